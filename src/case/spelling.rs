@@ -1,0 +1,101 @@
+//! The three ways to write a step, and where each keeps its verb and target.
+
+use super::catalogue::{self, INTERACT, Verb};
+use super::{Node, Problem, nearest};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// `click: Save`
+    Short,
+    /// `action: Click "Save"`, or that sentence alone.
+    Plain,
+    /// `type: nav` with `nav_action`, or `type: <verb>`.
+    Long,
+}
+
+/// How one step is written.
+#[derive(Debug, Clone, Copy)]
+pub struct Written {
+    pub verb: &'static Verb,
+    pub spelling: Spelling,
+    /// The key that holds the target, or would hold it.
+    pub target_key: Option<&'static str>,
+}
+
+impl Written {
+    pub fn of(step: &Node) -> Result<Self, Problem> {
+        if let Some(kind) = step.text_at("type") {
+            return Self::long(step, kind);
+        }
+        let mut verbs = step.entries().iter().filter_map(|(key, node)| Some((catalogue::short_verb(key)?, node)));
+        // `capture` is also a declaration that another step may carry.
+        let first = verbs.clone().find(|(verb, _)| verb.name != "capture").or_else(|| verbs.next());
+        if let Some((verb, _)) = first {
+            return Ok(Self { verb, spelling: Spelling::Short, target_key: Some(verb.name) });
+        }
+        Self::plain(step)
+    }
+
+    /// True for a key that says which verb this is, or holds its target.
+    pub fn owns(&self, key: &str) -> bool {
+        Some(key) == self.target_key || self.spelling != Spelling::Short && matches!(key, "type" | "nav_action")
+    }
+
+    fn long(step: &Node, kind: &str) -> Result<Self, Problem> {
+        let key = if kind == "nav" { "nav_action" } else { "type" };
+        let name = step.text_at(key).ok_or_else(|| {
+            Problem::new(step.line, "a `nav` step needs `nav_action`", "add a `nav_action:` line to this step")
+                .at_key(key)
+        })?;
+        let line = step.get(key).map_or(step.line, |node| node.line);
+        let verb = catalogue::verb(name).ok_or_else(|| {
+            unknown_verb(line, name, nearest(name, catalogue::all().map(|verb| verb.name))).at_key(key)
+        })?;
+        let target_key = match verb.target {
+            _ if kind == "nav" || step.get("nav_target").is_some() => Some("nav_target"),
+            Some(_) => Some("target"),
+            None => None,
+        };
+        Ok(Self { verb, spelling: Spelling::Long, target_key })
+    }
+
+    fn plain(step: &Node) -> Result<Self, Problem> {
+        let verb = catalogue::verb(INTERACT).expect("the catalogue declares plain English");
+        let strangers =
+            step.entries().iter().filter(|(key, _)| verb.field(key).is_none() && key != "value" && key != "type");
+        let names = || catalogue::VERBS.iter().map(|verb| verb.name);
+        if let Some((key, node, meant)) =
+            strangers.clone().find_map(|(key, node)| Some((key, node, nearest(key, names())?)))
+        {
+            return Err(unknown_verb(node.line, key, Some(meant)).at_key(key));
+        }
+        if step.get("nav_action").is_some() {
+            return Err(Problem::new(step.line, "`nav_action` needs `type: nav`", "add `type: nav` to this step"));
+        }
+        let has_words = match step.as_text() {
+            Some(_) => !step.is_absent(),
+            None => step.text_at("action").or(step.text_at("expected")).is_some(),
+        };
+        match strangers.clone().next() {
+            _ if has_words => Ok(Self { verb, spelling: Spelling::Plain, target_key: None }),
+            Some((key, node)) => Err(unknown_verb(node.line, key, None).at_key(key)),
+            None => {
+                let fix = "give it a verb, such as `click: Save`, or describe it under `action`";
+                Err(Problem::new(step.line, "this step says nothing to do", fix).at_key("action"))
+            }
+        }
+    }
+}
+
+fn unknown_verb(line: u32, found: &str, meant: Option<&str>) -> Problem {
+    let fix = match meant {
+        Some(name) => format!("write `{name}`"),
+        None => {
+            let runnable = catalogue::VERBS
+                .iter()
+                .filter(|verb| verb.target.is_some() && verb.family != catalogue::Family::NotRunnable);
+            format!("use one of {}", runnable.map(|verb| verb.name).collect::<Vec<_>>().join(", "))
+        }
+    };
+    Problem::new(line, format!("there is no verb `{found}`"), fix)
+}

@@ -1,0 +1,3 @@
+//! Casebook. A module imports only from those that `docs/architecture.md` lists above it.
+
+pub mod case;
