@@ -1,0 +1,3 @@
+//! One run's results as a document.
+
+pub mod json;

@@ -1,0 +1,175 @@
+//! What a run tells its consumers: plain data, with every secret already removed.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a known word")]
+pub struct UnknownWord(String);
+
+/// An enum whose variants are single lower-case words in files, the database and JSON.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = UnknownWord;
+
+            fn from_str(word: &str) -> Result<Self, UnknownWord> {
+                Self::ALL.iter().copied().find(|known| known.as_str() == word).ok_or_else(|| UnknownWord(word.into()))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}
+
+words! {
+    Outcome {
+        Passed = "passed",
+        /// Passed with a recorded deviation.
+        Warning = "warning",
+        /// An expectation that nothing could judge.
+        Inconclusive = "inconclusive",
+        /// The step could not be tried.
+        Blocked = "blocked",
+        Failed = "failed",
+        Skipped = "skipped",
+    }
+}
+
+words! {
+    /// Who decided an outcome.
+    Judge {
+        Measured = "measured",
+        Model = "model",
+        Person = "person",
+    }
+}
+
+words! {
+    /// The part of a case that a step belongs to, in running order.
+    Phase {
+        Before = "before",
+        Setup = "setup",
+        Precondition = "precondition",
+        Step = "step",
+        Postcondition = "postcondition",
+        Teardown = "teardown",
+        After = "after",
+    }
+}
+
+impl Outcome {
+    /// The worse of two outcomes. Anything that ran outweighs `Skipped`.
+    pub fn worst(self, other: Self) -> Self {
+        let weight = |outcome| match outcome {
+            Self::Skipped => 0,
+            Self::Passed => 1,
+            Self::Warning => 2,
+            Self::Inconclusive => 3,
+            Self::Blocked => 4,
+            Self::Failed => 5,
+        };
+        if weight(other) > weight(self) { other } else { self }
+    }
+
+    /// Passed, with or without a warning.
+    pub fn is_pass(self) -> bool {
+        matches!(self, Self::Passed | Self::Warning)
+    }
+}
+
+impl Phase {
+    /// Runs whatever happened earlier in the case.
+    pub fn is_cleanup(self) -> bool {
+        matches!(self, Self::Teardown | Self::After)
+    }
+}
+
+/// A step as it is listed before it runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlannedStep {
+    pub phase: Phase,
+    pub verb: String,
+    pub summary: String,
+    pub action: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StepResult {
+    pub phase: Phase,
+    pub verb: String,
+    pub summary: String,
+    pub action: Option<String>,
+    pub outcome: Outcome,
+    pub judge: Judge,
+    pub message: String,
+    pub duration_ms: u64,
+    pub expected: Option<String>,
+    pub found: Option<String>,
+    /// Labels on the page that resemble the one that was not found.
+    pub nearest: Vec<String>,
+    /// A JPEG file's name within the evidence folder.
+    pub picture: Option<String>,
+}
+
+impl StepResult {
+    /// A step that has not run: `skipped`, with no message.
+    pub fn pending(step: &PlannedStep) -> Self {
+        Self {
+            phase: step.phase,
+            verb: step.verb.clone(),
+            summary: step.summary.clone(),
+            action: step.action.clone(),
+            outcome: Outcome::Skipped,
+            judge: Judge::Measured,
+            message: String::new(),
+            duration_ms: 0,
+            expected: None,
+            found: None,
+            nearest: Vec::new(),
+            picture: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub id: String,
+    pub title: String,
+    pub file: String,
+    pub verdict: Outcome,
+    pub duration_ms: u64,
+    /// Why the verdict is not `passed`.
+    pub message: String,
+    pub steps: Vec<StepResult>,
+}
+
+/// `case` indexes the plan's cases, and `step` that case's steps. Every planned case gets exactly one `CaseEnded`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RunEvent {
+    CaseStarted { case: usize },
+    StepEnded { case: usize, step: usize, result: StepResult },
+    CaseEnded { case: usize, result: CaseResult },
+}
