@@ -1,5 +1,8 @@
 //! Casebook. A module imports only from those that `docs/architecture.md` lists above it.
 
 pub mod case;
+pub mod cli;
+pub mod formats;
+pub mod project;
 pub mod report;
 pub mod run;

@@ -1,0 +1,76 @@
+//! `casebook check`.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::{BAD_INPUT, counted, describe, printable, say, shown_path};
+use crate::case::Problem;
+use crate::project::{self, CONFIG_FILE, Project, ProjectError, ProjectPath, Selection};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Case files, folders, or FILE#ID
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let selections = project::select_to_check(&args.paths)?;
+    ensure!(!selections.is_empty(), "no cases found; a case is a .yaml file, and `casebook init DIR` writes examples");
+    let (mut cases, mut problems) = (0, 0);
+    for selection in &selections {
+        cases += selection.cases.iter().filter(|path| path.is_case()).count();
+        problems += check(selection)?;
+    }
+    let found = if problems == 0 { "no problems".to_owned() } else { counted(problems, "problem") };
+    say(format_args!("Checked {}: {found}.", counted(cases, "case")))?;
+    Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) })
+}
+
+/// Prints the problems of the cases and of the files that they depend on, and counts them.
+fn check(Selection { project, cases }: &Selection) -> Result<usize> {
+    let mut files: BTreeSet<ProjectPath> = cases.iter().cloned().collect();
+    let one_per_suite: HashMap<ProjectPath, &ProjectPath> = cases.iter().map(|case| (case.parent(), case)).collect();
+    for frames in one_per_suite.values().map(|case| project.suite_frames(case)) {
+        files.extend(frames.setups.into_iter().chain(frames.teardowns).filter(ProjectPath::is_yaml));
+    }
+    files.insert(ProjectPath::parse(CONFIG_FILE)?);
+
+    let results: Vec<_> = files.par_iter().map(|path| (path, id_or_problems(project, path))).collect();
+    let mut first_with_id = HashMap::new();
+    let mut count = 0;
+    for (path, result) in results {
+        match result {
+            Ok(None) => {}
+            Ok(Some(id)) => {
+                let first = *first_with_id.entry(id.clone()).or_insert(path);
+                if first != path {
+                    let (file, first) = (shown_path(project, path), shown_path(project, first));
+                    say(printable(&format!(
+                        "{}: warning: {} also has the id `{id}`",
+                        file.display(),
+                        first.display()
+                    )))?;
+                }
+            }
+            Err(problems) => {
+                count += problems.len();
+                say(describe(project, path, &problems))?;
+            }
+        }
+    }
+    Ok(count)
+}
+
+fn id_or_problems(project: &Project, path: &ProjectPath) -> Result<Option<String>, Vec<Problem>> {
+    let id = if path.is_config() {
+        project.config().map(|_| None)
+    } else {
+        project.read_case(path).map(|case| path.is_case().then_some(case.header.id))
+    };
+    id.map_err(ProjectError::into_problems)
+}

@@ -1,0 +1,79 @@
+//! The commands and their terminal output. Each command is a file with its `Args` and a `run`.
+
+mod check;
+mod list;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use clap::{Parser, Subcommand};
+
+use crate::case::Problem;
+use crate::project::{Project, ProjectPath};
+
+/// Bad usage, an invalid file or nothing selected.
+const BAD_INPUT: u8 = 2;
+
+#[derive(Parser)]
+#[command(name = "casebook", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate cases without running them
+    Check(check::Args),
+    /// List cases and their steps
+    List(list::Args),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::List(args) => list::run(&args),
+    };
+    outcome.unwrap_or_else(|error| {
+        complain(format_args!("error: {error:#}"));
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+/// Prints a line. A reader that has left, as `head` does, is no error and does not change the exit code.
+fn say(line: impl std::fmt::Display) -> io::Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Prints a line on standard error. If that fails, there is nowhere left to say so.
+fn complain(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Keeps a file's text from steering the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
+/// A file's path as the user would type it from the current folder.
+fn shown_path(project: &Project, path: &ProjectPath) -> PathBuf {
+    static CURRENT: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    let full = project.root().join(path.as_str());
+    full.strip_prefix(&*CURRENT).map(Path::to_owned).unwrap_or(full)
+}
+
+/// Each problem as `file:line: fault`, with its fix below.
+fn describe(project: &Project, path: &ProjectPath, problems: &[Problem]) -> String {
+    let file = shown_path(project, path);
+    printable(&problems.iter().map(|problem| problem.in_file(file.display())).collect::<Vec<_>>().join("\n"))
+}
+
+/// `1 case`, `2 cases`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,229 @@
+//! `casebook.yaml`.
+
+use std::collections::BTreeMap;
+
+use super::ProjectPath;
+use crate::case::{Node, Problem, Step, nearest};
+use crate::formats::yaml;
+
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    pub default_environment: Option<String>,
+    /// In the file's order.
+    pub environments: Vec<Environment>,
+    pub before: Vec<Step>,
+    pub after: Vec<Step>,
+    /// Names to offer for a case's `project`.
+    pub projects: Vec<String>,
+    pub jira_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Environment {
+    pub name: String,
+    pub base_url: Option<String>,
+    /// Base URLs by the name that a case's `portal` gives.
+    pub portals: BTreeMap<String, String>,
+    pub hosts: Vec<String>,
+    pub credentials: Credentials,
+    /// A variable that is declared without a value is empty.
+    pub variables: BTreeMap<String, String>,
+    /// A static folder to serve as the base URL.
+    pub site: Option<ProjectPath>,
+    pub build: Option<BuildProbe>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Credentials {
+    pub username: Option<String>,
+    pub password: Option<String>,
+}
+
+/// How to learn which build of the portal is deployed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BuildProbe {
+    /// A URL, or a path under the base URL.
+    pub url: String,
+    pub source: BuildSource,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum BuildSource {
+    /// The first line of the answer.
+    Body,
+    /// Keys into a JSON answer, such as `$.build.version`.
+    Path(String),
+    /// The text around the build, with `*` in its place.
+    Pattern(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no environment `{name}`; casebook.yaml has {}", if known.is_empty() { "none".to_owned() } else { known.join(", ") })]
+pub struct UnknownEnvironment {
+    pub name: String,
+    pub known: Vec<String>,
+}
+
+impl Config {
+    /// Validates the file, and gives every problem at once. Unknown keys are allowed unless they look like typos.
+    pub fn read(bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        let document = yaml::read_case(bytes).map_err(|problem| vec![problem])?;
+        let mut reader = Reader::default();
+        let config = reader.config(&document);
+        reader.problems.sort_by_key(|problem| problem.line);
+        if reader.problems.is_empty() { Ok(config) } else { Err(reader.problems) }
+    }
+
+    /// The named environment, else the default one, else the only one.
+    pub fn environment(&self, name: Option<&str>) -> Result<Option<&Environment>, UnknownEnvironment> {
+        let Some(name) = name.or(self.default_environment.as_deref()) else {
+            return Ok(self.environments.first().filter(|_| self.environments.len() == 1));
+        };
+        self.environments.iter().find(|it| it.name == name).map(Some).ok_or_else(|| UnknownEnvironment {
+            name: name.to_owned(),
+            known: self.environments.iter().map(|it| it.name.clone()).collect(),
+        })
+    }
+}
+
+impl BuildProbe {
+    /// Finds the build's name in what `url` answered.
+    pub fn extract(&self, body: &str) -> Option<String> {
+        let found = match &self.source {
+            BuildSource::Body => body.to_owned(),
+            BuildSource::Path(path) => {
+                let keys = path.split(['$', '.', '[', ']']).filter(|key| !key.is_empty());
+                let pointer: String = keys.flat_map(|key| ["/", key]).collect();
+                let json: serde_json::Value = body.parse().ok()?;
+                Node::from_json(json.pointer(&pointer)?).as_text()?.to_owned()
+            }
+            BuildSource::Pattern(pattern) => {
+                let (before, after) = pattern.split_once('*')?;
+                let rest = body.split_once(before)?.1;
+                if after.is_empty() { rest.split_whitespace().next()? } else { rest.split_once(after)?.0 }.to_owned()
+            }
+        };
+        Some(found.trim().lines().next()?.chars().filter(|c| !c.is_control()).take(100).collect())
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    problems: Vec<Problem>,
+}
+
+impl Reader {
+    fn config(&mut self, document: &Node) -> Config {
+        let keys = ["default_environment", "environments", "before", "after", "projects", "jira_url"];
+        self.expect_map(document, "casebook.yaml", &keys);
+        let environments = self.entries(document, "environments");
+        let config = Config {
+            default_environment: self.text(document, "default_environment"),
+            environments: environments.iter().map(|(name, node)| self.environment(name, node)).collect(),
+            before: Step::read_list(document, "before", &mut self.problems).unwrap_or_default(),
+            after: Step::read_list(document, "after", &mut self.problems).unwrap_or_default(),
+            projects: document.lines_at("projects"),
+            jira_url: self.url(document, "jira_url"),
+        };
+        if let Err(unknown) = config.environment(None) {
+            self.fault(document, "default_environment", unknown.to_string(), "name one of `environments`");
+        }
+        config
+    }
+
+    fn environment(&mut self, name: &str, node: &Node) -> Environment {
+        self.expect_map(node, name, &["base_url", "portals", "hosts", "credentials", "variables", "site", "build"]);
+        let nothing = Node::default();
+        let [portals, credentials, variables] =
+            ["portals", "credentials", "variables"].map(|key| node.get(key).unwrap_or(&nothing));
+        self.expect_map(credentials, "credentials", &["username", "password"]);
+        let environment = Environment {
+            name: name.to_owned(),
+            base_url: self.url(node, "base_url"),
+            portals: (self.entries(node, "portals").iter())
+                .filter_map(|(name, _)| Some((name.clone(), self.url(portals, name)?)))
+                .collect(),
+            hosts: node.lines_at("hosts"),
+            credentials: Credentials {
+                username: self.text(credentials, "username"),
+                password: self.text(credentials, "password"),
+            },
+            variables: (self.entries(node, "variables").iter())
+                .map(|(name, _)| (name.clone(), self.text(variables, name).unwrap_or_default()))
+                .collect(),
+            site: self.site(node),
+            build: node.get("build").filter(|build| !build.is_absent()).and_then(|build| self.build(build)),
+        };
+        if environment.site.is_some() && environment.base_url.is_some() {
+            self.fault(node, "site", "`site` and `base_url` both say where the portal is".into(), "remove one");
+        }
+        environment
+    }
+
+    fn site(&mut self, environment: &Node) -> Option<ProjectPath> {
+        let text = self.text(environment, "site")?;
+        let site = ProjectPath::parse(text.trim().trim_start_matches("./").trim_end_matches('/')).ok();
+        let site = site.filter(|site| !site.is_root());
+        if site.is_none() {
+            self.fault(environment, "site", format!("`site` cannot be `{text}`"), "name a folder inside the project");
+        }
+        site
+    }
+
+    fn build(&mut self, build: &Node) -> Option<BuildProbe> {
+        self.expect_map(build, "build", &["url", "path", "pattern"]);
+        let source = match (self.text(build, "path"), self.text(build, "pattern")) {
+            (None, None) => BuildSource::Body,
+            (Some(path), None) => BuildSource::Path(path),
+            (None, Some(pattern)) if pattern.matches('*').count() == 1 => BuildSource::Pattern(pattern),
+            _ => {
+                let fault = "`build` takes a `path`, or a `pattern` with one `*`".to_owned();
+                self.fault(build, "pattern", fault, "write `path: $.version` or `pattern: Build *<`");
+                return None;
+            }
+        };
+        let url = self.text(build, "url");
+        if url.is_none() && build.is_map() {
+            self.fault(build, "url", "`build` needs `url`".into(), "add the address that tells the build");
+        }
+        Some(BuildProbe { url: url?, source })
+    }
+
+    fn expect_map(&mut self, node: &Node, name: &str, keys: &[&str]) {
+        if !node.is_map() && !node.is_absent() {
+            let fix = "put `key: value` lines under it";
+            self.problems.push(Problem::new(node.line, format!("`{name}` must be a map"), fix));
+        }
+        for (key, _) in node.entries() {
+            if let Some(meant) = nearest(key, keys.iter().copied()).filter(|meant| meant != key) {
+                self.fault(node, key, format!("there is no setting `{key}`"), &format!("write `{meant}`"));
+            }
+        }
+    }
+
+    fn entries<'a>(&mut self, parent: &'a Node, key: &str) -> &'a [(String, Node)] {
+        let Some(node) = parent.get(key) else { return &[] };
+        self.expect_map(node, key, &[]);
+        node.entries()
+    }
+
+    fn text(&mut self, parent: &Node, key: &str) -> Option<String> {
+        if parent.get(key)?.as_text().is_none() {
+            self.fault(parent, key, format!("`{key}` must be text"), "put it in quotes if it starts with `[` or `{`");
+        }
+        parent.text_at(key).map(str::to_owned)
+    }
+
+    fn url(&mut self, parent: &Node, key: &str) -> Option<String> {
+        let text = self.text(parent, key)?.trim().to_owned();
+        let is_url = url::Url::parse(&text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        if !is_url && !text.contains("${") {
+            self.fault(parent, key, format!("`{key}` is not a web address"), "start it with `https://` or `http://`");
+        }
+        Some(text)
+    }
+
+    fn fault(&mut self, parent: &Node, key: &str, fault: String, fix: &str) {
+        self.problems.push(Problem::new(parent.get(key).unwrap_or(parent).line, fault, fix).at_key(key));
+    }
+}

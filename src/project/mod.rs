@@ -1,0 +1,20 @@
+//! The project folder: its settings, suites, index, atomic writes, watching and git.
+
+mod config;
+mod error;
+mod folder;
+mod natural;
+mod path;
+mod revision;
+mod select;
+mod walk;
+mod write;
+
+pub use config::{BuildProbe, BuildSource, Config, Credentials, Environment, UnknownEnvironment};
+pub use error::ProjectError;
+pub use folder::{Project, SuiteFrames};
+pub use natural::natural_cmp;
+pub use path::{CONFIG_FILE, ProjectPath};
+pub use revision::Revision;
+pub use select::{SelectError, Selection, select, select_to_check};
+pub use write::{Expect, Written, validate};

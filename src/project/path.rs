@@ -1,0 +1,202 @@
+//! A path that cannot leave the project, and what its name says about the file.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::ProjectError;
+use super::natural::{natural_cmp, shared_prefix};
+
+pub const CONFIG_FILE: &str = "casebook.yaml";
+const LONGEST_NAME: usize = 255;
+const LONGEST_PATH: usize = 1024;
+
+/// Names joined by `/`, relative to the project folder, which is the empty path.
+/// Paths sort in natural order, name by name, so a folder is followed by all that it holds.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ProjectPath(Arc<str>);
+
+impl ProjectPath {
+    pub fn root() -> Self {
+        Self::default()
+    }
+
+    pub fn parse(text: &str) -> Result<Self, ProjectError> {
+        let fault = match text.len() {
+            0 => None,
+            1..=LONGEST_PATH => text.split('/').find_map(name_fault),
+            _ => Some("the path is longer than 1,024 bytes"),
+        };
+        fault.map_or_else(|| Ok(Self(text.into())), |reason| Err(ProjectError::bad_path(text, reason)))
+    }
+
+    pub(super) fn from_relative(path: &Path) -> Result<Self, ProjectError> {
+        Self::parse(path.to_str().ok_or_else(|| ProjectError::bad_path(path.display(), "its name is not UTF-8"))?)
+    }
+
+    /// Adds a name, or a relative path.
+    pub fn join(&self, relative: &str) -> Result<Self, ProjectError> {
+        if self.is_root() { Self::parse(relative) } else { Self::parse(&format!("{self}/{relative}")) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    /// The name without its extension.
+    pub fn stem(&self) -> &str {
+        split_extension(self.name()).0
+    }
+
+    pub fn extension(&self) -> Option<&str> {
+        split_extension(self.name()).1
+    }
+
+    /// The folder that holds this path. The root is its own parent.
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
+    }
+
+    /// The folders above this path, from the root down.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> {
+        let root = (!self.is_root()).then(Self::root);
+        root.into_iter().chain(self.0.match_indices('/').map(|(at, _)| Self(self.0[..at].into())))
+    }
+
+    /// True for `folder` itself and all below it.
+    pub fn starts_with(&self, folder: &Self) -> bool {
+        self.strip_prefix(folder).is_some()
+    }
+
+    /// What is left of the path below `folder`.
+    pub fn strip_prefix(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(folder.as_str())?;
+        if folder.is_root() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    pub fn is_yaml(&self) -> bool {
+        self.extension().is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"))
+    }
+
+    pub fn is_case(&self) -> bool {
+        self.is_yaml() && !self.is_excluded() && !self.is_frame() && !self.is_config()
+    }
+
+    /// True for a suite's setup, teardown, `rules.md` or `ui.md`.
+    pub fn is_convention(&self) -> bool {
+        self.is_frame() || matches!(self.name(), "rules.md" | "ui.md") && !self.is_excluded()
+    }
+
+    /// True for a suite's setup or teardown.
+    pub fn is_frame(&self) -> bool {
+        matches!(self.stem(), "setup" | "teardown")
+            && matches!(self.extension(), Some("yaml" | "yml" | "md"))
+            && !self.is_excluded()
+    }
+
+    /// True for the files that the index knows: cases and convention files.
+    pub fn is_tracked(&self) -> bool {
+        self.is_case() || self.is_convention()
+    }
+
+    /// Some file systems ignore letter case, so this does too.
+    pub fn is_config(&self) -> bool {
+        self.name().eq_ignore_ascii_case(CONFIG_FILE)
+    }
+
+    /// True when a name on the way says that no case lives here.
+    pub fn is_excluded(&self) -> bool {
+        self.0.split('/').any(is_excluded_name)
+    }
+
+    /// True for settings, scripts and tools' hidden files. [`super::Project::needs_admin`] adds `site` folders.
+    pub fn needs_admin(&self) -> bool {
+        self.0.split('/').any(|name| {
+            name.starts_with('.') || name.eq_ignore_ascii_case("_scripts") || name.eq_ignore_ascii_case(CONFIG_FILE)
+        })
+    }
+}
+
+pub(super) fn is_excluded_name(name: &str) -> bool {
+    name.starts_with(['_', '.']) || name.starts_with("README") || name == "node_modules"
+}
+
+fn split_extension(name: &str) -> (&str, Option<&str>) {
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if !stem.is_empty() => (stem, Some(extension)),
+        _ => (name, None),
+    }
+}
+
+fn name_fault(name: &str) -> Option<&'static str> {
+    match name {
+        "" => Some("a path is names joined by single slashes, with none at either end"),
+        "." | ".." => Some("`.` and `..` are not names in the project"),
+        _ if name.len() > LONGEST_NAME => Some("a name is longer than 255 bytes"),
+        _ if name.eq_ignore_ascii_case(".git") => Some("`.git` belongs to git"),
+        _ if name.contains(|c: char| c == '\\' || c.is_control()) => {
+            Some("a name cannot hold a backslash or a control character")
+        }
+        _ => None,
+    }
+}
+
+impl Ord for ProjectPath {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let shared = &self.0.as_bytes()[..shared_prefix(&self.0, &other.0)];
+        let start = shared.iter().rposition(|byte| *byte == b'/').map_or(0, |slash| slash + 1);
+        let (ours, theirs) = (first_name(&self.0[start..]), first_name(&other.0[start..]));
+        natural_cmp(ours, theirs).then(self.0.len().cmp(&other.0.len()))
+    }
+}
+
+fn first_name(path: &str) -> &str {
+    &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())]
+}
+
+impl PartialOrd for ProjectPath {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl fmt::Debug for ProjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, f)
+    }
+}
+
+impl FromStr for ProjectPath {
+    type Err = ProjectError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text)
+    }
+}
+
+impl TryFrom<String> for ProjectPath {
+    type Error = ProjectError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::parse(&text)
+    }
+}

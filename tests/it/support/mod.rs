@@ -1,0 +1,67 @@
+//! What the tests share: a project in a temporary folder, and the real binary.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use casebook::project::{Project, ProjectPath};
+use tempfile::TempDir;
+
+pub fn path(text: &str) -> ProjectPath {
+    ProjectPath::parse(text).unwrap()
+}
+
+pub struct TempProject(TempDir);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl TempProject {
+    /// A folder that holds these `(path, text)` files.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::Builder::new().prefix("casebook-test-").tempdir().unwrap());
+        for (path, text) in files {
+            project.write(path, text);
+        }
+        project
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn open(&self) -> Project {
+        Project::open(self.dir()).unwrap()
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let file = self.dir().join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.dir().join(path)).unwrap()
+    }
+
+    /// The real binary, to be started in this folder.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_casebook"));
+        command.args(args).current_dir(self.dir());
+        command
+    }
+
+    /// Runs the real binary in this folder, to its end.
+    pub fn casebook(&self, args: &[&str]) -> Finished {
+        let output = self.command(args).output().unwrap();
+        Finished {
+            code: output.status.code().expect("casebook was killed"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
