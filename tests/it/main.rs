@@ -3,4 +3,6 @@
 mod check_and_list;
 mod project_files;
 mod support;
+mod yaml_edit;
+mod yaml_properties;
 mod yaml_read;

@@ -27,7 +27,7 @@ pub fn read_case(bytes: &[u8]) -> Result<Node, Problem> {
     Ok(document)
 }
 
-pub(super) fn read_text(text: &str) -> Result<Node, Problem> {
+fn read_text(text: &str) -> Result<Node, Problem> {
     if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         let fault = "this is not UTF-8 text: it holds a NUL character";
         return Err(Problem::new(formats::line_at(text, at), fault, "save the file as UTF-8"));
