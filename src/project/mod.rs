@@ -3,18 +3,22 @@
 mod config;
 mod error;
 mod folder;
+mod index;
 mod natural;
 mod path;
 mod revision;
 mod select;
 mod walk;
+mod watch;
 mod write;
 
 pub use config::{BuildProbe, BuildSource, Config, Credentials, Environment, UnknownEnvironment};
 pub use error::ProjectError;
 pub use folder::{Project, SuiteFrames};
+pub use index::{Change, Children, Entry, Facets, Folder, Index, Page, Query, Sort};
 pub use natural::natural_cmp;
 pub use path::{CONFIG_FILE, ProjectPath};
 pub use revision::Revision;
 pub use select::{SelectError, Selection, select, select_to_check};
+pub use watch::{Watcher, watch};
 pub use write::{Expect, Written, validate};

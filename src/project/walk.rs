@@ -9,7 +9,7 @@ use super::path::is_excluded_name;
 use super::{Project, ProjectError, ProjectPath};
 
 pub(super) enum Found {
-    Folder,
+    Folder(ProjectPath),
     /// A case or a convention file, or a link with such a name.
     File(ProjectPath),
 }
@@ -36,7 +36,7 @@ impl Project {
     fn classify(&self, entry: &DirEntry) -> Option<Result<Found, ProjectError>> {
         let is_folder = entry.file_type().is_dir();
         match ProjectPath::from_relative(entry.path().strip_prefix(self.root()).ok()?) {
-            Ok(_) if is_folder => Some(Ok(Found::Folder)),
+            Ok(path) if is_folder => Some(Ok(Found::Folder(path))),
             Ok(path) => path.is_tracked().then_some(Ok(Found::File(path))),
             // A case must not be left out in silence because of its name.
             Err(error) => {

@@ -1,0 +1,172 @@
+//! What the index knows of one file, and how it learns it.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::step_text::{StepText, TextPlace};
+use super::text;
+use crate::case::catalogue::Family;
+use crate::case::{Case, Header, Node, Problem};
+use crate::formats::{self, yaml};
+use crate::project::{Project, ProjectError, ProjectPath, Revision};
+
+/// A list shows no more of a field than this many bytes, so that no file can fill the memory.
+const LONGEST_FIELD: usize = 1024;
+const MOST_TAGS: usize = 100;
+
+/// A case or a convention file. Values that many cases share are stored once.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub path: ProjectPath,
+    /// That of no bytes, if the file cannot be read.
+    pub revision: Revision,
+    pub id: Box<str>,
+    pub title: Box<str>,
+    pub portal: Option<Arc<str>>,
+    pub section: Option<Arc<str>>,
+    pub project: Option<Arc<str>>,
+    pub priority: Option<Arc<str>>,
+    /// The file's `type`.
+    pub kind: Option<Arc<str>>,
+    pub reference: Option<Box<str>>,
+    pub tags: Box<[Arc<str>]>,
+    pub step_count: u32,
+    /// The first fault of a file that is unreadable, broken or invalid.
+    pub problem: Option<Box<Problem>>,
+    /// Has a step that cannot run.
+    pub blocked: bool,
+    /// False for a setup, a teardown, `rules.md` and `ui.md`.
+    pub is_case: bool,
+    pub modified: SystemTime,
+    pub(super) stamp: Stamp,
+    pub(super) step_text: TextPlace,
+}
+
+/// A hash of a file's size, times and inode, which tells without reading that it has not changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp(u64);
+
+impl Stamp {
+    const UNSURE: Self = Self(0);
+
+    /// File times are coarse, so a file that has just changed could change again and keep its stamp.
+    fn of(file: &Metadata) -> Self {
+        let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(file.ctime().max(0) as u64);
+        if changed.elapsed().is_ok_and(|age| age > Duration::from_secs(2)) {
+            let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()].map(i64::cast_unsigned);
+            let facts = times.into_iter().chain([file.len(), file.ino()]);
+            Self(facts.fold(1, |hash, fact| (hash ^ fact).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29)))
+        } else {
+            Self::UNSURE
+        }
+    }
+}
+
+pub(super) enum Reading {
+    Unchanged,
+    Gone,
+    Read(Box<Entry>),
+}
+
+/// Looks at the file at `path`, which the index knew as `known`.
+pub(super) fn read(project: &Project, step_text: &StepText, path: &ProjectPath, known: Option<&Entry>) -> Reading {
+    let mut real = project.unresolved(path);
+    let found = match real.symlink_metadata() {
+        Ok(link) if link.is_symlink() => project.resolve(path).and_then(|target| {
+            real = target;
+            real.metadata().map_err(|error| project.failure(path, error))
+        }),
+        found => found.map_err(|error| project.failure(path, error)),
+    };
+    let (stamp, modified) = match &found {
+        Ok(file) if file.is_dir() => return Reading::Gone,
+        Ok(file) => (Stamp::of(file), file.modified().unwrap_or(SystemTime::UNIX_EPOCH)),
+        Err(_) => (Stamp::UNSURE, SystemTime::UNIX_EPOCH),
+    };
+    if stamp != Stamp::UNSURE && known.is_some_and(|known| known.stamp == stamp) {
+        return Reading::Unchanged;
+    }
+    let entry = match found.and_then(|file| project.read_at(path, &real, &file)) {
+        Err(ProjectError::NotFound(_) | ProjectError::FolderGone(_)) => return Reading::Gone,
+        Err(error) => {
+            Entry { problem: first(error.into_problems()), ..Entry::of(path, Revision::of(b""), &Node::default()) }
+        }
+        Ok(bytes) => {
+            let revision = Revision::of(&bytes);
+            match known.filter(|known| known.revision == revision && known.problem.is_none()) {
+                Some(known) if (known.stamp, known.modified) == (stamp, modified) => return Reading::Unchanged,
+                Some(known) => Entry { stamp, ..known.clone() },
+                None => Entry { stamp, ..Entry::parse(path, revision, &bytes, step_text) },
+            }
+        }
+    };
+    Reading::Read(Box::new(Entry { modified, ..entry }))
+}
+
+impl Entry {
+    fn parse(path: &ProjectPath, revision: Revision, bytes: &[u8], step_text: &StepText) -> Self {
+        let document =
+            if path.is_yaml() { yaml::read_case(bytes) } else { formats::text(bytes).map(|_| Node::default()) };
+        let document = match document {
+            Ok(document) => document,
+            Err(problem) => {
+                return Self { problem: first(vec![problem]), ..Self::of(path, revision, &Node::default()) };
+            }
+        };
+        let mut entry = Self::of(path, revision, &document);
+        match Case::read(&document, path.stem()) {
+            Ok(Case { before, steps, after, .. }) => {
+                let mut all = steps.iter().chain(before.iter().chain(&after).flatten());
+                entry.blocked = all.any(|step| step.verb.family == Family::NotRunnable);
+            }
+            Err(problems) => entry.problem = first(problems),
+        }
+        if entry.is_case {
+            entry.step_text = step_text.append(&text::of_steps(&document));
+        }
+        entry
+    }
+
+    fn of(path: &ProjectPath, revision: Revision, document: &Node) -> Self {
+        let header = Header::read(document, path.stem());
+        let shared = |text: Option<String>| text.map(|text| Arc::from(clipped(&text)));
+        let mut tags: Vec<Arc<str>> = Vec::new();
+        for tag in header.tags.iter().take(MOST_TAGS).map(|tag| clipped(tag).into()) {
+            if !tags.contains(&tag) {
+                tags.push(tag);
+            }
+        }
+        Self {
+            path: path.clone(),
+            revision,
+            id: clipped(&header.id).into(),
+            title: clipped(&header.title).into(),
+            portal: shared(header.portal),
+            section: shared(header.section),
+            project: shared(header.project),
+            priority: shared(header.priority),
+            kind: shared(header.kind),
+            reference: header.reference.map(|text| clipped(&text).into()),
+            tags: tags.into(),
+            step_count: document.get("steps").map_or(0, |steps| steps.items().len() as u32),
+            problem: None,
+            blocked: false,
+            is_case: path.is_case(),
+            modified: SystemTime::UNIX_EPOCH,
+            stamp: Stamp::UNSURE,
+            step_text: TextPlace::default(),
+        }
+    }
+}
+
+fn clipped(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_FIELD)]
+}
+
+fn first(problems: Vec<Problem>) -> Option<Box<Problem>> {
+    problems.into_iter().next().map(Box::new)
+}

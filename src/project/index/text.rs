@@ -1,0 +1,130 @@
+//! The text that a search looks in.
+
+use memchr::memmem::Finder;
+
+use super::Slot;
+use crate::case::Node;
+
+/// Appends `text` without its letter case. Going through upper case makes `ß` match `SS`.
+pub fn fold_into(folded: &mut String, text: &str) {
+    if text.is_ascii() {
+        let start = folded.len();
+        folded.push_str(text);
+        folded[start..].make_ascii_lowercase();
+    } else {
+        const DOT_ABOVE: char = '\u{307}';
+        folded
+            .extend(text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).filter(|c| *c != DOT_ABOVE));
+    }
+}
+
+pub fn folded(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    fold_into(&mut folded, text);
+    folded
+}
+
+/// The distinct words of a query, longest first, because that one is likely to be the rarest.
+pub fn words(query: &str) -> Vec<Finder<'static>> {
+    let query = folded(query);
+    let mut words: Vec<&str> = query.split_whitespace().collect();
+    words.sort_unstable_by_key(|word| (std::cmp::Reverse(word.len()), *word));
+    words.dedup();
+    words.into_iter().map(|word| Finder::new(word).into_owned()).collect()
+}
+
+/// The folded values of a case's steps and conditions, without anything that looks like a credential.
+pub fn of_steps(document: &Node) -> String {
+    let mut text = String::new();
+    for key in ["preconditions", "before", "steps", "postconditions", "after"] {
+        document.get(key).into_iter().for_each(|node| collect(node, &mut text));
+    }
+    text
+}
+
+fn collect(node: &Node, text: &mut String) {
+    if let Some(value) = node.as_text() {
+        fold_into(text, value);
+        text.push('\n');
+    }
+    node.items().iter().for_each(|item| collect(item, text));
+    let is_target = |key: &str| matches!(key, "fill" | "expect_value" | "target" | "nav_target");
+    let types_credential =
+        node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
+    for (key, node) in node.entries() {
+        if !(names_credential(key) || types_credential && key == "value") {
+            collect(node, text);
+        }
+    }
+}
+
+fn names_credential(name: &str) -> bool {
+    let holds =
+        |word: &&str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    ["passw", "passphrase", "secret", "token", "credential", "authorization", "api_key"].iter().any(holds)
+}
+
+/// Every case's folded id and title in one buffer, which a search reads from end to end.
+#[derive(Default)]
+pub struct Names {
+    text: String,
+    /// Where each record ends, and whose it is, unless that case has changed or gone.
+    records: Vec<(u32, Option<Slot>)>,
+    record_of_slot: Vec<u32>,
+    dead_records: usize,
+}
+
+impl Names {
+    pub fn insert(&mut self, slot: Slot, id: &str, title: &str) {
+        for name in [id, title] {
+            fold_into(&mut self.text, name);
+            self.text.push('\n');
+        }
+        self.close_record(slot);
+    }
+
+    fn close_record(&mut self, slot: Slot) {
+        if self.record_of_slot.len() <= slot as usize {
+            self.record_of_slot.resize(slot as usize + 1, 0);
+        }
+        self.record_of_slot[slot as usize] = self.records.len() as u32;
+        self.records.push((self.text.len() as u32, Some(slot)));
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        self.records[self.record_of_slot[slot as usize] as usize].1 = None;
+        self.dead_records += 1;
+        if self.dead_records > self.records.len() / 4 {
+            self.compact();
+        }
+    }
+
+    fn compact(&mut self) {
+        let old = std::mem::take(self);
+        for (at, (_, slot)) in old.records.iter().enumerate() {
+            if let Some(slot) = slot {
+                self.text += old.record(at);
+                self.close_record(*slot);
+            }
+        }
+    }
+
+    fn record(&self, at: usize) -> &str {
+        let start = at.checked_sub(1).map_or(0, |previous| self.records[previous].0);
+        &self.text[start as usize..self.records[at].0 as usize]
+    }
+
+    /// The cases that have `first` and each of `others`.
+    pub fn find(&self, first: &Finder, others: &[Finder], mut found: impl FnMut(Slot)) {
+        let (mut at, mut from) = (0, 0);
+        while let Some(offset) = first.find(&self.text.as_bytes()[from..]) {
+            while self.records[at].0 as usize <= from + offset {
+                at += 1;
+            }
+            let (end, slot) = self.records[at];
+            let has_others = others.iter().all(|word| word.find(self.record(at).as_bytes()).is_some());
+            slot.filter(|_| has_others).into_iter().for_each(&mut found);
+            from = end as usize;
+        }
+    }
+}
