@@ -1,6 +1,7 @@
 //! The commands and their terminal output. Each command is a file with its `Args` and a `run`.
 
 mod check;
+mod init;
 mod list;
 
 use std::io::{self, Write};
@@ -25,6 +26,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write the example project
+    Init(init::Args),
     /// Validate cases without running them
     Check(check::Args),
     /// List cases and their steps
@@ -33,6 +36,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Init(args) => init::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List(args) => list::run(&args),
     };

@@ -1,0 +1,25 @@
+//! `casebook init` and the example project that it writes.
+
+use casebook::case::catalogue::{Family, VERBS};
+
+use crate::support::TempProject;
+
+#[test]
+fn the_examples_are_valid_and_use_every_browser_verb() {
+    let folder = TempProject::with(&[]);
+    assert_eq!(folder.casebook(&["init", "new/qa"]).code, 0);
+    assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 8 cases: no problems.\n");
+    let listed = folder.casebook(&["list", "--json", "new/qa"]).stdout;
+    for verb in VERBS.iter().filter(|verb| matches!(verb.family, Family::Action | Family::Check)) {
+        assert!(listed.contains(&format!(r#""verb":"{}""#, verb.name)), "{}", verb.name);
+    }
+}
+
+#[test]
+fn init_never_overwrites() {
+    let folder = TempProject::with(&[("casebook.yaml", "projects: [Mine]")]);
+    let finished = folder.casebook(&["init", "."]);
+    assert!(finished.code == 2 && finished.stderr.contains("already has its own casebook.yaml"), "{finished:?}");
+    assert_eq!(folder.read("casebook.yaml"), "projects: [Mine]");
+    assert_eq!(std::fs::read_dir(folder.dir()).unwrap().count(), 1);
+}
