@@ -129,9 +129,8 @@ impl Project {
     /// The setups and teardowns of the folders above a case, in every format: check [`ProjectPath::is_yaml`].
     pub fn suite_frames(&self, case: &ProjectPath) -> SuiteFrames {
         let named = |stem: &str| {
-            let names = ["yaml", "yml", "md"].map(|extension| format!("{stem}.{extension}"));
             case.ancestors()
-                .flat_map(|folder| names.iter().filter_map(move |name| folder.join(name).ok()))
+                .flat_map(|folder| folder.frame_names(stem))
                 .filter(|frame| self.unresolved(frame).symlink_metadata().is_ok())
                 .collect()
         };

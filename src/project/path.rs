@@ -12,6 +12,7 @@ use super::ProjectError;
 use super::natural::{natural_cmp, shared_prefix};
 
 pub const CONFIG_FILE: &str = "casebook.yaml";
+const FRAME_EXTENSIONS: [&str; 3] = ["yaml", "yml", "md"];
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 1024;
 
@@ -103,8 +104,13 @@ impl ProjectPath {
     /// True for a suite's setup or teardown.
     pub fn is_frame(&self) -> bool {
         matches!(self.stem(), "setup" | "teardown")
-            && matches!(self.extension(), Some("yaml" | "yml" | "md"))
+            && self.extension().is_some_and(|extension| FRAME_EXTENSIONS.contains(&extension))
             && !self.is_excluded()
+    }
+
+    /// The names that this folder's `setup` or `teardown` may have.
+    pub(super) fn frame_names(&self, stem: &str) -> impl Iterator<Item = Self> + use<> {
+        FRAME_EXTENSIONS.map(|extension| self.join(&format!("{stem}.{extension}"))).into_iter().flatten()
     }
 
     /// True for the files that the index knows: cases and convention files.
