@@ -56,6 +56,8 @@ fn each_fault_has_its_line_and_a_fix() {
         (b"value: &more\n", 1, "in quotes"),
         (b"value: {{name}}\n", 1, "in quotes"),
         (b"a: &a [*a]\n", 1, "itself"),
+        (b"```yaml\nid: 1\n```\n", 1, "code fence"),
+        (b"id: 1\ntitle:\xc2\xa0A\nsteps:\n", 2, "no-break"),
         (b"<<: text\n", 1, "only merge maps"),
         (b"id: 1\n<<<<<<< HEAD\ntitle: a\n=======\ntitle: b\n>>>>>>> main\n", 2, "git conflict"),
     ] {

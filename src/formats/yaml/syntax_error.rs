@@ -5,9 +5,9 @@ use saphyr_parser::ScanError;
 use crate::case::Problem;
 
 pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
-    if let Some(at) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
-        let fix = "keep one side, and remove the `<<<<<<<`, `=======` and `>>>>>>>` lines";
-        return Problem::new(at as u32 + 1, "the file holds an unresolved git conflict", fix);
+    let mut lines = text.lines().zip(1..).take(error.marker().line() + 1);
+    if let Some(problem) = lines.find_map(|(line, number)| stray_marks(line, number)) {
+        return problem;
     }
     let number = error.marker().line().clamp(1, text.lines().count().max(1));
     let line = text.lines().nth(number - 1).unwrap_or_default();
@@ -15,8 +15,6 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
     let says = |words: &str| error.info().contains(words);
     let (fault, fix) = if indent.contains('\t') || says("tab") && !says("unprintable") {
         ("YAML does not allow a tab here", "indent with spaces")
-    } else if indent.contains(|c| c != ' ') {
-        ("this line is indented with no-break or other special spaces", "indent with ordinary spaces")
     } else if says("mapping values are not allowed") && line.matches(": ").count() + ends_in_colon(line) > 1 {
         ("this text holds `: `, which starts a new key", "put the text in quotes")
     } else if says("unknown escape") || says("hexadecimal") || says("escape code") {
@@ -42,6 +40,26 @@ pub(super) fn explain(error: &ScanError, text: &str) -> Problem {
         return Problem::new(number as u32, format!("this is not valid YAML ({})", error.info()), fix);
     };
     Problem::new(number as u32, fault, fix)
+}
+
+/// What git, a chat or a web page left in the file. The parser often stumbles only some lines later.
+fn stray_marks(line: &str, number: u32) -> Option<Problem> {
+    let is_special_space = |c: char| c.is_whitespace() && !c.is_ascii();
+    let after_key = line.split_once(':').map_or("", |(_, rest)| rest);
+    let after_dash = line.trim_ascii_start().strip_prefix('-').unwrap_or_default();
+    let (fault, fix) = if line.starts_with("<<<<<<< ") {
+        (
+            "the file holds an unresolved git conflict",
+            "keep one side, and remove the `<<<<<<<`, `=======` and `>>>>>>>` lines",
+        )
+    } else if line.starts_with("```") {
+        ("this is a Markdown code fence, not YAML", "remove the lines that start with ```")
+    } else if [line.trim_ascii_start(), after_key, after_dash].iter().any(|rest| rest.starts_with(is_special_space)) {
+        ("this line has a no-break or other special space where YAML needs an ordinary one", "type its spaces again")
+    } else {
+        return None;
+    };
+    Some(Problem::new(number, fault, fix))
 }
 
 fn ends_in_colon(line: &str) -> usize {

@@ -6,7 +6,7 @@ use super::Slot;
 use crate::case::Node;
 
 /// Appends `text` without its letter case. Going through upper case makes `ß` match `SS`.
-pub fn fold_into(folded: &mut String, text: &str) {
+fn fold_into(folded: &mut String, text: &str) {
     if text.is_ascii() {
         let start = folded.len();
         folded.push_str(text);
@@ -67,7 +67,7 @@ fn names_credential(name: &str) -> bool {
 /// Every case's folded id and title in one buffer, which a search reads from end to end.
 #[derive(Default)]
 pub struct Names {
-    text: String,
+    text: Vec<u8>,
     /// Where each record ends, and whose it is, unless that case has changed or gone.
     records: Vec<(u32, Option<Slot>)>,
     record_of_slot: Vec<u32>,
@@ -76,14 +76,7 @@ pub struct Names {
 
 impl Names {
     pub fn insert(&mut self, slot: Slot, id: &str, title: &str) {
-        for name in [id, title] {
-            fold_into(&mut self.text, name);
-            self.text.push('\n');
-        }
-        self.close_record(slot);
-    }
-
-    fn close_record(&mut self, slot: Slot) {
+        self.text.extend(folded(&format!("{id}\n{title}\n")).bytes());
         if self.record_of_slot.len() <= slot as usize {
             self.record_of_slot.resize(slot as usize + 1, 0);
         }
@@ -94,22 +87,28 @@ impl Names {
     pub fn remove(&mut self, slot: Slot) {
         self.records[self.record_of_slot[slot as usize] as usize].1 = None;
         self.dead_records += 1;
-        if self.dead_records > self.records.len() / 4 {
+        if self.dead_records > self.records.len() / 8 {
             self.compact();
         }
     }
 
+    /// Works in place, because a second buffer would be the index's peak.
     fn compact(&mut self) {
-        let old = std::mem::take(self);
-        for (at, (_, slot)) in old.records.iter().enumerate() {
-            if let Some(slot) = slot {
-                self.text += old.record(at);
-                self.close_record(*slot);
-            }
-        }
+        let (mut start, mut length, mut count) = (0, 0, 0);
+        self.records.retain_mut(|(end, slot)| {
+            let record = std::mem::replace(&mut start, *end as usize)..*end as usize;
+            let Some(slot) = slot else { return false };
+            self.text.copy_within(record.clone(), length);
+            length += record.len();
+            (*end, self.record_of_slot[*slot as usize]) = (length as u32, count);
+            count += 1;
+            true
+        });
+        self.text.truncate(length);
+        self.dead_records = 0;
     }
 
-    fn record(&self, at: usize) -> &str {
+    fn record(&self, at: usize) -> &[u8] {
         let start = at.checked_sub(1).map_or(0, |previous| self.records[previous].0);
         &self.text[start as usize..self.records[at].0 as usize]
     }
@@ -117,12 +116,12 @@ impl Names {
     /// The cases that have `first` and each of `others`.
     pub fn find(&self, first: &Finder, others: &[Finder], mut found: impl FnMut(Slot)) {
         let (mut at, mut from) = (0, 0);
-        while let Some(offset) = first.find(&self.text.as_bytes()[from..]) {
+        while let Some(offset) = first.find(&self.text[from..]) {
             while self.records[at].0 as usize <= from + offset {
                 at += 1;
             }
             let (end, slot) = self.records[at];
-            let has_others = others.iter().all(|word| word.find(self.record(at).as_bytes()).is_some());
+            let has_others = others.iter().all(|word| word.find(self.record(at)).is_some());
             slot.filter(|_| has_others).into_iter().for_each(&mut found);
             from = end as usize;
         }
