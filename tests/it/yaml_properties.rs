@@ -278,3 +278,26 @@ fn another_reader_agrees_with_what_is_written() {
         assert_eq!(serde_yaml::from_str::<serde_json::Value>(&text).unwrap(), document.to_json(), "{text}");
     }
 }
+
+#[test]
+fn files_with_typos_are_edited_or_refused_but_never_corrupted() {
+    let (mut edits, mut refusals) = (0, 0);
+    for seed in 0..SEEDS * 2 {
+        let mut rng = StdRng::seed_from_u64(!seed);
+        let mut text = Typist::case(seed, true);
+        for _ in 0..rng.random_range(1..4) {
+            let start = text.floor_char_boundary(rng.random_range(0..text.len()));
+            let end = text.ceil_char_boundary(start + rng.random_range(0..3));
+            text.replace_range(start..end, FRAGMENTS.choose(&mut rng).unwrap());
+        }
+        let Ok(mut intended) = read_case(text.as_bytes()) else { continue };
+        mutate(&mut intended, &mut rng, true);
+        settle_types(&mut intended);
+        edits += 1;
+        match edit(text.as_bytes(), &intended) {
+            Ok(saved) => assert_eq!(read_case(&saved).unwrap().to_json(), intended.to_json(), "seed {seed}"),
+            Err(_) => refusals += 1,
+        }
+    }
+    assert!(refusals * 20 < edits, "{refusals} of {edits} edits were refused");
+}
