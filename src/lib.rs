@@ -1,8 +1,10 @@
 //! Casebook. A module imports only from those that `docs/architecture.md` lists above it.
 
+pub mod browser;
 pub mod case;
 pub mod cli;
 pub mod formats;
+pub mod phrase;
 pub mod project;
 pub mod report;
 pub mod run;

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let selections = project::select_to_check(&args.paths)?;
-    ensure!(!selections.is_empty(), "no cases found; a case is a .yaml file, and `casebook init DIR` writes examples");
+    ensure!(!selections.is_empty(), super::NO_CASES);
     let (mut cases, mut problems) = (0, 0);
     for selection in &selections {
         cases += selection.cases.iter().filter(|path| path.is_case()).count();

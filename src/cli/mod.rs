@@ -3,6 +3,9 @@
 mod check;
 mod init;
 mod list;
+mod run;
+mod run_files;
+mod run_progress;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -16,6 +19,7 @@ use crate::project::{Project, ProjectPath};
 
 /// Bad usage, an invalid file or nothing selected.
 const BAD_INPUT: u8 = 2;
+const NO_CASES: &str = "no cases found; a case is a .yaml file, and `casebook init DIR` writes examples";
 
 #[derive(Parser)]
 #[command(name = "casebook", version, about)]
@@ -28,6 +32,8 @@ struct Cli {
 enum Command {
     /// Write the example project
     Init(init::Args),
+    /// Run cases in a browser
+    Run(run::Args),
     /// Validate cases without running them
     Check(check::Args),
     /// List cases and their steps
@@ -37,6 +43,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::run(&args),
+        Command::Run(args) => run::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List(args) => list::run(&args),
     };

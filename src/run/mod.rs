@@ -1,5 +1,19 @@
 //! Planning and executing cases. The runner never prints: it emits events, with secrets removed.
 
+mod case;
+mod engine;
+mod plan;
+mod redact;
 mod result;
+mod script;
+mod secrets;
+mod site;
+mod steps;
+mod variables;
 
+pub use engine::{Evidence, Settings, execute};
+pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
+pub use redact::Redactor;
 pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult, UnknownWord};
+pub use secrets::Secrets;
+pub use site::Site;

@@ -166,6 +166,13 @@ pub struct CaseResult {
     pub steps: Vec<StepResult>,
 }
 
+impl CaseResult {
+    /// True if the case was skipped because a precondition was checked and did not hold.
+    pub fn has_unmet_precondition(&self) -> bool {
+        self.steps.iter().any(|step| step.phase == Phase::Precondition && step.found.is_some())
+    }
+}
+
 /// `case` indexes the plan's cases, and `step` that case's steps. Every planned case gets exactly one `CaseEnded`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RunEvent {

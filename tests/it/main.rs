@@ -1,5 +1,6 @@
 //! The one integration test binary.
 
+mod browser_api;
 mod case_files_doc;
 mod check_and_list;
 mod example_project;

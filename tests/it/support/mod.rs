@@ -1,5 +1,7 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
+pub mod browser;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;

@@ -1,0 +1,171 @@
+// Waits until a target can be used, and makes sure that input reaches it and nothing else.
+
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {{query: Query, element: Element, count: number, seen: number, expires: number, pressed: number, typing: boolean}} Aim */
+
+const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
+const SPOTS = [0.5, 0.25, 0.75, 0.05, 0.95];
+/** Scripts move things in jumps, with still frames between them. */
+const REST_AFTER_A_JUMP = 120;
+
+/** @type {Aim | null} */
+let aimed = null;
+let jumpedAt = -Infinity;
+let swallowing = false;
+
+/** @param {Element} element */
+function isDisabled(element) {
+  const control = climb(element, (each) => each.matches(`${CONTROLS},label`)) ?? element;
+  const field = control instanceof HTMLLabelElement ? control.control : control;
+  return field?.matches(':disabled') || climb(element, (each) => each.getAttribute('aria-disabled') === 'true') !== null;
+}
+
+/** @param {Element} element @param {Purpose} purpose @returns {string | null} */
+function hindranceOf(element, purpose) {
+  if (isDisabled(element)) return 'is disabled';
+  if (purpose === 'click' || purpose === 'option') return null;
+  const isReadOnly = () => element.matches(purpose === 'fill' ? '[readonly],[aria-readonly=true]' : '[aria-readonly=true]');
+  // Some fields are read-only until they are focused, to keep autofill out.
+  if (isReadOnly() && element instanceof HTMLElement) element.focus({ preventScroll: true });
+  return isReadOnly() ? 'is read-only' : null;
+}
+
+/** Whether a press on `hit` would operate the element, and not a link or button inside it.
+ * @param {Element} hit @param {Element} element */
+function reaches(hit, element) {
+  const isText = !element.matches(CONTROLS);
+  const receiver = (isText && climb(element, (each) => each.matches(CONTROLS) || getComputedStyle(each).pointerEvents !== 'none')) || element;
+  const targets = [receiver, ...labelsOf(element)];
+  const first = climb(hit, (each) => targets.includes(each) || each.matches('a[href],button,input,select,textarea'));
+  // Slotted text is reported as its shadow host.
+  const isHost = hit.shadowRoot !== null && holds(hit, element) && element.querySelector('slot') !== null;
+  return isHost || (first !== null && targets.includes(first));
+}
+
+/** @param {Element} element @returns {Point[]} */
+function spotsOn(element) {
+  return surfacesOf(element).flatMap(boxesOf).flatMap((box) => {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
+    if (!hasArea({ left, top, right, bottom })) return [];
+    return SPOTS.flatMap((y) => SPOTS.map((x) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y })));
+  });
+}
+
+/** @param {Element} element @returns {Point | undefined} */
+function pointOn(element) {
+  const spots = spotsOn(element);
+  /** @param {(hit: Element) => boolean} test */
+  const first = (test) => spots.find(({ x, y }) => [elementAt(x, y)].some((hit) => hit && test(hit)));
+  return first((hit) => reaches(hit, element)) ?? first((hit) => holds(element, hit));
+}
+
+/** @param {Element} element @param {Point | undefined} point */
+function whyUnreachable(element, point) {
+  const cover = point && elementAt(point.x, point.y);
+  if (!cover) return 'cannot be scrolled into view';
+  return holds(cover, element) ? 'does not take the pointer' : `is covered by ${describe(cover)}`;
+}
+
+/** @param {Element} element @param {number} turn Each turn tries another place, to get out from under sticky bars. */
+function scrollTowards(element, turn) {
+  const alignment = ALIGNMENTS[turn % ALIGNMENTS.length];
+  (surfacesOf(element)[0] ?? element).scrollIntoView({ block: alignment, inline: turn ? alignment : 'nearest', behavior: 'instant' });
+}
+
+/** Watches for one frame, or longer where an animation may be about to move something.
+ * @param {() => Element | undefined} current The element, which a re-render may replace. */
+async function staysStill(current) {
+  const place = () => JSON.stringify(current()?.getBoundingClientRect());
+  const roots = new Set([document, /** @type {Document | ShadowRoot} */ (current()?.getRootNode() ?? document)]);
+  const isAnimated = [...roots].some((root) => root.getAnimations().some((animation) => animation.playState === 'running'));
+  const start = place();
+  for (let frames = isAnimated ? 3 : 1; frames > 0 || performance.now() - jumpedAt < REST_AFTER_A_JUMP; frames--) {
+    await nextFrame();
+    if (place() === start) continue;
+    if (!isAnimated) jumpedAt = performance.now();
+    return false;
+  }
+  return true;
+}
+
+/** One attempt to get the target ready. @param {Query} query @param {number} attempt @returns {Promise<Refusal>} */
+async function takeAim(query, attempt) {
+  let found = locate(query);
+  let seen = changeCount;
+  const current = () => {
+    if (seen !== changeCount || !found.match?.element.isConnected) [found, seen] = [locate(query), changeCount];
+    return found.match?.element;
+  };
+  /** @param {string} why */
+  const hindered = (why) => ({ state: 'hindered', why });
+  if (!found.match) return found;
+  if (query.purpose === 'fill' && !found.match.element.matches(CANDIDATES.fill)) return hindered('is not a field that takes text');
+  if (query.purpose === 'toggle' && !found.match.element.matches(TOGGLES)) return hindered('is not a box that can be ticked');
+  if (query.turn || !pointOn(found.match.element)) scrollTowards(found.match.element, query.turn ? query.turn - 1 : attempt);
+  if (!(await staysStill(current))) return hindered('keeps moving');
+
+  const element = current();
+  if (!element || !found.match) return found;
+  const hindrance = query.purpose === 'point' && !query.presses ? null : hindranceOf(element, query.purpose);
+  if (hindrance) return hindered(hindrance);
+  const point = pointOn(element);
+  if (!point) return hindered(whyUnreachable(element, spotsOn(element)[0]));
+  guardInput();
+  aimed = { query, element, count: found.count ?? 1, seen, expires: performance.now() + query.left, pressed: 0, typing: false };
+  return { state: 'ready', ...point, ...readingOf(found.match) };
+}
+
+/** The aimed element, found again if the page has changed since. @param {Aim} aim */
+function stillAimedAt(aim) {
+  if (aim.seen === changeCount && aim.element.isConnected) return aim.element;
+  const element = locate(aim.query).match?.element;
+  if (element) aim.element = element;
+  return element;
+}
+
+/** A press gets through only to the aimed element and only in time. The page sees nothing of any other,
+ * which makes it safe to aim again.
+ * @param {Event} event */
+function judgePress(event) {
+  const hit = event.composedPath()[0];
+  if (!aimed || aimed.pressed >= aimed.query.presses || performance.now() > aimed.expires) return false;
+  if (aimed.pressed === 0) {
+    const element = stillAimedAt(aimed);
+    if (!element || !(hit instanceof Element) || isDisabled(element) || !(reaches(hit, element) || holds(element, hit))) return false;
+    watchChanges(false);
+  }
+  aimed.pressed++;
+  return true;
+}
+
+/** @param {Event} event */
+function onPointer(event) {
+  // Keys cause clicks too, with a `detail` of 0.
+  if (!event.isTrusted || (event.type === 'click' && /** @type {MouseEvent} */ (event).detail === 0)) return;
+  if (event.type === 'pointerdown') {
+    swallowing = !judgePress(event);
+    if (swallowing) aimed = null;
+    casebookInput(swallowing ? 'swallowed' : 'landed');
+  }
+  if (!swallowing) return;
+  event.stopImmediatePropagation();
+  if (event.type !== 'pointerdown') event.preventDefault();
+}
+
+/** Text goes only into the aimed field, even if the page has moved the focus. @param {Event} event */
+function onTyping(event) {
+  if (!event.isTrusted || !aimed?.typing) return;
+  const field = event.composedPath()[0];
+  aimed.typing = false;
+  if (field instanceof Node && (holds(aimed.element, field) || holds(field, aimed.element)) && performance.now() <= aimed.expires) return;
+  event.stopImmediatePropagation();
+  event.preventDefault();
+  casebookInput('swallowed');
+}
+
+/** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
+function guardInput() {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) addEventListener(type, onPointer, true);
+  addEventListener('beforeinput', onTyping, true);
+}

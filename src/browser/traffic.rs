@@ -1,0 +1,145 @@
+//! The requests that a page has open, and which of them the last action started.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::connection::text_at;
+
+/// A request this soon after an action counts as started by it: search boxes wait for typing to end.
+pub const DEBOUNCE: Duration = Duration::from_millis(350);
+/// A request this soon after another's end follows from it. It is also the page's time to show an answer.
+const FOLLOW_UP: Duration = Duration::from_millis(100);
+/// Beyond this, a chain of requests is polling.
+const LONGEST_CHAIN: u8 = 4;
+/// A module loader asks for its next script this soon after the last.
+const LOADER_GAP: Duration = Duration::from_millis(50);
+/// Chromium never ends a response that may not be stored and that the page does not read.
+const UNREAD_AFTER: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cargo {
+    /// Documents, scripts and style sheets.
+    Code,
+    Data,
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub url: String,
+    /// False for a request that may stay open by design: a stream, a poll, or one that a new page makes.
+    pub must_end: bool,
+    cargo: Cargo,
+    frame: String,
+    loader: String,
+    by_loader: bool,
+    /// How many requests lie between the last action and this one, if it follows from that action.
+    depth: Option<u8>,
+    unread_since: Option<Instant>,
+}
+
+#[derive(Debug, Default)]
+pub struct Traffic {
+    open: HashMap<String, Request>,
+    acting: bool,
+    navigated: bool,
+    acted_at: Option<Instant>,
+    last_end: Option<(Instant, u8)>,
+    loader_active_at: Option<Instant>,
+}
+
+impl Traffic {
+    pub fn action_began(&mut self) {
+        self.open.values_mut().for_each(|request| request.depth = None);
+        (self.acting, self.navigated, self.last_end) = (true, false, None);
+    }
+
+    pub fn action_ended(&mut self) {
+        (self.acting, self.acted_at) = (false, Some(Instant::now()));
+    }
+
+    /// What a new page asks for as it starts is the doing of the action that led there.
+    pub fn page_arrived(&mut self) {
+        (self.navigated, self.acted_at) = (true, Some(Instant::now()));
+    }
+
+    /// Forgets the requests of a frame's documents, apart from the one that `loader` loads.
+    pub fn frame_left(&mut self, frame: &str, loader: &str) {
+        self.open.retain(|_, request| request.frame != frame || request.loader == loader);
+    }
+
+    pub fn started(&mut self, event: &Value) {
+        let kind = text_at(event, "/type");
+        let cargo = match kind {
+            "Document" | "Script" | "Stylesheet" => Cargo::Code,
+            "XHR" | "Fetch" => Cargo::Data,
+            _ => return,
+        };
+        // A worker's script ends in the worker's session, and a redirect continues a known request.
+        if text_at(event, "/loaderId").is_empty() || event.get("redirectResponse").is_some() {
+            return;
+        }
+        let depth = if self.acting || self.acted_at.is_some_and(|at| at.elapsed() < DEBOUNCE) {
+            Some(0)
+        } else {
+            let followed = self.last_end.filter(|(at, depth)| at.elapsed() < FOLLOW_UP && *depth < LONGEST_CHAIN);
+            followed.map(|(_, depth)| depth + 1)
+        };
+        let request = Request {
+            url: text_at(event, "/request/url").to_owned(),
+            must_end: depth == Some(0) && !self.navigated,
+            cargo,
+            frame: text_at(event, "/frameId").to_owned(),
+            loader: text_at(event, "/loaderId").to_owned(),
+            by_loader: kind == "Script" && text_at(event, "/initiator/type") == "script",
+            depth,
+            unread_since: None,
+        };
+        self.open.insert(text_at(event, "/requestId").to_owned(), request);
+    }
+
+    pub fn answered(&mut self, event: &Value) {
+        let id = text_at(event, "/requestId");
+        if text_at(event, "/response/mimeType") == "text/event-stream" {
+            self.open.remove(id);
+        } else if let Some(request) = self.open.get_mut(id) {
+            let mut headers = event.pointer("/response/headers").and_then(Value::as_object).into_iter().flatten();
+            let no_store = headers.any(|(_, value)| value.as_str().is_some_and(|value| value.contains("no-store")));
+            request.unread_since = (no_store && request.cargo == Cargo::Data).then(Instant::now);
+            request.must_end = false;
+        }
+    }
+
+    pub fn ended(&mut self, id: &str) {
+        let Some(request) = self.open.remove(id) else { return };
+        if let Some(depth) = request.depth {
+            self.last_end = Some((Instant::now(), depth));
+        }
+        if request.by_loader {
+            self.loader_active_at = Some(Instant::now());
+        }
+    }
+
+    fn live(&self) -> impl Iterator<Item = &Request> {
+        self.open.values().filter(|request| request.unread_since.is_none_or(|since| since.elapsed() < UNREAD_AFTER))
+    }
+
+    pub fn is_loading(&self, cargo: Cargo) -> bool {
+        self.live().any(|request| request.cargo == cargo)
+            || cargo == Cargo::Code && self.loader_active_at.is_some_and(|at| at.elapsed() < LOADER_GAP)
+    }
+
+    /// An open request that the last action started; one that must end comes first.
+    pub fn awaited(&self) -> Option<&Request> {
+        self.live().filter(|request| request.depth.is_some()).max_by_key(|request| request.must_end)
+    }
+
+    /// True once the last action's requests have ended, and the page has had time to show them.
+    pub fn is_quiet(&self, since_action: Duration) -> bool {
+        self.awaited().is_none()
+            && self.acted_at.is_none_or(|at| at.elapsed() >= since_action)
+            && self.last_end.is_none_or(|(at, _)| at.elapsed() >= FOLLOW_UP)
+    }
+}

@@ -1,0 +1,114 @@
+//! Runs a plan's cases side by side, in one browser.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use futures_util::future::join_all;
+use tokio::sync::Mutex;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
+
+use super::{Plan, RunEvent, Secrets, Site, case};
+use crate::browser::{self, Browser, Page};
+
+/// A case spends about half of its time waiting for frames and answers.
+const JOBS_PER_CORE: usize = 2;
+const MOST_JOBS_BY_DEFAULT: usize = 16;
+
+/// Which steps get a picture.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Evidence {
+    /// Steps that did not pass
+    #[default]
+    Failures,
+    /// Every step
+    Steps,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// How many cases run at once.
+    pub jobs: usize,
+    pub evidence: Evidence,
+    /// Where pictures go. It is made with the first one; without it none are taken.
+    pub evidence_dir: Option<PathBuf>,
+    pub secrets: Secrets,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let jobs = (cores * JOBS_PER_CORE).min(MOST_JOBS_BY_DEFAULT);
+        Self { jobs, evidence: Evidence::default(), evidence_dir: None, secrets: Secrets::default() }
+    }
+}
+
+/// What the cases of a run share.
+pub(super) struct Engine {
+    pub settings: Settings,
+    pub cancel: CancellationToken,
+    events: UnboundedSender<RunEvent>,
+    /// A browser that did not start is not tried again.
+    browser: Mutex<Option<browser::Result<Arc<Browser>>>>,
+    sites: parking_lot::Mutex<HashMap<PathBuf, Site>>,
+}
+
+/// Runs every case, and ends the browser. After `cancel`, running cases do their cleanup and the rest are skipped.
+/// Dropping the future ends the browser at once.
+pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<RunEvent>, cancel: CancellationToken) {
+    let jobs = settings.jobs.clamp(1, plan.cases.len().max(1));
+    let engine = Engine { settings, cancel, events, browser: Mutex::default(), sites: Default::default() };
+    let next = AtomicUsize::new(0);
+    join_all((0..jobs).map(|_| engine.work(&plan, &next))).await;
+    if let Some(Ok(browser)) = engine.browser.into_inner() {
+        browser.close().await;
+    }
+}
+
+impl Engine {
+    async fn work(&self, plan: &Plan, next: &AtomicUsize) {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(planned) = plan.cases.get(index) else { return };
+            let result = case::run(self, index, planned).await;
+            self.emit(RunEvent::CaseEnded { case: index, result });
+        }
+    }
+
+    /// A run goes on, and cleans up, even if nobody listens any more.
+    pub fn emit(&self, event: RunEvent) {
+        let _ = self.events.send(event);
+    }
+
+    /// A page in a fresh context, and why it cannot reach other machines, if it cannot.
+    pub async fn new_page(&self) -> browser::Result<(Page, Option<&'static str>)> {
+        let mut browser = self.browser().await?;
+        let mut page = browser.new_page().await;
+        // The case has not begun, so a crash need not cost it.
+        if page.is_err() && !browser.is_alive() {
+            browser = self.browser().await?;
+            page = browser.new_page().await;
+        }
+        Ok((page?, browser.restriction()))
+    }
+
+    async fn browser(&self) -> browser::Result<Arc<Browser>> {
+        let mut slot = self.browser.lock().await;
+        match &*slot {
+            Some(launched) if launched.as_ref().map_or(true, |browser| browser.is_alive()) => launched.clone(),
+            _ => slot.insert(Browser::launch().await.map(Arc::new)).clone(),
+        }
+    }
+
+    /// The address at which a folder is served.
+    pub fn site_url(&self, folder: &Path) -> std::io::Result<String> {
+        let mut sites = self.sites.lock();
+        if !sites.contains_key(folder) {
+            sites.insert(folder.to_owned(), Site::serve(folder)?);
+        }
+        Ok(sites[folder].url().to_owned())
+    }
+}

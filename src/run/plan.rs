@@ -1,0 +1,286 @@
+//! Reads the cases of a run once, so that later edits change neither the run nor its report.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::script::{Item, Script};
+use super::steps::web_address;
+use super::variables::{Fault, Variables};
+use super::{Phase, PlannedStep};
+use crate::browser::Key;
+use crate::case::{Case, Command, Header, Node, Problem, Step};
+use crate::formats::yaml;
+use crate::project::{
+    CONFIG_FILE, Config, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment,
+};
+
+/// Keys that change what a case means. Running it without them could go green for the wrong reason.
+const NOT_RUNNABLE_KEYS: [&str; 2] = ["platforms", "emulator_setup"];
+
+#[derive(Debug, Clone, Default)]
+pub struct PlanOptions {
+    /// `None` is the project's default environment.
+    pub env: Option<String>,
+    /// Replaces the environment's and the cases' own.
+    pub base_url: Option<String>,
+    /// Replace variables of the same names from anywhere else.
+    pub variables: BTreeMap<String, String>,
+}
+
+/// A fault of the whole run. A fault of one case is among that case's `problems`.
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error(transparent)]
+    Project(#[from] ProjectError),
+    #[error(transparent)]
+    Environment(#[from] UnknownEnvironment),
+    #[error("the base URL `{0}` is not a web address; start it with `https://` or `http://`")]
+    BaseUrl(String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub environment: Option<String>,
+    /// In the order of the files. A case with `examples` is here once for each row.
+    pub cases: Vec<PlannedCase>,
+}
+
+#[derive(Debug, Clone)]
+pub struct PlannedCase {
+    pub file: ProjectPath,
+    pub id: String,
+    pub title: String,
+    /// `None` if the file could not be read.
+    pub revision: Option<Revision>,
+    pub steps: Vec<PlannedStep>,
+    /// With any, the case is `blocked` and nothing of it runs.
+    pub problems: Vec<Problem>,
+    pub(super) script: Arc<Script>,
+}
+
+impl Plan {
+    /// Reads files, so it blocks.
+    pub fn prepare(project: &Project, files: &[ProjectPath], options: &PlanOptions) -> Result<Self, PlanError> {
+        let config = project.config()?;
+        let environment = config.environment(options.env.as_deref())?;
+        if let Some(url) = options.base_url.as_ref().filter(|url| web_address(url, None).is_err()) {
+            return Err(PlanError::BaseUrl(url.clone()));
+        }
+        let nowhere = Environment::default();
+        let mut planner = Planner {
+            project,
+            config: &config,
+            environment: environment.unwrap_or(&nowhere),
+            options,
+            suites: HashMap::new(),
+        };
+        let cases = files.iter().flat_map(|file| planner.cases_of(file)).collect();
+        Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases })
+    }
+}
+
+/// The setups and teardowns around the cases of one folder.
+#[derive(Clone, Default)]
+struct Suite {
+    setups: Vec<Item>,
+    teardowns: Vec<Item>,
+    problems: Vec<Problem>,
+    obstacle: Option<String>,
+}
+
+struct Planner<'a> {
+    project: &'a Project,
+    config: &'a Config,
+    environment: &'a Environment,
+    options: &'a PlanOptions,
+    suites: HashMap<ProjectPath, Suite>,
+}
+
+impl Planner<'_> {
+    fn cases_of(&mut self, file: &ProjectPath) -> Vec<PlannedCase> {
+        let bytes = self.project.read(file).map_err(ProjectError::into_problems);
+        let revision = bytes.as_deref().ok().map(Revision::of);
+        let document = bytes.and_then(|bytes| yaml::read_case(&bytes).map_err(|problem| vec![problem]));
+        let Header { id, title, .. } = Header::read(document.as_ref().unwrap_or(&Node::default()), file.stem());
+        let empty = PlannedCase {
+            file: file.clone(),
+            id,
+            title,
+            revision,
+            steps: Vec::new(),
+            problems: Vec::new(),
+            script: Arc::default(),
+        };
+        let planned = document.and_then(|document| {
+            let case = Case::read(&document, file.stem())?;
+            let Some(rows) = examples(&document)? else {
+                return Ok(vec![self.plan(empty.clone(), &case, &document, &Node::default())]);
+            };
+            let with_row = |(row, number)| {
+                let (id, title) = (format!("{}[{number}]", empty.id), format!("{} (example {number})", empty.title));
+                self.plan(PlannedCase { id, title, ..empty.clone() }, &case, &document, row)
+            };
+            Ok(rows.iter().zip(1..).map(with_row).collect())
+        });
+        planned.unwrap_or_else(|problems| vec![PlannedCase { problems, ..empty }])
+    }
+
+    fn plan(&mut self, planned: PlannedCase, case: &Case, document: &Node, row: &Node) -> PlannedCase {
+        let project = self.project;
+        let suite =
+            self.suites.entry(planned.file.parent()).or_insert_with(|| suite_around(project, &planned.file)).clone();
+        let own_or_projects = |phase, own: &Option<Vec<Step>>, projects: &[Step]| match own {
+            Some(steps) => items(phase, None, steps),
+            None => items(phase, Some(CONFIG_FILE), projects),
+        };
+        let conditions = |phase, key, sentences: &[String]| {
+            let line = document.get(key).map_or(0, |node| node.line);
+            sentences.iter().map(|sentence| Item::condition(phase, line, sentence)).collect()
+        };
+        let phases: [Vec<Item>; _] = [
+            own_or_projects(Phase::Before, &case.before, &self.config.before),
+            suite.setups,
+            conditions(Phase::Precondition, "preconditions", &case.preconditions),
+            items(Phase::Step, None, &case.steps),
+            conditions(Phase::Postcondition, "postconditions", &case.postconditions),
+            suite.teardowns,
+            own_or_projects(Phase::After, &case.after, &self.config.after),
+        ];
+        let items = phases.into_iter().flatten().collect();
+        let mut script = Script { items, obstacle: obstacle(case, document).or(suite.obstacle), ..Script::default() };
+        self.add_variables(&mut script, case, document, row);
+
+        let redactor = script.redactor(std::iter::empty(), &|_| None);
+        let listed = |item: &Item| PlannedStep {
+            summary: redactor.redact(&item.listed.summary),
+            action: item.listed.action.as_deref().map(|action| redactor.redact(action)),
+            ..item.listed.clone()
+        };
+        let mut problems = suite.problems;
+        problems.extend(problems_of(&script));
+        let (title, steps) = (redactor.redact(&planned.title), script.items.iter().map(listed).collect());
+        PlannedCase { title, steps, problems, script: Arc::new(script), ..planned }
+    }
+
+    /// Each source replaces the ones before it.
+    fn add_variables(&self, script: &mut Script, case: &Case, document: &Node, row: &Node) {
+        let (environment, variables) = (self.environment, &mut script.variables);
+        let portal = case.header.portal.as_ref().and_then(|portal| environment.portals.get(portal));
+        let base_url =
+            self.options.base_url.as_ref().or(case.base_url.as_ref()).or(portal).or(environment.base_url.as_ref());
+        if let (None, Some(site)) = (base_url, &environment.site) {
+            variables.declare("base_url", None);
+            match self.project.resolve(site) {
+                Ok(folder) => script.site = Some(folder),
+                Err(error) => script.obstacle = Some(format!("The environment's `site` cannot be served: {error}.")),
+            }
+        }
+        let credentials = |variables: &mut Variables, username: &Option<String>, password: &Option<String>| {
+            for (name, value) in
+                [("username", username), ("password", password)].into_iter().filter(|(_, value)| value.is_some())
+            {
+                variables.declare(name, value.as_deref());
+                variables.declare(&format!("credentials.{name}"), value.as_deref());
+            }
+        };
+        credentials(variables, &environment.credentials.username, &environment.credentials.password);
+        for (name, value) in &environment.variables {
+            variables.declare(name, Some(value.as_str()).filter(|value| !value.is_empty()));
+        }
+        credentials(variables, &case.username, &case.password);
+        if let Some(declared) = document.get("variables") {
+            declared.items().iter().filter_map(Node::as_text).for_each(|name| variables.declare(name, None));
+            declared.entries().iter().for_each(|(name, _)| variables.declare(name, declared.text_at(name)));
+        }
+        row.entries().iter().for_each(|(name, value)| variables.declare(name, value.as_text()));
+        if let Some(url) = base_url {
+            variables.declare("base_url", Some(url));
+        }
+        self.options.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
+    }
+}
+
+fn items(phase: Phase, file: Option<&str>, steps: &[Step]) -> Vec<Item> {
+    steps.iter().map(|step| Item::step(phase, file, step)).collect()
+}
+
+fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
+    let frames = project.suite_frames(case);
+    let mut suite = Suite::default();
+    let mut read = |phase, file: &ProjectPath| {
+        if !file.is_yaml() {
+            suite.obstacle = Some(format!("This version of Casebook cannot read {file}. Write it in YAML."));
+            return Vec::new();
+        }
+        project.read_case(file).map(|frame| items(phase, Some(file.as_str()), &frame.steps)).unwrap_or_else(|error| {
+            suite.problems.extend(error.into_problems().into_iter().map(|problem| from_file(file.as_str(), problem)));
+            Vec::new()
+        })
+    };
+    let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();
+    let teardowns = frames.teardowns.iter().flat_map(|file| read(Phase::Teardown, file)).collect();
+    Suite { setups, teardowns, ..suite }
+}
+
+/// A problem of another file, as one of a case that depends on it.
+fn from_file(file: &str, problem: Problem) -> Problem {
+    Problem::new(0, format!("{file}:{}: {problem}", problem.line.max(1)), problem.fix)
+}
+
+fn examples(document: &Node) -> Result<Option<&[Node]>, Vec<Problem>> {
+    let Some(rows) = document.get("examples").filter(|rows| !rows.is_absent()) else { return Ok(None) };
+    let is_row = |row: &Node| row.is_map() && row.entries().iter().all(|(_, value)| value.as_text().is_some());
+    if rows.is_list() && rows.items().iter().all(is_row) {
+        return Ok(Some(rows.items()).filter(|rows| !rows.is_empty()));
+    }
+    let fix = "write each row as `- {name: value, other: value}`";
+    Err(vec![Problem::new(rows.line, "`examples` must be a list of rows of texts", fix).at_key("examples")])
+}
+
+fn obstacle(case: &Case, document: &Node) -> Option<String> {
+    fn has_content(node: &Node) -> bool {
+        let mut children = node.items().iter().chain(node.entries().iter().map(|(_, child)| child));
+        children.any(has_content) || node.as_text().is_some() && !node.is_absent()
+    }
+    if case.steps.is_empty() {
+        return Some("The case has no steps, so there is nothing to check.".into());
+    }
+    let key = NOT_RUNNABLE_KEYS.into_iter().find(|key| document.get(key).is_some_and(has_content))?;
+    Some(format!("This version of Casebook cannot run a case with `{key}`."))
+}
+
+/// Undefined variables and unknown keys. A missing value is no fault of the file: it blocks its step.
+fn problems_of(script: &Script) -> Vec<Problem> {
+    let expand = |text: &str| script.variables.expand(text, &|_| Some("a"));
+    let fault_in = |text: &str| match expand(text) {
+        Err(Fault::Invalid { fault, fix }) => Some((fault, fix)),
+        _ => None,
+    };
+    let mut problems = Vec::new();
+    if script.variables.has_value("base_url") {
+        problems.extend(
+            fault_in("${base_url}").map(|(fault, fix)| Problem::new(0, format!("in the base URL, {fault}"), fix)),
+        );
+    }
+    let mut number = 0;
+    for item in &script.items {
+        let is_own_step = item.listed.phase == Phase::Step;
+        number += usize::from(is_own_step);
+        for mut instruction in item.instructions().cloned() {
+            let unknown_key = match &instruction.command {
+                Command::Press { key } => expand(key).ok().and_then(|key| key.parse::<Key>().err()),
+                _ => None,
+            };
+            let unknown_key =
+                unknown_key.map(|fault| (fault, "name a key such as `Enter`, `ArrowDown` or `Control+A`".into()));
+            for (fault, fix) in instruction.texts_mut().filter_map(|text| fault_in(text)).chain(unknown_key) {
+                let problem = Problem { step: is_own_step.then_some(number), ..Problem::new(item.line, fault, fix) };
+                problems.push(match &item.file {
+                    Some(file) => from_file(file, problem),
+                    None => problem,
+                });
+            }
+        }
+    }
+    problems
+}

@@ -1,0 +1,152 @@
+//! Removes secrets from text, however they are spelled there.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+
+const MASK: &str = "•••";
+/// Shorter encoded forms would match by chance.
+const SHORTEST_ENCODING: usize = 6;
+
+/// Knows each secret plain, in base64 and in hex, with any of its characters escaped as in a URL, JSON or HTML.
+#[derive(Default)]
+pub struct Redactor {
+    forms: BTreeSet<String>,
+}
+
+impl Redactor {
+    pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut forms = BTreeSet::new();
+        for secret in secrets.into_iter().filter(|secret| !secret.trim().is_empty()) {
+            // Pages even out spaces, and style sheets change the letter case.
+            let even = secret.split_whitespace().collect::<Vec<_>>().join(" ");
+            let recased = [even.to_uppercase(), even.to_lowercase(), hex::encode(secret), hex::encode_upper(secret)];
+            forms.extend(recased.into_iter().chain(in_base64(secret)).filter(|form| form.len() >= SHORTEST_ENCODING));
+            forms.extend([secret.to_owned(), even]);
+        }
+        Self { forms }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.forms.is_empty()
+    }
+
+    pub fn finds_secret(&self, text: &str) -> bool {
+        self.spans(text).next().is_some()
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let mut redacted = String::with_capacity(text.len());
+        let mut copied = 0;
+        for span in self.spans(text) {
+            // Secrets that overlap share one mask.
+            if span.start >= copied {
+                redacted.extend([&text[copied..span.start], MASK]);
+            }
+            copied = copied.max(span.end);
+        }
+        redacted + &text[copied..]
+    }
+
+    fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        text.char_indices().filter_map(move |(at, _)| {
+            let longest = self.forms.iter().filter_map(|form| spelled_length(form, &text[at..])).max()?;
+            Some(at..at + longest)
+        })
+    }
+}
+
+/// The base64 characters that depend on the secret alone, at each of the three places that it can start in a longer text.
+fn in_base64(secret: &str) -> impl Iterator<Item = String> {
+    [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD].into_iter().flat_map(move |engine| {
+        let inside = [0, 1, 2].map(|lead: usize| {
+            let encoded = engine.encode(" ".repeat(lead) + secret);
+            encoded[(lead * 8).div_ceil(6)..(lead + secret.len()) * 8 / 6].to_owned()
+        });
+        inside.into_iter().chain([engine.encode(secret)])
+    })
+}
+
+/// How much of the start of `text` spells `form`, if it does.
+fn spelled_length(form: &str, text: &str) -> Option<usize> {
+    if !text.starts_with(|first| form.starts_with(first) || matches!(first, '%' | '\\' | '&' | '+')) {
+        return None;
+    }
+    // `%`, `\` and `&` can each be themselves or begin an escape, so several readings go on side by side.
+    let mut ends = BTreeSet::from([0]);
+    for character in form.chars() {
+        ends = ends.iter().flat_map(|&at| spellings(character, &text[at..]).map(move |length| at + length)).collect();
+        ends.first()?;
+    }
+    ends.pop_last()
+}
+
+/// The length of each spelling of a character that `text` starts with.
+fn spellings(character: char, text: &str) -> impl Iterator<Item = usize> {
+    let bytes =
+        |escape: &str| character.to_string().bytes().map(|byte| format!("{escape}{byte:02x}")).collect::<String>();
+    let escapes = match text.as_bytes().first() {
+        Some(b'%') => vec![bytes("%"), bytes("%25"), if character == ' ' { "%2b".into() } else { bytes("%2525") }],
+        Some(b'+') if character == ' ' => vec!["+".into()],
+        Some(b'\\') => {
+            let units = character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+            vec![units, format!("\\{character}"), character.escape_default().to_string()]
+        }
+        Some(b'&') => {
+            let code = u32::from(character);
+            let name = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot"), ('\'', "apos")].into_iter();
+            let named = name.filter(|(named, _)| *named == character).map(|(_, name)| format!("&{name};"));
+            named.chain([format!("&#{code};"), format!("&#0{code};"), format!("&#x{code:x};")]).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_start =
+        move |escape: &String| text.get(..escape.len()).is_some_and(|start| start.eq_ignore_ascii_case(escape));
+    let literal = text.starts_with(character).then(|| character.len_utf8());
+    escapes.into_iter().filter(is_start).map(|escape| escape.len()).chain(literal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use base64::prelude::BASE64_STANDARD;
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn overlapping_secrets_leave_no_part() {
+        assert_eq!(Redactor::new(["abcd", "cdef"]).redact("1 abcdef 2 abcd"), "1 ••• 2 •••");
+    }
+
+    #[test]
+    fn a_basic_authorization_header_is_recognised() {
+        for user in ["a", "ab", "abc"] {
+            let header = BASE64_STANDARD.encode(format!("{user}:hunter2-hunter2"));
+            assert!(Redactor::new(["hunter2-hunter2"]).finds_secret(&header), "{header}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn every_spelling_is_masked_whole(secret in "S[ -~é😀]{5,12}[0-9]") {
+            let url = utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string();
+            let json = serde_json::to_string(&secret).unwrap();
+            for spelling in [
+                secret.clone(),
+                url.replace('%', "%25"),
+                url,
+                url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+                json[1..json.len() - 1].to_owned(),
+                quick_xml::escape::escape(secret.as_str()).into_owned(),
+                BASE64_STANDARD_NO_PAD.encode(&secret),
+            ] {
+                prop_assert_eq!(Redactor::new([secret.as_str()]).redact(&format!("«{spelling}»")), "«•••»");
+            }
+        }
+    }
+}
