@@ -23,3 +23,14 @@ fn init_never_overwrites() {
     assert_eq!(folder.read("casebook.yaml"), "projects: [Mine]");
     assert_eq!(std::fs::read_dir(folder.dir()).unwrap().count(), 1);
 }
+
+#[test]
+fn a_newcomers_first_run_passes() {
+    let folder = TempProject::with(&[]);
+    folder.casebook(&["init", "qa"]);
+    let finished = folder.casebook(&["run", "qa", "--json", "run.json"]);
+    assert_eq!(finished.code, 0, "{}{}", finished.stdout, finished.stderr);
+    let run: serde_json::Value = folder.read("run.json").parse().unwrap();
+    let verdicts: Vec<_> = run["cases"].as_array().unwrap().iter().map(|case| &case["verdict"]).collect();
+    assert_eq!(verdicts, ["passed"; 8], "{}", finished.stdout);
+}
