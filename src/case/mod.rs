@@ -1,7 +1,11 @@
 //! The case model, the step catalogue and validation. No I/O.
 
+mod align;
 pub mod catalogue;
+mod changes;
+mod credentials;
 mod header;
+mod merge;
 mod model;
 mod node;
 mod problem;
@@ -9,7 +13,10 @@ mod spelling;
 mod step;
 mod typing;
 
+pub use changes::{Change, changes};
+pub use credentials::credential_keys;
 pub use header::Header;
+pub use merge::{Conflict, Side, merge};
 pub use model::Case;
 pub use node::{Node, Value};
 pub use problem::{Problem, nearest};

@@ -169,6 +169,41 @@ impl Node {
         Some(entries.remove(at).1)
     }
 
+    /// Puts a new entry after the last of the keys `earlier` that is there, or else first.
+    pub fn set_after(&mut self, earlier: &[&str], key: &str, node: Self) {
+        match &mut self.value {
+            Value::Map(entries) if entries.iter().all(|(name, _)| name != key) => {
+                let at = entries.iter().rposition(|(name, _)| earlier.contains(&name.as_str()));
+                entries.insert(at.map_or(0, |at| at + 1), (key.to_owned(), node));
+            }
+            _ => self.set(key, node),
+        }
+    }
+
+    /// Gives an entry another key, in the same place.
+    pub fn rename(&mut self, from: &str, to: &str) {
+        if let Value::Map(entries) = &mut self.value
+            && let Some((key, _)) = entries.iter_mut().find(|(key, _)| key == from)
+        {
+            *key = to.to_owned();
+        }
+    }
+
+    /// The items of a list or the values of a map.
+    pub fn children_mut(&mut self) -> Box<dyn Iterator<Item = &mut Self> + '_> {
+        match &mut self.value {
+            Value::List(items) => Box::new(items.iter_mut()),
+            Value::Map(entries) => Box::new(entries.iter_mut().map(|(_, node)| node)),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    /// For a node that goes into another file than it came from.
+    pub fn forget_lines(&mut self) {
+        self.line = 0;
+        self.children_mut().for_each(Self::forget_lines);
+    }
+
     /// The value on one line, for people to read.
     pub fn inline(&self) -> String {
         let nested = |node: &Self| match node.value {

@@ -41,6 +41,30 @@ impl Written {
         Some(key) == self.target_key || self.spelling != Spelling::Short && matches!(key, "type" | "nav_action")
     }
 
+    /// Gives a map another verb in the spelling that it has, and tells which key now holds its target.
+    /// `old` is `None` for a step that has no verb yet.
+    pub fn respell(step: &mut Node, old: Option<Self>, verb: &'static Verb) -> Option<&'static str> {
+        let old_key = old.and_then(|old| old.target_key);
+        let is_long_only = verb.target.is_none() && verb.name != INTERACT;
+        let new_key = if is_long_only || old.is_some_and(|old| old.spelling == Spelling::Long) {
+            if step.text_at("type") == Some("nav") && verb.name != INTERACT {
+                step.set("nav_action", Node::text(verb.name));
+            } else {
+                step.remove("nav_action");
+                step.set_after(&[], "type", Node::text(verb.name));
+            }
+            Self::of(step).ok().and_then(|written| written.target_key).filter(|_| verb.name != INTERACT)
+        } else {
+            verb.target.as_ref().map(|_| verb.name)
+        };
+        match (old_key, new_key) {
+            (Some(old_key), Some(new_key)) => step.rename(old_key, new_key),
+            (Some(old_key), None) => drop(step.remove(old_key)),
+            (None, _) => {}
+        }
+        new_key
+    }
+
     fn long(step: &Node, kind: &str) -> Result<Self, Problem> {
         let key = if kind == "nav" { "nav_action" } else { "type" };
         let name = step.text_at(key).ok_or_else(|| {

@@ -9,10 +9,10 @@ pub fn settle_types(document: &mut Node) {
     let Value::Map(entries) = &mut document.value else { return };
     for (key, node) in entries {
         match key.as_str() {
-            "steps" | "before" | "after" => children(node).for_each(settle_step),
+            "steps" | "before" | "after" => node.children_mut().for_each(settle_step),
             "credentials" | "tags" | "preconditions" | "postconditions" => {
                 as_optional_text(node);
-                children(node).for_each(as_optional_text);
+                node.children_mut().for_each(as_optional_text);
             }
             key if Header::TEXT_KEYS.contains(&key) => as_optional_text(node),
             _ => {}
@@ -30,14 +30,6 @@ fn settle_step(step: &mut Node) {
         } else if matches!(key.as_str(), "target" | "nav_target") || catalogue::COMMON_FIELDS.iter().any(is_text) {
             as_optional_text(node);
         }
-    }
-}
-
-fn children(node: &mut Node) -> Box<dyn Iterator<Item = &mut Node> + '_> {
-    match &mut node.value {
-        Value::List(items) => Box::new(items.iter_mut()),
-        Value::Map(entries) => Box::new(entries.iter_mut().map(|(_, node)| node)),
-        _ => Box::new(std::iter::empty()),
     }
 }
 

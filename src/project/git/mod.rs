@@ -81,6 +81,14 @@ impl Git {
         self.call("rev-parse -q --verify HEAD").optional()
     }
 
+    /// Gives a `git pull` that is still writing files a moment to finish, so that its commits can be asked about.
+    pub fn wait_until_idle(&self) {
+        let is_busy = || ["index.lock", "HEAD.lock"].iter().any(|lock| self.git_dir.join(lock).exists());
+        for _ in (0..50).take_while(|_| is_busy()) {
+            std::thread::sleep(Duration::from_millis(30));
+        }
+    }
+
     pub fn status(&self) -> Result<GitStatus, GitError> {
         Ok(self.status_and_paths()?.0)
     }

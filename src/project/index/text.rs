@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::Slot;
-use crate::case::Node;
+use crate::case::{Node, credential_keys};
 
 /// Appends `text` without its letter case. Going through upper case makes `ß` match `SS`.
 fn fold_into(folded: &mut String, text: &str) {
@@ -48,20 +48,8 @@ fn collect(node: &Node, text: &mut String) {
         text.push('\n');
     }
     node.items().iter().for_each(|item| collect(item, text));
-    let is_target = |key: &str| matches!(key, "fill" | "expect_value" | "target" | "nav_target");
-    let types_credential =
-        node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
-    for (key, node) in node.entries() {
-        if !(names_credential(key) || types_credential && key == "value") {
-            collect(node, text);
-        }
-    }
-}
-
-fn names_credential(name: &str) -> bool {
-    let holds =
-        |word: &&str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    ["passw", "passphrase", "secret", "token", "credential", "authorization", "api_key"].iter().any(holds)
+    let is_credential = credential_keys(node);
+    node.entries().iter().filter(|(key, _)| !is_credential(key)).for_each(|(_, node)| collect(node, text));
 }
 
 /// Every case's folded id and title in one buffer, which a search reads from end to end.
