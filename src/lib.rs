@@ -1,10 +1,13 @@
 //! Casebook. A module imports only from those that `docs/architecture.md` lists above it.
 
+pub mod app;
 pub mod browser;
 pub mod case;
 pub mod cli;
+pub mod db;
 pub mod formats;
 pub mod phrase;
 pub mod project;
 pub mod report;
 pub mod run;
+pub mod web;

@@ -1,11 +1,13 @@
 //! The commands and their terminal output. Each command is a file with its `Args` and a `run`.
 
+mod accounts;
 mod check;
 mod init;
 mod list;
 mod run;
 mod run_files;
 mod run_progress;
+mod serve;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -34,6 +36,14 @@ enum Command {
     Init(init::Args),
     /// Run cases in a browser
     Run(run::Args),
+    /// Serve a project's pages and API
+    Serve(serve::Args),
+    /// Manage users
+    #[command(subcommand)]
+    User(accounts::UserCommand),
+    /// Manage access keys
+    #[command(subcommand)]
+    Key(accounts::KeyCommand),
     /// Validate cases without running them
     Check(check::Args),
     /// List cases and their steps
@@ -44,6 +54,9 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::User(command) => accounts::user(&command),
+        Command::Key(command) => accounts::key(&command),
         Command::Check(args) => check::run(&args),
         Command::List(args) => list::run(&args),
     };

@@ -1,0 +1,158 @@
+//! One change to many files, as a job that shows its progress, can be cancelled, and can be undone once.
+
+mod apply;
+mod replace;
+
+use serde::{Deserialize, Serialize};
+
+pub use replace::ReplacePreview;
+
+use super::jobs::Lane;
+use super::{Action, App, AppError, Job, Result, Role, User};
+use crate::db::{jobs, versions};
+use crate::project::ProjectPath;
+
+/// The core fields that it makes sense to give many cases at once.
+pub const SETTABLE_FIELDS: [&str; 8] =
+    ["priority", "type", "section", "portal", "project", "reference", "tags", "base_url"];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum BulkEdit {
+    /// An empty value removes the field.
+    Set {
+        field: String,
+        value: String,
+    },
+    AddTag {
+        value: String,
+    },
+    RemoveTag {
+        value: String,
+    },
+    /// In the text of steps, with letter case as typed.
+    Replace {
+        find: String,
+        with: String,
+    },
+    Move {
+        folder: ProjectPath,
+    },
+    Delete,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Task {
+    Edit(BulkEdit),
+    Copy,
+    /// Each entry is one that the undone job made: (case, version, action).
+    Undo(Vec<(i64, Option<i32>, Action)>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Item {
+    pub file: ProjectPath,
+    pub to: Option<ProjectPath>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Bulk {
+    task: Task,
+    items: Vec<Item>,
+}
+
+impl App {
+    /// Queues an edit of these files, and of all in these folders. A folder is moved whole.
+    pub fn start_bulk(&self, user: &User, edit: BulkEdit, paths: Vec<ProjectPath>) -> Result<i64> {
+        user.require(Role::Editor)?;
+        let refuse = |message: &str| Err(AppError::BadInput(message.to_owned()));
+        match &edit {
+            _ if paths.is_empty() => return refuse("No case is selected."),
+            BulkEdit::Set { field, .. } if !SETTABLE_FIELDS.contains(&field.as_str()) => {
+                return refuse(&format!("The field is one of {}.", SETTABLE_FIELDS.join(", ")));
+            }
+            BulkEdit::AddTag { value } | BulkEdit::RemoveTag { value } if value.trim().is_empty() => {
+                return refuse("Name the tag.");
+            }
+            BulkEdit::Replace { find, .. } if find.is_empty() => return refuse("Say what to find."),
+            BulkEdit::Move { folder } => self.check_place(user, folder)?,
+            _ => {}
+        }
+        let mut files = Vec::with_capacity(paths.len());
+        for path in paths {
+            if self.index.get(&path).is_some()
+                || matches!(edit, BulkEdit::Move { .. })
+                || !self.project.is_folder(&path)
+            {
+                files.push(path);
+            } else if matches!(edit, BulkEdit::Delete) {
+                self.check_place(user, &path)?;
+                files.extend(self.project.contents(&path)?.files);
+                files.extend((!path.is_root()).then_some(path));
+            } else {
+                files.extend(self.project.case_files(&path)?);
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        files.retain(|file| seen.insert(file.clone()));
+        self.queue_bulk(user, Task::Edit(edit), files.into_iter().map(|file| Item { file, to: None }).collect())
+    }
+
+    pub(super) fn queue_bulk(&self, user: &User, task: Task, items: Vec<Item>) -> Result<i64> {
+        let (title, total) = (task.title(), items.len());
+        let id = Lane::Edits.enqueue(&mut *self.db.conn()?, user, &title, &Bulk { task, items }, total)?;
+        self.bells.of(Lane::Edits).ring();
+        Ok(id)
+    }
+
+    /// Takes back a finished job. A case that someone has changed since is left alone, and named.
+    pub fn undo_bulk(&self, user: &User, id: i64) -> Result<i64> {
+        user.require(Role::Editor)?;
+        let title = format!("Undo: {}", self.job(id)?.title);
+        let undo = self.db.transaction(|conn| {
+            let made = versions::of_job(conn, id)?;
+            let total = made.len();
+            let undo =
+                Lane::Edits.enqueue(conn, user, &title, &Bulk { task: Task::Undo(made), items: Vec::new() }, total)?;
+            match jobs::mark_undone(conn, id, undo)? {
+                true => Ok(undo),
+                false => {
+                    Err(AppError::Conflict("This change is still under way, or has been undone already.".to_owned()))
+                }
+            }
+        })?;
+        self.bells.of(Lane::Edits).ring();
+        Ok(undo)
+    }
+
+    pub fn cancel_bulk(&self, user: &User, id: i64) -> Result<()> {
+        user.require(Role::Editor)?;
+        let job = self.job(id)?;
+        Ok(jobs::cancel(&mut *self.db.conn()?, job.id)?)
+    }
+
+    pub fn job(&self, id: i64) -> Result<Job> {
+        jobs::by_id(&mut *self.db.conn()?, Lane::Edits.name(), id)?
+            .ok_or_else(|| AppError::NotFound(format!("There is no bulk edit {id}.")))
+    }
+
+    pub fn recent_jobs(&self) -> Result<Vec<Job>> {
+        Ok(jobs::recent(&mut *self.db.conn()?, Lane::Edits.name(), 50)?)
+    }
+}
+
+impl Task {
+    fn title(&self) -> String {
+        match self {
+            Self::Edit(BulkEdit::Set { field, value }) if value.trim().is_empty() => format!("Clear {field}"),
+            Self::Edit(BulkEdit::Set { field, value }) => format!("Set {field} to “{value}”"),
+            Self::Edit(BulkEdit::AddTag { value }) => format!("Add the tag “{value}”"),
+            Self::Edit(BulkEdit::RemoveTag { value }) => format!("Remove the tag “{value}”"),
+            Self::Edit(BulkEdit::Replace { find, with }) => format!("Replace “{find}” with “{with}”"),
+            Self::Edit(BulkEdit::Move { folder }) => format!("Move to /{folder}"),
+            Self::Edit(BulkEdit::Delete) => "Delete".to_owned(),
+            Self::Copy => "Copy".to_owned(),
+            Self::Undo(_) => "Undo".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Turns what others do to the folder (a text editor, `git pull`, `mv`) into versions.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use super::git::Provenance;
+use super::{Action, App, AppError, Progress, Result};
+use crate::db::Conn;
+use crate::db::cases::{self, CaseRow};
+use crate::db::versions::{self, NewVersion, Note};
+use crate::project::{self, Project, ProjectError, ProjectPath, Revision, Watcher};
+
+/// How many files are recorded in one transaction, which saves wait for.
+pub(super) const BATCH: usize = 500;
+
+/// Who is named when a vanished case has to give up its name.
+const NOBODY: &str = "the disk";
+
+pub(super) struct Watched {
+    touched: Receiver<Vec<ProjectPath>>,
+    _watcher: Watcher,
+}
+
+pub(super) fn watch(project: &Project) -> anyhow::Result<Watched> {
+    let (sender, touched) = mpsc::channel();
+    Ok(Watched { touched, _watcher: project::watch(project, move |paths| drop(sender.send(paths)))? })
+}
+
+impl App {
+    /// Records every difference between the folder and the database.
+    pub(super) fn catch_up_with_disk(&self, progress: Progress<'_>) -> Result<()> {
+        let _turn = self.absorbing.lock();
+        let (mut differing, mut known) = (Vec::new(), HashSet::new());
+        cases::for_each(&mut *self.db.conn()?, |row| {
+            let Ok(path) = ProjectPath::parse(&row.file) else { return };
+            let entry = self.index.get(&path);
+            let is_same = match &entry {
+                Some(entry) => !row.missing && entry.revision.as_bytes() == row.revision,
+                None => row.missing,
+            };
+            known.extend(entry.map(|entry| entry.path.clone()));
+            differing.extend((!is_same).then_some(path));
+        })?;
+        differing.extend(
+            self.index.entries().iter().map(|entry| &entry.path).filter(|path| !known.contains(*path)).cloned(),
+        );
+        drop(known);
+        self.reconcile(&differing, progress)?;
+        if differing.len() > BATCH {
+            cases::analyze(&mut *self.db.conn()?)?;
+        }
+        Ok(())
+    }
+
+    /// Follows the folder until the server stops.
+    pub(super) fn follow_disk(&self, watched: &Watched) {
+        let mut is_behind = false;
+        self.save_index_cache();
+        while !self.stopping.is_cancelled() {
+            let mut touched = watched.touched.recv_timeout(Duration::from_millis(100)).unwrap_or_default();
+            touched.extend(watched.touched.try_iter().flatten());
+            let mut outcome = if touched.is_empty() { Ok(()) } else { self.absorb(&touched) };
+            // The index has moved on from what the database missed, so only a full comparison finds it.
+            if is_behind && outcome.is_ok() {
+                outcome = self.catch_up_with_disk(&|_, _, _| {});
+            }
+            is_behind = outcome.is_err();
+            if let Err(error) = outcome {
+                tracing::error!("cannot record edits made on disk: {error:#}");
+                std::thread::sleep(Duration::from_secs(1));
+            }
+        }
+        self.save_index_cache();
+    }
+
+    fn save_index_cache(&self) {
+        if let Err(error) = self.index.save_cache() {
+            tracing::warn!("cannot save the index, so the next start will be slower: {error}");
+        }
+    }
+
+    /// Looks at these files or folders again, and records what changed.
+    pub(super) fn absorb(&self, touched: &[ProjectPath]) -> Result<()> {
+        let _turn = self.absorbing.lock();
+        let changed: Vec<ProjectPath> = self.index.refresh(touched).into_iter().map(|change| change.path).collect();
+        if !changed.is_empty() || touched.iter().any(|path| path.extension().is_none()) {
+            self.lists_changed();
+        }
+        if changed.is_empty() { Ok(()) } else { self.reconcile(&changed, &|_, _, _| {}) }
+    }
+
+    /// The identity of a file that holds `bytes` now, recorded first if the watcher has not come to it.
+    pub(super) fn recorded(&self, path: &ProjectPath, bytes: &[u8]) -> Result<CaseRow> {
+        let find = || Ok::<_, AppError>(cases::by_file(&mut *self.db.conn()?, path.as_str())?);
+        let revision = Revision::of(bytes);
+        match find()? {
+            Some(row) if !row.missing && row.revision == revision.as_bytes() => return Ok(row),
+            Some(_) => self.absorb(std::slice::from_ref(path))?,
+            // A new name may be an old case's, which shows only beside the name that has gone.
+            None => self.absorb(&[ProjectPath::root()])?,
+        }
+        let _turn = self.writing.lock();
+        self.record_from_disk(std::slice::from_ref(path))?;
+        find()?.ok_or_else(|| ProjectError::NotFound(path.clone()).into())
+    }
+
+    /// Vanished files come first, so that the others can be recognised as their new names.
+    fn reconcile(&self, files: &[ProjectPath], progress: Progress<'_>) -> Result<()> {
+        let (present, vanished): (Vec<ProjectPath>, Vec<ProjectPath>) =
+            files.iter().cloned().partition(|path| self.index.get(path).is_some());
+        let provenance = self.provenance(&present)?;
+        let mut done = 0;
+        for batch in vanished.chunks(BATCH).chain(present.chunks(BATCH)) {
+            let turn = self.writing.lock();
+            self.record_batch(batch, &provenance)?;
+            parking_lot::MutexGuard::unlock_fair(turn);
+            done += batch.len();
+            progress("Recording versions", done, files.len());
+        }
+        self.remember_head(&provenance)
+    }
+
+    /// For a caller that holds the write lock.
+    pub(super) fn record_from_disk(&self, files: &[ProjectPath]) -> Result<()> {
+        self.record_batch(files, &Provenance::default())
+    }
+
+    fn record_batch(&self, files: &[ProjectPath], provenance: &Provenance) -> Result<()> {
+        let names: Vec<&str> = files.iter().map(ProjectPath::as_str).collect();
+        let rows = cases::by_files(&mut *self.db.conn()?, &names)?;
+        let rows: HashMap<&str, &CaseRow> = rows.iter().map(|row| (row.file.as_str(), row)).collect();
+        let (mut gone, mut back, mut changed) = (Vec::new(), Vec::new(), Vec::new());
+        for path in files {
+            match (self.project.read(path), rows.get(path.as_str())) {
+                (Ok(bytes), row) => {
+                    let revision = Revision::of(&bytes);
+                    match row.filter(|row| row.revision == revision.as_bytes()) {
+                        Some(row) => back.extend(row.missing.then_some(row.id)),
+                        None => changed.push(OnDisk { path, revision, bytes, is_known: row.is_some() }),
+                    }
+                }
+                (Err(ProjectError::NotFound(_) | ProjectError::FolderGone(_)), Some(row)) if !row.missing => {
+                    gone.push(row.id)
+                }
+                // An unreadable file has no bytes to keep, and the list shows its error.
+                (Err(_), _) => {}
+            }
+        }
+        if gone.is_empty() && back.is_empty() && changed.is_empty() {
+            return Ok(());
+        }
+        self.db.transaction(|conn| {
+            cases::set_missing(conn, &gone, true)?;
+            cases::set_missing(conn, &back, false)?;
+            record_changed(conn, &changed, provenance)
+        })
+    }
+}
+
+struct OnDisk<'a> {
+    path: &'a ProjectPath,
+    revision: Revision,
+    bytes: Vec<u8>,
+    is_known: bool,
+}
+
+fn record_changed(conn: &mut Conn, changed: &[OnDisk<'_>], provenance: &Provenance) -> Result<()> {
+    let unknown: Vec<&[u8]> =
+        changed.iter().filter(|file| !file.is_known).map(|file| file.revision.as_bytes()).collect();
+    let mut lookalikes = cases::missing_with(conn, &unknown)?;
+    let mut new = Vec::with_capacity(changed.len());
+    for file in changed {
+        let former = if file.is_known { None } else { former_self(conn, file, provenance, &mut lookalikes)? };
+        if let Some(former) = former {
+            cases::place(conn, former, file.path.as_str(), NOBODY)?;
+        }
+        let action = match former {
+            Some(_) => Action::Moved,
+            None if file.is_known => Action::Disk,
+            None => Action::Found,
+        };
+        let (author, git_commit) = provenance.authors.get(file.path).cloned().unzip();
+        let note = Note { author, git_commit, ..Note::anonymous(action) };
+        new.push(NewVersion {
+            file: file.path.as_str(),
+            revision: file.revision.as_bytes(),
+            content: &file.bytes,
+            note,
+        });
+    }
+    versions::append(conn, &new)?;
+    Ok(())
+}
+
+/// The vanished case that a new file is: the one git says, or else one that held the same bytes.
+fn former_self(
+    conn: &mut Conn,
+    file: &OnDisk<'_>,
+    provenance: &Provenance,
+    lookalikes: &mut Vec<CaseRow>,
+) -> Result<Option<i64>> {
+    let renamed = provenance.renamed_from.get(file.path).map(|from| cases::by_file(conn, from.as_str())).transpose()?;
+    let same_bytes = lookalikes.iter().filter(|row| row.revision == file.revision.as_bytes());
+    let shared_ending = |row: &&CaseRow| {
+        row.file.bytes().rev().zip(file.path.as_str().bytes().rev()).take_while(|(a, b)| a == b).count()
+    };
+    let former = renamed
+        .flatten()
+        .filter(|row| row.missing)
+        .map(|row| row.id)
+        .or(same_bytes.max_by_key(shared_ending).map(|row| row.id));
+    lookalikes.retain(|row| Some(row.id) != former);
+    Ok(former)
+}

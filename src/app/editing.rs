@@ -1,0 +1,237 @@
+//! Creating a case and saving edits to one, from the form, the source or the API.
+
+use super::form::CaseForm;
+use super::{Action, App, AppError, Result, Role, User};
+use crate::case::{Case, Conflict, Header, Node, Side, merge, settle_types};
+use crate::db::versions;
+use crate::formats::{retype, yaml};
+use crate::project::{Expect, ProjectPath, Revision};
+
+/// What a save from a page brings beside the content.
+pub struct Edit<'a> {
+    pub path: &'a ProjectPath,
+    /// The revision that the page was made from.
+    pub base: Revision,
+    pub bug: Option<&'a str>,
+    /// Whose edit wins the conflicts that were shown against this revision.
+    pub resolution: Option<(Side, Revision)>,
+}
+
+pub enum Saved {
+    Unchanged,
+    Written,
+    /// Written together with someone else's edit of other fields.
+    Merged,
+    Refused(Clash),
+}
+
+/// Someone else changed the same things first.
+pub struct Clash {
+    pub author: Option<String>,
+    pub revision: Revision,
+    pub conflicts: Vec<Conflict>,
+}
+
+impl App {
+    pub fn save_form(&self, user: &User, edit: &Edit<'_>, form: &CaseForm) -> Result<Saved> {
+        self.save_over(user, edit, |base_bytes, current, winner| {
+            let base = yaml::read_case(base_bytes)?;
+            let mine = form.apply(&base)?;
+            // Checked before the merge, so that step numbers are those of the form.
+            Case::read(&mine, edit.path.stem())?;
+            match yaml::read_case(current) {
+                _ if current == base_bytes => Ok((yaml::edit(current, &mine)?, Vec::new())),
+                Ok(theirs) => {
+                    let (merged, conflicts) = merge(&base, &mine, &theirs, winner);
+                    Ok((yaml::edit(current, &merged)?, conflicts))
+                }
+                Err(_) => merge_lines(base_bytes, &yaml::edit(base_bytes, &mine)?, current, winner),
+            }
+        })
+    }
+
+    pub fn save_source(&self, user: &User, edit: &Edit<'_>, typed: &str) -> Result<Saved> {
+        self.save_over(user, edit, |base, current, winner| {
+            merge_lines(base, &retype::apply(base, typed), current, winner)
+        })
+    }
+
+    /// `combine` takes the bytes that the page was made from and those on disk, and gives the bytes to write.
+    fn save_over(
+        &self,
+        user: &User,
+        edit: &Edit<'_>,
+        combine: impl Fn(&[u8], &[u8], Side) -> Result<(Vec<u8>, Vec<Conflict>)>,
+    ) -> Result<Saved> {
+        user.require(Role::Editor)?;
+        let (row, current) = self.read_recorded(edit.path)?;
+        let revision = Revision::of(&current);
+        let base = if revision == edit.base { current.clone() } else { self.bytes_of(edit.base)? };
+        let winner = edit.resolution.filter(|(_, seen)| *seen == revision).map(|(winner, _)| winner);
+        let (bytes, conflicts) = combine(&base, &current, winner.unwrap_or(Side::Mine))?;
+        if winner.is_none() && !conflicts.is_empty() {
+            let author =
+                versions::numbered(&mut *self.db.conn()?, row.id, row.version)?.and_then(|latest| latest.author);
+            return Ok(Saved::Refused(Clash { author, revision, conflicts }));
+        }
+        let written =
+            self.writer(user)?.for_bug(edit.bug).put(edit.path, &bytes, Expect::Revision(revision), Action::Edited);
+        match written {
+            // A save slipped in between the reading and the writing.
+            Err(AppError::Stale) => self.save_over(user, edit, combine),
+            Err(error) => Err(error),
+            Ok(written) if !written.changed => Ok(Saved::Unchanged),
+            Ok(_) if revision != edit.base => Ok(Saved::Merged),
+            Ok(_) => Ok(Saved::Written),
+        }
+    }
+
+    fn bytes_of(&self, revision: Revision) -> Result<Vec<u8>> {
+        versions::content_of(&mut *self.db.conn()?, revision.as_bytes())?.ok_or(AppError::Stale)
+    }
+
+    /// Replaces a case's content, unless the file has changed since `expected`. With `None`, whatever it holds.
+    pub fn save_document(
+        &self,
+        user: &User,
+        path: &ProjectPath,
+        mut document: Node,
+        expected: Option<Revision>,
+        bug: Option<&str>,
+    ) -> Result<()> {
+        user.require(Role::Editor)?;
+        let (_, current) = self.read_recorded(path)?;
+        let revision = Revision::of(&current);
+        if expected.is_some_and(|expected| expected != revision) {
+            return Err(AppError::Stale);
+        }
+        check_document(&mut document, path.stem())?;
+        let bytes = match yaml::read_case(&current) {
+            Ok(_) => yaml::edit(&current, &document)?,
+            Err(_) => yaml::write(&document).into_bytes(),
+        };
+        self.writer(user)?.for_bug(bug).put(path, &bytes, Expect::Revision(revision), Action::Edited).map(drop)
+    }
+
+    /// Writes a new case into `folder`, under `name` or else one made from its id or title.
+    pub fn create_case(
+        &self,
+        user: &User,
+        folder: &ProjectPath,
+        name: Option<&str>,
+        mut document: Node,
+        bug: Option<&str>,
+    ) -> Result<ProjectPath> {
+        user.require(Role::Editor)?;
+        check_document(&mut document, "")?;
+        let path = self.new_path(folder, name, &document)?;
+        self.writer(user)?.for_bug(bug).put(&path, yaml::write(&document).as_bytes(), Expect::New, Action::Created)?;
+        Ok(path)
+    }
+
+    /// As [`Self::create_case`]. `base` is the revision that the form was made from, if its case has gone meanwhile.
+    pub fn create_from_form(
+        &self,
+        user: &User,
+        folder: &ProjectPath,
+        name: Option<&str>,
+        form: &CaseForm,
+        base: Option<Revision>,
+        bug: Option<&str>,
+    ) -> Result<ProjectPath> {
+        user.require(Role::Editor)?;
+        let Some(base) = base else {
+            return self.create_case(user, folder, name, form.apply(&Node::empty_map())?, bug);
+        };
+        let base = self.bytes_of(base)?;
+        let document = form.apply(&yaml::read_case(&base)?)?;
+        let path = self.new_path(folder, name, &document)?;
+        self.writer(user)?.for_bug(bug).put(&path, &yaml::edit(&base, &document)?, Expect::New, Action::Created)?;
+        Ok(path)
+    }
+
+    fn new_path(&self, folder: &ProjectPath, name: Option<&str>, document: &Node) -> Result<ProjectPath> {
+        if let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) {
+            let path = folder.join(name)?;
+            return Ok(if path.is_yaml() { path } else { folder.join(&format!("{name}.yaml"))? });
+        }
+        let header = Header::read(document, "");
+        if !header.id.is_empty() {
+            return Ok(folder.join(&format!("{}.yaml", file_stem(&header.id)))?);
+        }
+        if header.title.is_empty() {
+            let problem = crate::case::Problem::new(0, "a new case needs a title or an id", "give it a title");
+            return Err(problem.at_key("title").into());
+        }
+        self.free_path(folder, &file_stem(&header.title.to_lowercase()))
+    }
+
+    fn free_path(&self, folder: &ProjectPath, stem: &str) -> Result<ProjectPath> {
+        for number in 1.. {
+            let path =
+                folder.join(&if number == 1 { format!("{stem}.yaml") } else { format!("{stem}-{number}.yaml") })?;
+            if !self.project.exists(&path) && !path.is_convention() && !path.is_config() {
+                return Ok(path);
+            }
+        }
+        unreachable!("a folder holds finitely many files")
+    }
+
+    /// Copies a case beside itself under a free id, with its attachments.
+    pub fn duplicate(&self, user: &User, path: &ProjectPath) -> Result<ProjectPath> {
+        user.require(Role::Editor)?;
+        if !path.is_case() {
+            return Err(AppError::BadInput(format!("A folder holds only one {}.", path.name())));
+        }
+        let (row, bytes) = self.read_recorded(path)?;
+        let writer = self.writer(user)?;
+        let id = self.index.free_id(&Header::read(&yaml::read_case(&bytes)?, path.stem()).id);
+        let copy = self.free_path(&path.parent(), &file_stem(&id))?;
+        writer.put_copy(row.id, &copy, &with_id(&bytes, |_| id)?)?;
+        Ok(copy)
+    }
+}
+
+/// A case's bytes under another id. One that takes its id from the file's name, or is broken, stays as it is.
+pub(super) fn with_id(bytes: &[u8], new_id: impl FnOnce(&str) -> String) -> Result<Vec<u8>> {
+    let Ok(mut document) = yaml::read_case(bytes) else { return Ok(bytes.to_vec()) };
+    if let Some(id) = document.text_at("id").map(new_id) {
+        document.set("id", Node::text(id));
+    }
+    Ok(yaml::edit(bytes, &document)?)
+}
+
+fn check_document(document: &mut Node, stem: &str) -> Result<()> {
+    if !document.is_map() {
+        return Err(crate::case::Problem::new(
+            0,
+            "a case is a JSON object",
+            "send its keys, such as `title` and `steps`",
+        )
+        .into());
+    }
+    settle_types(document);
+    Case::read(document, stem)?;
+    Ok(())
+}
+
+/// Letters and digits of any script, joined by dashes.
+fn file_stem(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(60).collect();
+    if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
+}
+
+fn merge_lines(base: &[u8], mine: &[u8], theirs: &[u8], winner: Side) -> Result<(Vec<u8>, Vec<Conflict>)> {
+    if base == theirs {
+        return Ok((mine.to_vec(), Vec::new()));
+    }
+    let lines = |bytes: &[u8]| {
+        let mut file = Node::empty_map();
+        file.set("line", Node::list(retype::shown(bytes).split_inclusive('\n').map(Node::text)));
+        file
+    };
+    let (merged, conflicts) = merge(&lines(base), &lines(mine), &lines(theirs), winner);
+    let text: String = merged.get("line").map_or(&[][..], Node::items).iter().filter_map(Node::as_text).collect();
+    Ok((retype::apply(theirs, &text), conflicts))
+}

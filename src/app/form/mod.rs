@@ -1,0 +1,115 @@
+//! A case as a form shows it, and the case that a filled-in form means.
+//!
+//! A form is always laid over the document that it was made from, and only inputs that differ from what was shown
+//! change anything. So whatever a form cannot show faithfully survives it.
+
+mod extra;
+mod fields;
+mod step;
+
+pub use extra::Extra;
+pub use fields::{CORE_FIELDS, CoreField, Shape, set_core_field};
+pub use step::StepForm;
+
+use crate::case::{Node, Problem, Value, settle_types};
+use crate::formats::retype::plain as as_browsers_hold;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CaseForm {
+    /// By [`CoreField::name`]. A field that is left out is not changed.
+    pub fields: Vec<(String, String)>,
+    pub extras: Vec<Extra>,
+    pub steps: Vec<StepForm>,
+}
+
+impl CaseForm {
+    /// False for a document whose shape only the source editor can repair.
+    pub fn can_show(document: &Node) -> bool {
+        (document.is_map() || document.is_absent())
+            && document.get("steps").is_none_or(|steps| steps.is_list() || steps.is_absent())
+    }
+
+    pub fn of(document: &Node) -> Self {
+        Self {
+            fields: CORE_FIELDS.iter().map(|field| (field.name.to_owned(), field.shown(document))).collect(),
+            extras: extra::shown(document, |key| fields::has_input(document, key)),
+            steps: steps_of(document).iter().enumerate().map(|(at, step)| StepForm::of(step, Some(at))).collect(),
+        }
+    }
+
+    /// Reads a form's inputs in page order. `step` starts a step, which owns the `step.…` inputs after it.
+    pub fn from_inputs(inputs: &[(String, String)]) -> Self {
+        let mut form = Self::default();
+        for (name, value) in inputs {
+            let value = as_browsers_hold(value);
+            if name == "step" {
+                form.steps.push(StepForm { origin: value.parse().ok(), ..StepForm::default() });
+            } else if let (Some(name), Some(step)) = (name.strip_prefix("step."), form.steps.last_mut()) {
+                step.take_input(name, value);
+            } else if let Some(name) = name.strip_prefix("extra.") {
+                extra::take_input(&mut form.extras, name, value);
+            } else if CORE_FIELDS.iter().any(|field| field.name == name) {
+                form.fields.push((name.clone(), value));
+            }
+        }
+        form
+    }
+
+    pub fn field(&self, name: &str) -> &str {
+        lookup(&self.fields, name).unwrap_or_default()
+    }
+
+    /// The document that this form means, given the one that it was made from.
+    pub fn apply(&self, base: &Node) -> Result<Node, Vec<Problem>> {
+        let mut document = base.clone();
+        let mut problems = Vec::new();
+        problems.extend(extra::apply(&self.extras, &mut document, |key| fields::has_input(base, key)).err());
+        for field in CORE_FIELDS {
+            if let Some(typed) = lookup(&self.fields, field.name).filter(|typed| *typed != field.shown(base)) {
+                field.set(&mut document, typed);
+            }
+        }
+        let mut unused: Vec<bool> = vec![true; steps_of(base).len()];
+        let mut steps = Vec::new();
+        for (form, number) in self.steps.iter().zip(1..) {
+            let origin = form.origin.and_then(|at| Some((at, steps_of(base).get(at)?)));
+            match form.apply(origin.map(|(_, step)| step)) {
+                Ok(mut step) => {
+                    // A second use of one origin is a copy, which leaves the comments with the first.
+                    if !origin.is_some_and(|(at, _)| std::mem::take(&mut unused[at])) {
+                        step.forget_lines();
+                    }
+                    steps.push(step);
+                }
+                Err(problem) => problems.push(Problem { step: Some(number), ..problem }),
+            }
+        }
+        if steps != steps_of(base) || steps.iter().zip(steps_of(base)).any(|(new, old)| new.line != old.line) {
+            let line = base.get("steps").map_or(0, |steps| steps.line);
+            document.set("steps", Node { value: Value::List(steps), line });
+        }
+        settle_types(&mut document);
+        if problems.is_empty() { Ok(document) } else { Err(problems) }
+    }
+}
+
+fn steps_of(document: &Node) -> &[Node] {
+    document.get("steps").map_or(&[], Node::items)
+}
+
+fn lookup<'a>(inputs: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    inputs.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+}
+
+/// The typed lines as a list. A line that was there before keeps its node, and so its comments and shape.
+fn relisted(old: Option<&Node>, lines: impl IntoIterator<Item = String>) -> Node {
+    let mut old: Vec<&Node> = old.map_or(&[][..], Node::items).iter().collect();
+    Node::list(lines.into_iter().map(|line| match old.iter().position(|item| item.inline().trim() == line) {
+        Some(at) => old.remove(at).clone(),
+        None => Node::text(line),
+    }))
+}
+
+fn lines_of(text: &str) -> Vec<String> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,150 @@
+//! A case's versions: listing, comparing and restoring them.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use similar::TextDiff;
+
+use super::masking::visible;
+use super::{Action, App, AppError, Result, Role, User};
+use crate::case::{Change, Node, changes};
+use crate::db::versions::{self, Version};
+use crate::db::{Conn, cases};
+use crate::formats::{retype, yaml};
+use crate::project::{Expect, ProjectPath, Revision};
+
+#[derive(Debug, Serialize)]
+pub struct HistoryEntry {
+    /// A delete has no number.
+    pub version: Option<i32>,
+    pub action: Action,
+    pub user: Option<String>,
+    pub at: DateTime<Utc>,
+    pub changes: Vec<Change>,
+    pub bug: Option<String>,
+    pub build: Option<String>,
+    pub commit: Option<String>,
+}
+
+pub struct VersionDiff {
+    pub version: i32,
+    pub content: String,
+    /// The unified diff from that version to the file as it is now; empty when they are the same.
+    pub diff: String,
+}
+
+pub struct DiffLine<'a> {
+    /// `added`, `removed`, `hunk` or `same`.
+    pub kind: &'static str,
+    pub text: &'a str,
+}
+
+impl VersionDiff {
+    pub fn lines(&self) -> impl Iterator<Item = DiffLine<'_>> {
+        self.diff.lines().skip(2).map(|text| {
+            let kind = match text.bytes().next() {
+                Some(b'+') => "added",
+                Some(b'-') => "removed",
+                Some(b'@' | b'\\') => "hunk",
+                _ => "same",
+            };
+            DiffLine { kind, text }
+        })
+    }
+}
+
+/// The case that a name stands for in the history.
+struct Subject {
+    id: i64,
+    /// `None` for a file that has vanished or is in the trash.
+    bytes: Option<Vec<u8>>,
+}
+
+impl App {
+    /// Newest first, and whether older ones follow.
+    pub fn history(
+        &self,
+        user: &User,
+        path: &ProjectPath,
+        offset: i64,
+        limit: i64,
+    ) -> Result<(Vec<HistoryEntry>, bool)> {
+        let id = self.subject(path)?.id;
+        entries(&mut *self.db.conn()?, user, id, offset, limit)
+    }
+
+    pub fn diff(&self, user: &User, path: &ProjectPath, version: i32) -> Result<VersionDiff> {
+        let subject = self.subject(path)?;
+        let text = |bytes: &[u8]| retype::shown(&visible(user, bytes));
+        let (content, now) =
+            (text(&self.version_of(&subject, version)?.content), text(&subject.bytes.unwrap_or_default()));
+        let lines = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&content, &now);
+        let diff = lines.unified_diff().header(&format!("v{version}"), "now").to_string();
+        Ok(VersionDiff { version, content, diff })
+    }
+
+    /// Writes that version's bytes as a new version.
+    pub fn restore(&self, user: &User, path: &ProjectPath, version: i32) -> Result<()> {
+        user.require(Role::Editor)?;
+        let subject = self.subject(path)?;
+        let content = self.version_of(&subject, version)?.content;
+        let expect = subject.bytes.map_or(Expect::New, |bytes| Expect::Revision(Revision::of(&bytes)));
+        self.writer(user)?.put_back(subject.id, path, &content, expect).map(drop)
+    }
+
+    fn subject(&self, path: &ProjectPath) -> Result<Subject> {
+        match self.read_recorded(path) {
+            Ok((row, bytes)) => Ok(Subject { id: row.id, bytes: Some(bytes) }),
+            Err(AppError::NotFound(message)) => {
+                let id = cases::last_named(&mut *self.db.conn()?, path.as_str())?;
+                Ok(Subject { id: id.ok_or(AppError::NotFound(message))?, bytes: None })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn version_of(&self, subject: &Subject, version: i32) -> Result<Version> {
+        versions::numbered(&mut *self.db.conn()?, subject.id, version)?
+            .ok_or_else(|| AppError::NotFound(format!("This case has no version {version}.")))
+    }
+}
+
+pub(super) fn entries(
+    conn: &mut Conn,
+    user: &User,
+    case_id: i64,
+    offset: i64,
+    limit: i64,
+) -> Result<(Vec<HistoryEntry>, bool)> {
+    // Two more, since the last entry is compared with the version before it, and a delete may lie between.
+    let rows = versions::of_case(conn, case_id, offset, limit.saturating_add(2))?;
+    let documents: Vec<Option<Node>> =
+        rows.iter().map(|row| yaml::read_case(&visible(user, &row.content)).ok().filter(Node::is_map)).collect();
+    let entry = |(at, row): (usize, &Version)| {
+        let before =
+            (at + 1..rows.len()).find(|older| rows[*older].version.is_some()).filter(|_| row.version.is_some());
+        let mut found = Vec::new();
+        if let Some(before) = before {
+            if rows[before].file != row.file {
+                found.push(Change {
+                    field: "file".to_owned(),
+                    before: Some(rows[before].file.clone()),
+                    after: Some(row.file.clone()),
+                });
+            }
+            if let (Some(before), Some(after)) = (&documents[before], &documents[at]) {
+                found.extend(changes(before, after));
+            }
+        }
+        HistoryEntry {
+            version: row.version,
+            action: row.action,
+            user: row.author.clone(),
+            at: row.created_at,
+            changes: found,
+            bug: row.bug.clone(),
+            build: row.build.clone(),
+            commit: row.git_commit.clone(),
+        }
+    };
+    Ok((rows.iter().enumerate().take(limit as usize).map(entry).collect(), rows.len() as i64 > limit))
+}

@@ -1,0 +1,136 @@
+//! The use cases, each with its permission check. They block, so callers keep them off the async threads.
+
+mod accounts;
+mod attachments;
+mod builds;
+mod bulk;
+mod data_folder;
+mod disk;
+mod editing;
+mod error;
+pub mod form;
+mod git;
+mod history;
+mod jobs;
+mod listing;
+mod masking;
+mod opening;
+mod runs;
+mod store;
+mod transfer;
+mod trash;
+mod tree;
+mod workers;
+mod writer;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+pub use accounts::{Accounts, LOGIN_LIFETIME, NewUser, SHORTEST_PASSWORD};
+pub use attachments::LARGEST_ATTACHMENT;
+pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
+pub use data_folder::DataFolder;
+pub use editing::{Clash, Edit, Saved};
+pub use error::{AppError, Result};
+pub use git::GitOverview;
+pub use history::{DiffLine, HistoryEntry, VersionDiff};
+pub use listing::{Choices, ListFilter, ListPage, Row};
+pub use opening::{OpenCase, Panels};
+pub use runs::{CaseReport, RunReport, RunSummary, ShownStep};
+pub use store::Store;
+pub use trash::TrashedCase;
+pub use tree::Pasted;
+pub use workers::Workers;
+
+pub use crate::db::attachments::Attachment;
+pub use crate::db::jobs::Job;
+pub use crate::db::run_cases::{Execution, RunCase};
+pub use crate::db::users::User;
+pub use crate::db::{Action, Role, Status};
+use crate::db::{Db, settings};
+use crate::project::{Index, Project};
+
+/// Hears how far a long start has come: what is being done, how many are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
+
+pub struct App {
+    pub accounts: Accounts,
+    db: Db,
+    project: Project,
+    index: Index,
+    data: DataFolder,
+    /// Held from a write until its version is recorded, so that nobody takes it for an edit on disk.
+    writing: Mutex<()>,
+    /// Held while edits on disk are turned into versions.
+    absorbing: Mutex<()>,
+    /// Grows whenever a list of cases would look different.
+    generation: AtomicU64,
+    bells: jobs::Bells,
+    builds: builds::Stamps,
+    live_runs: runs::LiveRuns,
+    stopping: CancellationToken,
+}
+
+impl App {
+    /// Reads the project, records what changed while the server was down, and starts the background work.
+    pub fn start(
+        project: Project,
+        data: DataFolder,
+        db: Db,
+        runtime: &tokio::runtime::Handle,
+        progress: Progress<'_>,
+    ) -> anyhow::Result<(Arc<Self>, Workers)> {
+        store::attach(&db, &project)?;
+        data.remember(&project)?;
+        // Watching starts first, so that no edit falls between the first reading and the first event.
+        let watched = disk::watch(&project)?;
+        let index =
+            Index::open(project.clone(), &data.index_cache(), &|done, total| progress("Reading cases", done, total))?;
+        let (builds, stamp_queue) = builds::Stamps::new();
+        let app = Arc::new(Self {
+            accounts: Accounts::new(db.clone()),
+            db,
+            project,
+            index,
+            data,
+            writing: Mutex::new(()),
+            absorbing: Mutex::new(()),
+            generation: AtomicU64::new(u64::from(rand::random::<u32>())),
+            bells: jobs::Bells::default(),
+            builds,
+            live_runs: runs::LiveRuns::default(),
+            stopping: CancellationToken::new(),
+        });
+        app.catch_up_with_disk(progress)?;
+        app.close_interrupted_runs()?;
+        let workers = Workers::start(&app, runtime, watched, stamp_queue)?;
+        Ok((app, workers))
+    }
+
+    /// Fails unless the database answers.
+    pub fn check_health(&self) -> Result<()> {
+        settings::get::<serde_json::Value>(&mut *self.db.conn()?, "project")?;
+        Ok(())
+    }
+
+    /// Cancelled when the server begins to stop.
+    pub fn stopping(&self) -> &CancellationToken {
+        &self.stopping
+    }
+
+    /// The project folder's own name.
+    pub fn project_name(&self) -> std::borrow::Cow<'_, str> {
+        self.project.root().file_name().unwrap_or_default().to_string_lossy()
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::Relaxed)
+    }
+
+    fn lists_changed(&self) {
+        self.generation.fetch_add(1, Ordering::Relaxed);
+    }
+}

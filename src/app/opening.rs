@@ -1,0 +1,97 @@
+//! Reading one case, and what is known about it.
+
+use chrono::{DateTime, Utc};
+
+use super::masking::visible;
+use super::{App, AppError, Attachment, Execution, HistoryEntry, Result, User};
+use crate::case::{Header, Node, Problem};
+use crate::db::cases::CaseRow;
+use crate::db::{attachments, run_cases, versions};
+use crate::formats::yaml;
+use crate::project::{ProjectError, ProjectPath, Revision, validate};
+
+const LATEST_RUNS: i64 = 20;
+const LATEST_VERSIONS: i64 = 10;
+
+pub struct OpenCase {
+    pub path: ProjectPath,
+    pub revision: Revision,
+    pub version: i32,
+    /// What this user may see of the file.
+    pub bytes: Vec<u8>,
+    /// `None` for a file that is not YAML, or is broken.
+    pub document: Option<Node>,
+    pub header: Header,
+    pub problems: Vec<Problem>,
+    /// Other files whose case has the same id.
+    pub namesakes: Vec<ProjectPath>,
+    pub(super) id: i64,
+}
+
+/// Who did something, if anyone is known, and when.
+pub type Attribution = (Option<String>, DateTime<Utc>);
+
+pub struct Panels {
+    pub created: Option<Attribution>,
+    pub history: Vec<HistoryEntry>,
+    pub has_more_history: bool,
+    pub runs: Vec<Execution>,
+    pub attachments: Vec<Attachment>,
+}
+
+impl App {
+    pub fn open_case(&self, user: &User, path: &ProjectPath) -> Result<OpenCase> {
+        let (row, bytes) = self.read_recorded(path)?;
+        let revision = Revision::of(&bytes);
+        let bytes = visible(user, &bytes).into_owned();
+        let document = path.is_yaml().then(|| yaml::read_case(&bytes).ok()).flatten();
+        let header = Header::read(document.as_ref().unwrap_or(&Node::default()), path.stem());
+        let namesakes = self.index.with_id(&header.id).into_iter().filter(|_| path.is_case());
+        Ok(OpenCase {
+            path: path.clone(),
+            revision,
+            version: row.version,
+            header,
+            problems: validate(path, &bytes).err().unwrap_or_default(),
+            namesakes: namesakes.map(|other| other.path.clone()).filter(|other| other != path).collect(),
+            bytes,
+            document,
+            id: row.id,
+        })
+    }
+
+    pub fn panels(&self, user: &User, case: &OpenCase) -> Result<Panels> {
+        let conn = &mut *self.db.conn()?;
+        let (history, has_more_history) = super::history::entries(conn, user, case.id, 0, LATEST_VERSIONS)?;
+        Ok(Panels {
+            created: versions::numbered(conn, case.id, 1)?.map(|first| (first.author, first.created_at)),
+            history,
+            has_more_history,
+            runs: run_cases::of_case(conn, case.id, None, LATEST_RUNS)?,
+            attachments: attachments::of_case(conn, case.id)?,
+        })
+    }
+
+    /// The case's latest runs: the user's own, or everyone's.
+    pub fn executions(&self, user: &User, path: &ProjectPath, only_mine: bool) -> Result<Vec<Execution>> {
+        let (row, _) = self.read_recorded(path)?;
+        Ok(run_cases::of_case(&mut *self.db.conn()?, row.id, only_mine.then_some(user.id), LATEST_RUNS)?)
+    }
+
+    /// The revision that the index last saw, which tells an open page whether it is out of date.
+    pub fn indexed_revision(&self, path: &ProjectPath) -> Option<Revision> {
+        self.index.get(path).map(|entry| entry.revision)
+    }
+
+    /// Reads a case or a convention file. Nothing else in the project can be read through the server.
+    pub(super) fn read_recorded(&self, path: &ProjectPath) -> Result<(CaseRow, Vec<u8>)> {
+        if !path.is_tracked() {
+            return Err(AppError::NotFound(format!("`{path}` is not a case.")));
+        }
+        let bytes = self.project.read(path).map_err(|error| match error {
+            ProjectError::BadPath { .. } => AppError::NotFound(error.to_string()),
+            other => other.into(),
+        })?;
+        Ok((self.recorded(path, &bytes)?, bytes))
+    }
+}

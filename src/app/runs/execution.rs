@@ -1,0 +1,134 @@
+//! Takes a run from the queue, hands it to the engine, and stores what the engine tells.
+
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use crate::app::{App, AppError, Result};
+use crate::db::run_cases::{self, Ending, Listed};
+use crate::db::runs::{self, Run};
+use crate::project::ProjectPath;
+use crate::run::{self, CaseResult, Evidence, Outcome, Plan, PlanOptions, PlannedStep, RunEvent, Secrets, Settings};
+
+const STOPPED: &str = "The server stopped before this case had run.";
+
+impl App {
+    /// False when no run of at most `most_cases` is waiting.
+    pub(in crate::app) fn do_next_run(&self, most_cases: i32, runtime: &Handle) -> Result<bool> {
+        let cancel = self.stopping.child_token();
+        let claims = self.live_runs.claims.lock();
+        let Some(run) = self.db.transaction(|conn| Ok::<_, AppError>(runs::claim(conn, most_cases)?))? else {
+            return Ok(false);
+        };
+        self.live_runs.begin(run.id, cancel.clone());
+        drop(claims);
+
+        let why_unrun =
+            self.execute(&run, &cancel, runtime).err().map_or(STOPPED.to_owned(), |error| format!("{error:#}"));
+        cancel.cancel();
+        let closed = self.persist(|| self.close_run(run.id, Outcome::Blocked, &why_unrun));
+        self.live_runs.end(run.id);
+        closed.map(|()| true)
+    }
+
+    /// A run that a crash cut off is not started again: its cases may have changed the application.
+    pub(in crate::app) fn close_interrupted_runs(&self) -> Result<()> {
+        let interrupted = runs::running(&mut *self.db.conn()?)?;
+        interrupted.into_iter().try_for_each(|id| self.close_run(id, Outcome::Blocked, STOPPED))
+    }
+
+    /// Ends a run, giving `verdict` to the cases that have none.
+    pub(super) fn close_run(&self, id: i64, verdict: Outcome, message: &str) -> Result<()> {
+        self.record_ending(id, None, &Ending { verdict: verdict.as_str(), duration_ms: 0, message, steps: "[]" })
+    }
+
+    fn execute(&self, run: &Run, cancel: &CancellationToken, runtime: &Handle) -> Result<()> {
+        let plan = self.pin(run)?;
+        let planned: Vec<Vec<PlannedStep>> = plan.cases.iter().map(|case| case.steps.clone()).collect();
+        let settings = Settings {
+            evidence: Evidence::Steps,
+            evidence_dir: Some(self.data.evidence(run.id)),
+            secrets: Secrets::from_env(),
+            ..Settings::default()
+        };
+        let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
+        let engine = runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
+        while let Some(event) = events.blocking_recv() {
+            match event {
+                RunEvent::CaseStarted { case } => self.live_runs.case_started(run.id, case, &planned[case]),
+                RunEvent::StepEnded { case, step, result } => self.live_runs.step_ended(run.id, case, step, result),
+                RunEvent::CaseEnded { case, result } => {
+                    self.persist(|| self.record_case(run.id, case, &result))?;
+                    self.live_runs.case_ended(run.id, case);
+                }
+            }
+        }
+        runtime.block_on(engine).map_err(anyhow::Error::from)?;
+        Ok(())
+    }
+
+    /// Takes the cases as they are now, and links each to that version.
+    fn pin(&self, run: &Run) -> Result<Plan> {
+        let files = run_cases::present_files(&mut *self.db.conn()?, run.id)?;
+        let files = files.iter().map(|file| file.parse()).collect::<Result<Vec<ProjectPath>, _>>()?;
+        self.absorb(&files)?;
+        let options = PlanOptions { env: run.environment.clone(), ..PlanOptions::default() };
+        let plan =
+            Plan::prepare(&self.project, &files, &options).map_err(|error| AppError::Conflict(error.to_string()))?;
+        let listed: Vec<Listed<'_>> = (plan.cases.iter())
+            .map(|case| Listed {
+                file: case.file.as_str(),
+                test_id: &case.id,
+                title: &case.title,
+                revision: case.revision.as_ref().map(|revision| revision.as_bytes()),
+            })
+            .collect();
+        self.db.transaction(|conn| {
+            run_cases::list(conn, run.id, &listed)?;
+            Ok::<_, AppError>(runs::describe(conn, run.id, plan.environment.as_deref(), listed.len() as i32)?)
+        })?;
+        Ok(plan)
+    }
+
+    fn record_case(&self, id: i64, position: usize, result: &CaseResult) -> Result<()> {
+        let steps = serde_json::to_string(&result.steps)?;
+        let ending = Ending {
+            verdict: result.verdict.as_str(),
+            duration_ms: result.duration_ms as i64,
+            message: &result.message,
+            steps: &steps,
+        };
+        self.record_ending(id, Some(position as i32), &ending)
+    }
+
+    /// Ends one case, or with `None` the whole run.
+    fn record_ending(&self, id: i64, position: Option<i32>, ending: &Ending<'_>) -> Result<()> {
+        self.db.transaction(|conn| {
+            let ended = run_cases::end(conn, id, position, ending)?;
+            if ended > 0 {
+                runs::count(conn, id, ending.verdict, ended)?;
+            }
+            if position.is_none() {
+                runs::finish(conn, id)?;
+            }
+            Ok::<_, AppError>(())
+        })?;
+        self.lists_changed();
+        Ok(())
+    }
+
+    /// Results are not thrown away because the database is restarting.
+    fn persist(&self, store: impl Fn() -> Result<()>) -> Result<()> {
+        for _ in 0..30 {
+            if store().is_ok() {
+                return Ok(());
+            }
+            if self.stopping.is_cancelled() {
+                break;
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        store()
+    }
+}

@@ -1,0 +1,92 @@
+//! The threads that work in the background, from start to stop.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+use tokio::runtime::Handle;
+
+use super::jobs::Lane;
+use super::{App, Result, builds, disk};
+
+/// How many runs of a single case may pass a long run, so that Save & Run never waits for the nightly.
+const QUICK_RUNNERS: usize = 2;
+
+pub struct Workers {
+    app: Arc<App>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    pub(super) fn start(
+        app: &Arc<App>,
+        runtime: &Handle,
+        watched: disk::Watched,
+        stamps: builds::Queue,
+    ) -> std::io::Result<Self> {
+        let mut workers = Self { app: app.clone(), threads: Vec::new() };
+        workers.spawn("disk", move |app| app.follow_disk(&watched))?;
+        for lane in [Lane::Edits, Lane::Git] {
+            workers.spawn(lane.name(), move |app| app.work(app.bells.of(lane), || app.do_next_job(lane)))?;
+        }
+        for most_cases in std::iter::once(i32::MAX).chain([1; QUICK_RUNNERS]) {
+            let runtime = runtime.clone();
+            workers.spawn("runs", move |app| app.work(&app.bells.runs, || app.do_next_run(most_cases, &runtime)))?;
+        }
+        runtime.spawn(builds::stamp_versions(app.clone(), stamps));
+        Ok(workers)
+    }
+
+    fn spawn(&mut self, name: &str, work: impl FnOnce(&App) + Send + 'static) -> std::io::Result<()> {
+        let app = self.app.clone();
+        self.threads.push(std::thread::Builder::new().name(name.to_owned()).spawn(move || work(&app))?);
+        Ok(())
+    }
+}
+
+/// Cancels the runs and jobs under way, and waits until they have been recorded.
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.app.stopping.cancel();
+        self.app.bells.ring_all();
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl App {
+    /// Calls `next` until it says that there was nothing to do, then waits for the bell.
+    fn work(&self, bell: &Bell, next: impl Fn() -> Result<bool>) {
+        loop {
+            let heard = *bell.rings.lock();
+            if self.stopping.is_cancelled() {
+                return;
+            }
+            let pause = match next() {
+                Ok(true) => continue,
+                Ok(false) => Duration::from_secs(30),
+                Err(error) => {
+                    tracing::error!("background work failed: {error:#}");
+                    Duration::from_secs(2)
+                }
+            };
+            bell.rung.wait_while_for(&mut bell.rings.lock(), |rings| *rings == heard, pause);
+        }
+    }
+}
+
+/// Wakes the workers of one queue.
+#[derive(Default)]
+pub(super) struct Bell {
+    rings: Mutex<u64>,
+    rung: Condvar,
+}
+
+impl Bell {
+    pub fn ring(&self) {
+        *self.rings.lock() += 1;
+        self.rung.notify_all();
+    }
+}

@@ -1,0 +1,231 @@
+//! Every change that the server makes to a file: write it, record its version, tell the index.
+
+use parking_lot::MutexGuard;
+
+use super::{Action, App, AppError, Result, Role, User};
+use crate::db::versions::{self, NewVersion, Note, Recorded};
+use crate::db::{Conn, attachments, cases};
+use crate::project::{Expect, ProjectPath, Revision, Written, validate};
+
+/// The right to change files, which one request or job has at a time.
+pub(super) struct Writer<'a> {
+    app: &'a App,
+    user: &'a User,
+    bug: Option<String>,
+    job_id: Option<i64>,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl App {
+    pub(super) fn writer<'a>(&'a self, user: &'a User) -> Result<Writer<'a>> {
+        user.require(Role::Editor)?;
+        Ok(Writer { app: self, user, bug: None, job_id: None, _turn: self.writing.lock() })
+    }
+
+    /// Refuses a place that only admins may change.
+    pub(super) fn check_place(&self, user: &User, path: &ProjectPath) -> Result<()> {
+        user.require(Role::Editor)?;
+        if !user.can(Role::Admin) && self.project.needs_admin(path) {
+            return Err(AppError::Forbidden(format!("Only an admin may change `{path}`.")));
+        }
+        Ok(())
+    }
+}
+
+impl Writer<'_> {
+    /// The bug that the edit is made for.
+    pub fn for_bug(self, bug: Option<&str>) -> Self {
+        Self { bug: bug.map(str::trim).filter(|bug| !bug.is_empty()).map(str::to_owned), ..self }
+    }
+
+    /// A job commits to git once, when it ends.
+    pub fn for_job(self, job_id: i64) -> Self {
+        Self { job_id: Some(job_id), ..self }
+    }
+
+    pub fn put(&self, path: &ProjectPath, bytes: &[u8], expect: Expect, action: Action) -> Result<Written> {
+        self.check_file(path)?;
+        validate(path, bytes)?;
+        self.write(path, bytes, expect, action, |_, _| Ok(()))
+    }
+
+    /// Writes a new file that gets the attachments of the case `original`.
+    pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8]) -> Result<Written> {
+        self.check_file(path)?;
+        self.write(path, bytes, Expect::New, Action::Duplicated, |conn, copy| {
+            for attachment in attachments::of_case(conn, original)? {
+                attachments::put(conn, &attachments::Attachment { case_id: copy.case_id, ..attachment })?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Brings back earlier bytes of the case `id`, valid or not, also from the trash.
+    pub fn put_back(&self, id: i64, path: &ProjectPath, bytes: &[u8], expect: Expect) -> Result<Written> {
+        self.check_file(path)?;
+        self.app.record_from_disk(std::slice::from_ref(path))?;
+        let written = self.app.project.write_unchecked(path, bytes, expect)?;
+        if written.changed {
+            self.record_file(path, Action::Restored, |conn| {
+                cases::place(conn, id, path.as_str(), &self.user.name)?;
+                self.append(conn, path, bytes, Action::Restored)
+            })?;
+        }
+        Ok(written)
+    }
+
+    /// Moves a file to the trash, and gives its identity there.
+    pub fn delete(&self, path: &ProjectPath) -> Result<i64> {
+        self.check_file(path)?;
+        let revision = Revision::of(&self.app.project.read(path)?);
+        self.app.record_from_disk(std::slice::from_ref(path))?;
+        let row =
+            cases::by_file(&mut *self.app.db.conn()?, path.as_str())?.filter(|row| row.revision == revision.as_bytes());
+        let row = row.ok_or(AppError::Stale)?;
+        self.record_file(path, Action::Deleted, |conn| {
+            cases::trash(conn, row.id, &self.user.name)?;
+            versions::log_delete(conn, row.id, path.as_str(), &self.note(Action::Deleted))?;
+            self.app.project.remove(path, revision)?;
+            Ok(Vec::new())
+        })?;
+        Ok(row.id)
+    }
+
+    /// Removes a folder that holds nothing but empty folders. Other files have no versions, so they are never deleted.
+    pub fn remove_folder(&self, folder: &ProjectPath) -> Result<()> {
+        self.app.check_place(self.user, folder)?;
+        let removed = self.app.project.remove_folder(folder);
+        self.app.index.refresh(std::slice::from_ref(folder));
+        self.app.lists_changed();
+        Ok(removed?)
+    }
+
+    /// Renames a file or a folder. Each case in it keeps its identity. Gives their old and new paths.
+    pub fn relocate(&self, from: &ProjectPath, to: &ProjectPath) -> Result<Vec<ProjectPath>> {
+        self.app.check_place(self.user, from)?;
+        self.app.check_place(self.user, to)?;
+        let files = if self.app.project.is_folder(from) {
+            self.app.project.contents(from)?.files
+        } else {
+            self.check_file(from)?;
+            vec![from.clone()]
+        };
+        if from.is_excluded() {
+            return Err(not_a_suite(from));
+        }
+        files.chunks(super::disk::BATCH).try_for_each(|files| self.app.record_from_disk(files))?;
+        let moves = self.app.project.rename(from, to)?;
+        let touched: Vec<ProjectPath> = moves.iter().flat_map(|(from, to)| [from.clone(), to.clone()]).collect();
+        self.record(&[from.clone(), to.clone()], &touched, Action::Moved, |conn| {
+            for (from, to) in &moves {
+                let (Some(row), Ok(bytes)) = (cases::by_file(conn, from.as_str())?, self.app.project.read(to)) else {
+                    continue;
+                };
+                cases::place(conn, row.id, to.as_str(), &self.user.name)?;
+                self.append(conn, to, &bytes, Action::Moved)?;
+            }
+            Ok(Vec::new())
+        })?;
+        Ok(touched)
+    }
+
+    fn write(
+        &self,
+        path: &ProjectPath,
+        bytes: &[u8],
+        expect: Expect,
+        action: Action,
+        also: impl Fn(&mut Conn, &Recorded) -> Result<()>,
+    ) -> Result<Written> {
+        // What is about to be replaced must be a version too, even if the watcher has not seen it yet.
+        self.app.record_from_disk(std::slice::from_ref(path))?;
+        let written = self.app.project.write_unchecked(path, bytes, expect)?;
+        if written.changed {
+            self.record_file(path, action, |conn| {
+                let recorded = self.append(conn, path, bytes, action)?;
+                recorded.iter().try_for_each(|version| also(conn, version))?;
+                Ok(recorded)
+            })?;
+        }
+        Ok(written)
+    }
+
+    fn append(&self, conn: &mut Conn, path: &ProjectPath, content: &[u8], action: Action) -> Result<Vec<Recorded>> {
+        let revision = Revision::of(content);
+        let version =
+            NewVersion { file: path.as_str(), revision: revision.as_bytes(), content, note: self.note(action) };
+        Ok(versions::append(conn, &[version])?)
+    }
+
+    fn record_file(
+        &self,
+        path: &ProjectPath,
+        action: Action,
+        change: impl FnOnce(&mut Conn) -> Result<Vec<Recorded>>,
+    ) -> Result<()> {
+        self.record(std::slice::from_ref(path), std::slice::from_ref(path), action, change)
+    }
+
+    /// Runs the database's part of a change to `paths`, which are or hold `files`, and then all that follows from it.
+    fn record(
+        &self,
+        paths: &[ProjectPath],
+        files: &[ProjectPath],
+        action: Action,
+        change: impl FnOnce(&mut Conn) -> Result<Vec<Recorded>>,
+    ) -> Result<()> {
+        let (recorded, is_committing) = self.app.db.transaction(|conn| {
+            let recorded = change(conn)?;
+            let message = || commit_message(action, paths, self.bug.as_deref());
+            Ok::<_, AppError>((
+                recorded,
+                self.job_id.is_none() && self.app.queue_commit(conn, self.user, files, message)?,
+            ))
+        })?;
+        self.app.index.refresh(paths);
+        self.app.lists_changed();
+        if is_committing {
+            self.app.bells.of(super::jobs::Lane::Git).ring();
+        }
+        for version in recorded {
+            self.app.builds.stamp(version.id, self.app.index.get(&paths[0]).as_deref());
+        }
+        Ok(())
+    }
+
+    fn note(&self, action: Action) -> Note {
+        Note {
+            action,
+            author: Some(self.user.name.clone()),
+            bug: self.bug.clone(),
+            git_commit: None,
+            job_id: self.job_id,
+        }
+    }
+
+    fn check_file(&self, path: &ProjectPath) -> Result<()> {
+        self.app.check_place(self.user, path)?;
+        match path.is_tracked() {
+            true => Ok(()),
+            false if path.is_excluded() => Err(not_a_suite(path)),
+            false => Err(AppError::BadInput(format!("`{path}` cannot be a case: a case's name ends in .yaml."))),
+        }
+    }
+}
+
+pub(super) fn not_a_suite(path: &ProjectPath) -> AppError {
+    let names = "names that start with _, . or README, and node_modules";
+    AppError::BadInput(format!("`{path}` is no place for cases: {names}, are kept for other things."))
+}
+
+fn commit_message(action: Action, paths: &[ProjectPath], bug: Option<&str>) -> String {
+    let verb = match action {
+        Action::Created | Action::Uploaded | Action::Duplicated => "Add",
+        Action::Restored => "Restore",
+        Action::Moved => "Move",
+        Action::Deleted => "Delete",
+        _ => "Edit",
+    };
+    let files = paths.iter().map(ProjectPath::as_str).collect::<Vec<_>>().join(" to ");
+    format!("{verb} {files}{}", bug.map(|bug| format!(" for {bug}")).unwrap_or_default())
+}

@@ -1,0 +1,9 @@
+INSERT INTO run_cases (run_id, position, case_id, version, file, test_id, title)
+SELECT $1, given.number - 1, cases.id,
+    (SELECT max(version) FROM versions WHERE case_id = cases.id AND revision = given.revision),
+    given.file, given.test_id, given.title
+FROM unnest($2, $3, $4, $5) WITH ORDINALITY AS given (file, test_id, title, revision, number)
+LEFT JOIN cases ON cases.file = given.file AND cases.trashed_at IS NULL
+ON CONFLICT (run_id, position) DO UPDATE
+SET case_id = excluded.case_id, version = excluded.version, file = excluded.file,
+    test_id = excluded.test_id, title = excluded.title

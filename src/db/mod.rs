@@ -1,0 +1,81 @@
+//! Casebook's own Postgres: the schema, the queries and the private cluster. Everything here blocks.
+
+pub mod attachments;
+pub mod cases;
+mod cluster;
+pub mod jobs;
+pub mod run_cases;
+pub mod runs;
+mod schema;
+pub mod settings;
+pub mod users;
+pub mod versions;
+mod words;
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use diesel::migration::MigrationSource;
+use diesel::pg::Pg;
+use diesel::prelude::*;
+use diesel::r2d2::{ConnectionManager, Pool, PooledConnection};
+use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
+
+pub use cluster::Cluster;
+pub use diesel::r2d2::PoolError as Unreachable;
+pub use diesel::result::Error as QueryError;
+pub use words::{Action, Role, Status};
+
+pub type Conn = PgConnection;
+
+const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
+const CONNECTIONS: u32 = 12;
+
+#[derive(Clone)]
+pub struct Db {
+    pool: Pool<ConnectionManager<Conn>>,
+}
+
+impl Db {
+    /// Connects, and brings the schema up to date.
+    pub fn open(url: &str) -> anyhow::Result<Self> {
+        migrate(&mut Conn::establish(url).context("cannot connect to Postgres")?)?;
+        let pool = Pool::builder()
+            .max_size(CONNECTIONS)
+            .min_idle(Some(1))
+            .connection_timeout(Duration::from_secs(5))
+            .build(ConnectionManager::new(url))?;
+        Ok(Self { pool })
+    }
+
+    /// A caller that holds a connection must not ask for another, or a full pool would wait on itself.
+    pub fn conn(&self) -> Result<PooledConnection<ConnectionManager<Conn>>, Unreachable> {
+        self.pool.get()
+    }
+
+    pub fn transaction<T, E>(&self, work: impl FnOnce(&mut Conn) -> Result<T, E>) -> Result<T, E>
+    where
+        E: From<QueryError> + From<Unreachable>,
+    {
+        Conn::transaction(&mut *self.conn()?, work)
+    }
+}
+
+fn migrate(conn: &mut Conn) -> anyhow::Result<()> {
+    // A server and a command may start together. The lock ends with the connection.
+    diesel::sql_query("SELECT pg_advisory_lock(hashtext('casebook migrations'))").execute(conn)?;
+    let known = MigrationSource::<Pg>::migrations(&MIGRATIONS).map_err(|error| anyhow!(error))?;
+    let applied = conn.applied_migrations().map_err(|error| anyhow!(error))?;
+    if applied.iter().any(|version| known.iter().all(|migration| migration.name().version() != *version)) {
+        bail!(
+            "this database was written by a newer Casebook, or by another program\n  fix: upgrade Casebook, or give it a database of its own"
+        );
+    }
+    conn.run_pending_migrations(MIGRATIONS).map_err(|error| anyhow!(error)).context("cannot update the database")?;
+    Ok(())
+}
+
+/// Postgres text cannot hold NUL, which a case's title or a page's message may.
+pub fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}

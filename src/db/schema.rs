@@ -1,0 +1,146 @@
+//! The tables of `migrations/`, as Diesel sees them.
+
+diesel::table! {
+    settings (name) {
+        name -> Text,
+        value -> Jsonb,
+    }
+}
+
+diesel::table! {
+    users {
+        id -> Int4,
+        name -> Text,
+        name_key -> Text,
+        email -> Text,
+        role -> Text,
+        password_hash -> Text,
+        created_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    logins (token_hash) {
+        token_hash -> Bytea,
+        user_id -> Int4,
+        expires_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    access_keys {
+        id -> Int4,
+        token_hash -> Bytea,
+        user_id -> Int4,
+        created_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    jobs {
+        id -> Int8,
+        lane -> Text,
+        title -> Text,
+        task -> Jsonb,
+        user_id -> Int4,
+        status -> Text,
+        cancelled -> Bool,
+        total -> Int4,
+        done -> Int4,
+        changed -> Int4,
+        faults -> Array<Text>,
+        undone_by -> Nullable<Int8>,
+        created_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    cases {
+        id -> Int8,
+        file -> Text,
+        revision -> Bytea,
+        version -> Int4,
+        missing -> Bool,
+        trashed_at -> Nullable<Timestamptz>,
+        trashed_by -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    versions {
+        id -> Int8,
+        case_id -> Int8,
+        version -> Nullable<Int4>,
+        action -> Text,
+        author -> Nullable<Text>,
+        created_at -> Timestamptz,
+        file -> Text,
+        revision -> Bytea,
+        content -> Bytea,
+        bug -> Nullable<Text>,
+        build -> Nullable<Text>,
+        git_commit -> Nullable<Text>,
+        job_id -> Nullable<Int8>,
+    }
+}
+
+diesel::table! {
+    attachments (case_id, name) {
+        case_id -> Int8,
+        name -> Text,
+        blob -> Text,
+        size -> Int8,
+        uploaded_by -> Text,
+        uploaded_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    runs {
+        id -> Int8,
+        title -> Text,
+        environment -> Nullable<Text>,
+        status -> Text,
+        user_id -> Int4,
+        total -> Int4,
+        counts -> Jsonb,
+        created_at -> Timestamptz,
+        started_at -> Nullable<Timestamptz>,
+        finished_at -> Nullable<Timestamptz>,
+    }
+}
+
+diesel::table! {
+    run_cases (run_id, position) {
+        run_id -> Int8,
+        position -> Int4,
+        case_id -> Nullable<Int8>,
+        version -> Nullable<Int4>,
+        file -> Text,
+        test_id -> Text,
+        title -> Text,
+        verdict -> Nullable<Text>,
+        duration_ms -> Int8,
+        message -> Text,
+        steps -> Text,
+    }
+}
+
+diesel::joinable!(logins -> users (user_id));
+diesel::joinable!(access_keys -> users (user_id));
+diesel::joinable!(jobs -> users (user_id));
+diesel::joinable!(versions -> cases (case_id));
+diesel::joinable!(runs -> users (user_id));
+diesel::joinable!(run_cases -> runs (run_id));
+diesel::joinable!(run_cases -> cases (case_id));
+diesel::allow_tables_to_appear_in_same_query!(
+    attachments,
+    users,
+    logins,
+    access_keys,
+    jobs,
+    cases,
+    versions,
+    runs,
+    run_cases
+);

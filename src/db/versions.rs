@@ -1,0 +1,115 @@
+//! What each write left in a file.
+
+use chrono::{DateTime, Utc};
+use diesel::prelude::*;
+use diesel::sql_types::{Array, BigInt, Bytea, Nullable, Text};
+
+use super::schema::versions;
+use super::{Action, Conn};
+
+#[derive(Debug, Clone, Queryable, Selectable)]
+pub struct Version {
+    pub id: i64,
+    pub case_id: i64,
+    pub version: Option<i32>,
+    pub action: Action,
+    pub author: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub file: String,
+    pub content: Vec<u8>,
+    pub bug: Option<String>,
+    pub build: Option<String>,
+    pub git_commit: Option<String>,
+}
+
+/// Who made a version, and why.
+#[derive(Debug, Clone)]
+pub struct Note {
+    pub action: Action,
+    pub author: Option<String>,
+    pub bug: Option<String>,
+    pub git_commit: Option<String>,
+    pub job_id: Option<i64>,
+}
+
+impl Note {
+    pub fn anonymous(action: Action) -> Self {
+        Self { action, author: None, bug: None, git_commit: None, job_id: None }
+    }
+}
+
+pub struct NewVersion<'a> {
+    pub file: &'a str,
+    pub revision: &'a [u8],
+    pub content: &'a [u8],
+    pub note: Note,
+}
+
+#[derive(Debug, QueryableByName)]
+#[diesel(table_name = versions)]
+pub struct Recorded {
+    pub id: i64,
+    pub case_id: i64,
+}
+
+/// Adds the next version of each file, which must all differ, and an identity for those that have none.
+pub fn append(conn: &mut Conn, new: &[NewVersion<'_>]) -> QueryResult<Vec<Recorded>> {
+    fn column<'a, T>(new: &'a [NewVersion<'a>], of: impl Fn(&'a NewVersion<'a>) -> T) -> Vec<T> {
+        new.iter().map(of).collect()
+    }
+    diesel::sql_query(include_str!("append_versions.sql"))
+        .bind::<Array<Text>, _>(column(new, |new| new.file))
+        .bind::<Array<Bytea>, _>(column(new, |new| new.revision))
+        .bind::<Array<Bytea>, _>(column(new, |new| new.content))
+        .bind::<Array<Text>, _>(column(new, |new| new.note.action))
+        .bind::<Array<Nullable<Text>>, _>(column(new, |new| new.note.author.as_deref()))
+        .bind::<Array<Nullable<Text>>, _>(column(new, |new| new.note.bug.as_deref().map(super::storable)))
+        .bind::<Array<Nullable<Text>>, _>(column(new, |new| new.note.git_commit.as_deref()))
+        .bind::<Array<Nullable<BigInt>>, _>(column(new, |new| new.note.job_id))
+        .load(conn)
+}
+
+/// Logs a delete, which has no number and no content.
+pub fn log_delete(conn: &mut Conn, case_id: i64, file: &str, note: &Note) -> QueryResult<()> {
+    let nothing: &[u8] = &[];
+    diesel::insert_into(versions::table)
+        .values((
+            versions::case_id.eq(case_id),
+            versions::action.eq(Action::Deleted),
+            versions::author.eq(&note.author),
+            versions::file.eq(file),
+            versions::revision.eq(case_id.to_be_bytes().as_slice()),
+            versions::content.eq(nothing),
+            versions::job_id.eq(note.job_id),
+        ))
+        .execute(conn)?;
+    Ok(())
+}
+
+/// Newest first.
+pub fn of_case(conn: &mut Conn, case_id: i64, offset: i64, limit: i64) -> QueryResult<Vec<Version>> {
+    let all = versions::table.filter(versions::case_id.eq(case_id)).order(versions::id.desc());
+    all.select(Version::as_select()).offset(offset).limit(limit).load(conn)
+}
+
+pub fn numbered(conn: &mut Conn, case_id: i64, version: i32) -> QueryResult<Option<Version>> {
+    let one = versions::table.filter(versions::case_id.eq(case_id)).filter(versions::version.eq(version));
+    one.select(Version::as_select()).first(conn).optional()
+}
+
+/// The bytes that have this hash, in whichever case they were seen.
+pub fn content_of(conn: &mut Conn, revision: &[u8]) -> QueryResult<Option<Vec<u8>>> {
+    versions::table.filter(versions::revision.eq(revision)).select(versions::content).first(conn).optional()
+}
+
+/// The entries that a bulk edit made, newest first, as (case, number, action).
+pub fn of_job(conn: &mut Conn, job_id: i64) -> QueryResult<Vec<(i64, Option<i32>, Action)>> {
+    let made = versions::table.filter(versions::job_id.eq(job_id)).order(versions::id.desc());
+    made.select((versions::case_id, versions::version, versions::action)).load(conn)
+}
+
+pub fn set_build(conn: &mut Conn, ids: &[i64], build: &str) -> QueryResult<()> {
+    let stamped = versions::table.filter(versions::id.eq_any(ids));
+    diesel::update(stamped).set(versions::build.eq(super::storable(build))).execute(conn)?;
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! The JSON API. `docs/api.md` describes it.
+
+pub mod attachments;
+pub mod bulk;
+pub mod history;
+pub mod runs;
+pub mod tests;
+pub mod trash;
+
+use serde::Deserialize;
+
+const LARGEST_PAGE: u32 = 10_000;
+
+#[derive(Deserialize)]
+pub struct Paging {
+    offset: Option<u32>,
+    limit: Option<u32>,
+}
+
+impl Paging {
+    /// The offset and the limit.
+    fn window(&self, usual: u32) -> (u32, u32) {
+        (self.offset.unwrap_or(0), self.limit.unwrap_or(usual).min(LARGEST_PAGE))
+    }
+}

@@ -1,0 +1,229 @@
+//! A case's form or source, with what is wrong in it.
+
+use askama::Template;
+use serde::Deserialize;
+
+use super::panels::PanelsView;
+use crate::app::form::{CORE_FIELDS, CaseForm, CoreField, Extra, Shape, StepForm};
+use crate::app::{App, Clash, OpenCase, Result};
+use crate::case::catalogue::{self, Family, Field, Kind, Verb};
+use crate::case::{Node, Problem};
+use crate::formats::retype;
+use crate::project::{ProjectPath, Revision};
+use crate::web::inputs::Inputs;
+use crate::web::reply::{Reply, html};
+use crate::web::show::{Jira, ShowTime, priority_class};
+use crate::web::visit::Visit;
+
+const PRIORITIES: [&str; 4] = ["Low", "Medium", "High", "Critical"];
+const TYPES: [&str; 8] =
+    ["Acceptance", "Functional", "Performance", "Regression", "Security", "Smoke & Sanity", "Usability", "Other"];
+const MOST_SUGGESTIONS: usize = 200;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    #[default]
+    Form,
+    Source,
+}
+
+pub enum Body {
+    Form(CaseForm),
+    Source(String),
+}
+
+#[derive(Template)]
+#[template(path = "cases/editor.html")]
+pub struct Editor {
+    visit: Visit,
+    /// `None` for a new case.
+    pub case: Option<OpenCase>,
+    panels: Option<PanelsView>,
+    pub body: Body,
+    /// The revision that the body was made from, which is older than the case's after a refused save.
+    pub base: Option<Revision>,
+    /// Where a new case is to go.
+    pub folder: String,
+    pub file_name: String,
+    pub bug: String,
+    pub environment: String,
+    environments: Vec<String>,
+    /// By the name of a field.
+    suggestions: Vec<(&'static str, Vec<String>)>,
+    jira: Jira,
+    pub problems: Vec<Problem>,
+    pub clash: Option<Clash>,
+    /// The body holds typing that is not on disk.
+    pub is_unsaved: bool,
+    pub is_draft: bool,
+    pub toast: Option<&'static str>,
+}
+
+impl Editor {
+    pub fn blank(app: &App, visit: Visit, folder: &str) -> Self {
+        let config = app.config().unwrap_or_default();
+        let facets = app.facets();
+        let suggest = |usual: &[&str], used: &[(std::sync::Arc<str>, usize)]| {
+            let others = used.iter().map(|(value, _)| &**value).filter(|value| !usual.contains(value));
+            usual.iter().copied().chain(others).take(MOST_SUGGESTIONS).map(str::to_owned).collect()
+        };
+        let portals: std::collections::BTreeSet<&str> =
+            config.environments.iter().flat_map(|it| it.portals.keys()).map(String::as_str).collect();
+        Self {
+            suggestions: vec![
+                ("portal", suggest(&Vec::from_iter(portals), &facets.portals)),
+                ("section", suggest(&[], &facets.sections)),
+                ("project", suggest(&config.projects.iter().map(String::as_str).collect::<Vec<_>>(), &facets.projects)),
+                ("priority", suggest(&PRIORITIES, &facets.priorities)),
+                ("type", suggest(&TYPES, &facets.kinds)),
+            ],
+            environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
+            environments: config.environments.iter().map(|it| it.name.clone()).collect(),
+            jira: Jira(config.jira_url),
+            visit,
+            case: None,
+            panels: None,
+            body: Body::Form(CaseForm::of(&Node::empty_map())),
+            base: None,
+            folder: folder.to_owned(),
+            file_name: String::new(),
+            bug: String::new(),
+            problems: Vec::new(),
+            clash: None,
+            is_unsaved: false,
+            is_draft: false,
+            toast: None,
+        }
+    }
+
+    /// A file that the form cannot show opens as text.
+    pub fn open(app: &App, visit: Visit, path: &ProjectPath, tab: Tab) -> Result<Self> {
+        let case = app.open_case(visit.user(), path)?;
+        let blank = Self::blank(app, visit.clone(), "");
+        Ok(Self {
+            body: match case.document.as_ref().filter(|document| tab == Tab::Form && CaseForm::can_show(document)) {
+                Some(document) => Body::Form(CaseForm::of(document)),
+                None => Body::Source(retype::shown(&case.bytes)),
+            },
+            panels: Some(PanelsView::new(&visit, &blank.jira, path, app.panels(visit.user(), &case)?)),
+            base: Some(case.revision),
+            problems: case.problems.clone(),
+            case: Some(case),
+            ..blank
+        })
+    }
+
+    fn link(&self) -> String {
+        self.case.as_ref().map_or_else(|| self.visit.urls().to("/cases/new"), |case| self.visit.urls().case(&case.path))
+    }
+
+    fn path(&self) -> &str {
+        self.case.as_ref().map_or("", |case| case.path.as_str())
+    }
+
+    fn is_guilty(&self, key: &str) -> bool {
+        self.problems.iter().any(|problem| problem.step.is_none() && problem.key.as_deref() == Some(key))
+    }
+
+    fn is_source(&self) -> bool {
+        matches!(self.body, Body::Source(_))
+    }
+
+    fn has_form(&self) -> bool {
+        self.case.as_ref().is_none_or(|case| case.document.as_ref().is_some_and(CaseForm::can_show))
+    }
+
+    /// False for a setup, a teardown or guidance.
+    fn is_case(&self) -> bool {
+        self.case.as_ref().is_none_or(|case| case.path.is_case())
+    }
+
+    /// Who the file itself says created it, or else the author of its first version.
+    fn creator(&self, first_author: &Option<String>) -> Option<String> {
+        let declared = self.case.as_ref()?.document.as_ref().and_then(|document| document.get("created_by"));
+        declared.filter(|name| !name.is_absent()).map(Node::inline).or_else(|| first_author.clone())
+    }
+
+    fn inputs<'a>(&'a self, form: &'a CaseForm, names: &str) -> Vec<CoreInput<'a>> {
+        let input = |field: &'static CoreField| CoreInput {
+            field,
+            value: form.field(field.name),
+            suggestions: self
+                .suggestions
+                .iter()
+                .find(|(name, _)| *name == field.name)
+                .map_or(&[], |(_, values)| values),
+            is_guilty: self.is_guilty(field.name),
+        };
+        names.split(' ').filter_map(|name| CORE_FIELDS.iter().find(|field| field.name == name)).map(input).collect()
+    }
+
+    fn step_rows<'a>(&'a self, form: &'a CaseForm) -> impl Iterator<Item = StepRow<'a>> {
+        form.steps.iter().zip(1..).map(|(step, number)| StepRow {
+            step,
+            problem: self.problems.iter().find(|problem| problem.step == Some(number)),
+            can_edit: self.visit.can_edit(),
+        })
+    }
+}
+
+#[derive(Template)]
+#[template(path = "cases/core_input.html")]
+struct CoreInput<'a> {
+    field: &'static CoreField,
+    value: &'a str,
+    suggestions: &'a [String],
+    is_guilty: bool,
+}
+
+#[derive(Template)]
+#[template(path = "cases/step.html")]
+struct StepRow<'a> {
+    step: &'a StepForm,
+    problem: Option<&'a Problem>,
+    can_edit: bool,
+}
+
+impl StepRow<'_> {
+    fn is_plain(&self) -> bool {
+        self.step.verb == catalogue::INTERACT
+    }
+
+    /// The verb that the step has, if the list would not offer it.
+    fn unlisted_verb(&self) -> Option<&'static Verb> {
+        self.step.known_verb().filter(|verb| verb.family == Family::NotRunnable)
+    }
+
+    fn target_field(&self) -> Option<&'static Field> {
+        self.step.known_verb()?.target.as_ref()
+    }
+
+    fn own_fields(&self) -> &'static [Field] {
+        self.step.known_verb().map_or(&[], |verb| verb.fields)
+    }
+
+    /// A plain-English step has its `action` on the first line.
+    fn further_fields(&self) -> impl Iterator<Item = &'static Field> {
+        let is_plain = self.is_plain();
+        catalogue::COMMON_FIELDS.iter().filter(move |field| !(is_plain && field.key == "action"))
+    }
+
+    fn is_guilty(&self, key: &str) -> bool {
+        let guilty = self.problem.and_then(|problem| problem.key.as_deref());
+        guilty.is_some_and(|guilty| {
+            guilty == key || key == "target" && (guilty == self.step.verb || guilty == "nav_target")
+        })
+    }
+}
+
+fn offered_verbs() -> impl Iterator<Item = &'static Verb> {
+    catalogue::VERBS.iter().filter(|verb| verb.family != Family::NotRunnable)
+}
+
+/// A step's row again, with the inputs of the verb that it has now.
+pub async fn step_row(inputs: Inputs) -> Reply {
+    let mut step = CaseForm::from_inputs(&inputs.0).steps.pop().unwrap_or_default();
+    step.extras.retain(|extra| *extra != Extra::default());
+    html(&StepRow { step: &step, problem: None, can_edit: true })
+}

@@ -1,0 +1,85 @@
+//! What every request passes before its handler: who is asking, may they, and did they mean to.
+
+use actix_web::body::BoxBody;
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::header;
+use actix_web::middleware::{Next, from_fn};
+use actix_web::{HttpMessage, HttpRequest, web};
+
+use super::{Access, Site, error};
+use crate::app::{AppError, Result, User};
+
+pub const LOGIN_COOKIE: &str = "casebook_login";
+const CSRF_HEADER: &str = "X-CSRF-Token";
+
+#[derive(Clone)]
+pub struct Caller {
+    pub user: User,
+    /// Empty for an access key, which a browser never sends by itself.
+    pub csrf_token: String,
+}
+
+pub fn guarded(route: actix_web::Route, access: Access) -> actix_web::Route {
+    route.wrap(from_fn(move |request: ServiceRequest, next: Next<BoxBody>| async move {
+        let response = match admit(request.request(), access).await {
+            Ok(()) => next.call(request).await?,
+            Err(refusal) => request.error_response(refusal),
+        };
+        Ok::<ServiceResponse, actix_web::Error>(error::present(response))
+    }))
+}
+
+pub fn site_of(request: &HttpRequest) -> web::Data<Site> {
+    request.app_data::<web::Data<Site>>().expect("the server registers the site").clone()
+}
+
+async fn admit(request: &HttpRequest, access: Access) -> Result<()> {
+    let changes_something = !request.method().is_safe();
+    let Access::Role(role) = access else {
+        return if changes_something && is_from_another_site(request) { Err(forged()) } else { Ok(()) };
+    };
+    let caller = identify(request).await?.ok_or(AppError::SignedOut)?;
+    request.extensions_mut().insert(caller.clone());
+    caller.user.require(role)?;
+    let sent = blake3::hash(text_of(request, CSRF_HEADER).unwrap_or_default().as_bytes());
+    if changes_something && !caller.csrf_token.is_empty() && sent != blake3::hash(caller.csrf_token.as_bytes()) {
+        return Err(forged());
+    }
+    Ok(())
+}
+
+async fn identify(request: &HttpRequest) -> Result<Option<Caller>> {
+    let app = site_of(request).app.clone();
+    let bearer = text_of(request, header::AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+    let key = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, key)| key.trim().to_owned());
+    let login = request.cookie(LOGIN_COOKIE).map(|cookie| cookie.value().to_owned());
+    super::visit::blocking(move || match (key, login) {
+        (Some(key), _) => Ok(app.accounts.user_of_key(&key)?.map(|user| Caller { user, csrf_token: String::new() })),
+        (None, Some(login)) => {
+            let csrf_token = hex::encode(blake3::derive_key("casebook csrf token", login.as_bytes()));
+            Ok(app.accounts.user_of_login(&login)?.map(|user| Caller { user, csrf_token }))
+        }
+        (None, None) => Ok(None),
+    })
+    .await
+}
+
+/// Before signing in there is no token, so the forms go by what the browser says of their origin.
+fn is_from_another_site(request: &HttpRequest) -> bool {
+    match (text_of(request, "Sec-Fetch-Site"), text_of(request, "Origin")) {
+        (Some(relation), _) => !matches!(relation, "same-origin" | "none"),
+        (None, Some(origin)) => {
+            let host = origin.split_once("://").map(|(_, host)| host);
+            origin != site_of(request).urls.origin() && host != text_of(request, "Host")
+        }
+        (None, None) => false,
+    }
+}
+
+fn forged() -> AppError {
+    AppError::Forbidden("This request did not come from a current page of Casebook. Reload, and try again.".to_owned())
+}
+
+pub fn text_of<'a>(request: &'a HttpRequest, header: &str) -> Option<&'a str> {
+    request.headers().get(header)?.to_str().ok()
+}

@@ -1,0 +1,70 @@
+//! Pages and the JSON API. A handler parses, calls a use case, and renders.
+
+mod api;
+mod assets;
+mod bulk;
+mod cases;
+mod error;
+mod git;
+mod guard;
+mod inputs;
+mod login;
+mod reply;
+mod routes;
+mod runs;
+mod show;
+mod trash;
+mod tree;
+mod urls;
+mod visit;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use actix_web::dev::Server;
+use actix_web::middleware::DefaultHeaders;
+use actix_web::{HttpServer, web};
+
+pub use routes::{Access, Route, routes};
+pub use urls::Urls;
+
+use crate::app::App;
+
+/// Room for a selection of every case in a very large project.
+const LARGEST_BODY: usize = 24 << 20;
+
+/// Everything is forbidden, and then our own scripts, styles, pictures, requests and forms are allowed.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+struct Site {
+    app: Arc<App>,
+    urls: Urls,
+}
+
+/// Serves until the app begins to stop.
+pub fn serve(app: Arc<App>, urls: Urls, listener: TcpListener) -> std::io::Result<Server> {
+    let stopping = app.stopping().clone().cancelled_owned();
+    let site = web::Data::new(Site { app, urls });
+    let server = HttpServer::new(move || {
+        let headers = DefaultHeaders::new()
+            .add(("Content-Security-Policy", POLICY))
+            .add(("X-Content-Type-Options", "nosniff"))
+            .add(("Referrer-Policy", "same-origin"))
+            .add(("Cache-Control", "no-store"));
+        let scope = routes().into_iter().fold(web::scope(site.urls.base()), Route::mount);
+        actix_web::App::new()
+            .app_data(site.clone())
+            .app_data(web::PayloadConfig::new(LARGEST_BODY))
+            .app_data(web::JsonConfig::default().limit(LARGEST_BODY).content_type_required(false))
+            .wrap(actix_htmx::HtmxMiddleware)
+            .wrap(headers)
+            .wrap(tracing_actix_web::TracingLogger::default())
+            .route("/healthz", web::get().to(routes::health))
+            .service(scope)
+            .default_service(guard::guarded(web::to(routes::not_found), Access::Anyone))
+    });
+    let server =
+        server.worker_max_blocking_threads(16).tcp_nodelay(true).keep_alive(std::time::Duration::from_secs(75));
+    Ok(server.shutdown_signal(stopping).shutdown_timeout(3).listen(listener)?.run())
+}

@@ -1,0 +1,148 @@
+//! Every route, with the least role that may use it.
+
+use actix_web::http::Method;
+use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
+
+use super::reply::{Reply, see_other};
+use super::visit::blocking;
+use super::{Site, api, assets, bulk, cases, git, guard, login, runs, trash, tree};
+use crate::app::{AppError, Role};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Anyone,
+    Role(Role),
+}
+
+const ANYONE: Access = Access::Anyone;
+const VIEWER: Access = Access::Role(Role::Viewer);
+const EDITOR: Access = Access::Role(Role::Editor);
+const ADMIN: Access = Access::Role(Role::Admin);
+
+/// A path's slashes may be encoded or not. Its extension tells where it ends.
+const FILE: &str = r"{file:.+?\.(?i:ya?ml|md)}";
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub access: Access,
+    handler: actix_web::Route,
+}
+
+impl Route {
+    pub(super) fn mount(scope: Scope, route: Self) -> Scope {
+        scope.route(
+            &route.path.replace("{file}", FILE),
+            guard::guarded(route.handler, route.access).method(route.method),
+        )
+    }
+}
+
+fn route<H, Args>(method: Method, path: &'static str, access: Access, handler: H) -> Route
+where
+    H: Handler<Args, Output: Responder + 'static>,
+    Args: FromRequest + 'static,
+{
+    Route { method, path, access, handler: web::to(handler) }
+}
+
+/// The first that fits a request takes it, so longer paths under a `{file}` come before the file itself.
+pub fn routes() -> Vec<Route> {
+    let (get, post, put, delete) = (|| Method::GET, || Method::POST, || Method::PUT, || Method::DELETE);
+    vec![
+        route(get(), "/healthz", ANYONE, health),
+        route(get(), "/static/{edition}/{name:.+}", ANYONE, assets::asset),
+        route(get(), "", ANYONE, home),
+        route(get(), "/", ANYONE, home),
+        route(get(), "/login", ANYONE, login::show),
+        route(post(), "/login", ANYONE, login::sign_in),
+        route(post(), "/logout", VIEWER, login::sign_out),
+        route(get(), "/setup", ANYONE, login::show_setup),
+        route(post(), "/setup", ANYONE, login::finish_setup),
+        route(get(), "/cases", VIEWER, cases::page::none_open),
+        route(get(), "/cases/new", EDITOR, cases::page::new_case),
+        route(post(), "/cases/new", EDITOR, cases::save::create),
+        route(post(), "/cases/step", EDITOR, cases::editor::step_row),
+        route(post(), "/cases/upload", EDITOR, cases::actions::upload),
+        route(get(), "/cases/{file}/attachments/{name}", VIEWER, api::attachments::download),
+        route(delete(), "/cases/{file}/attachments/{name}", EDITOR, cases::panels::detach),
+        route(post(), "/cases/{file}/attachments", EDITOR, cases::panels::attach),
+        route(get(), "/cases/{file}/history", VIEWER, cases::panels::history),
+        route(get(), "/cases/{file}/history/{version}", VIEWER, cases::panels::diff),
+        route(post(), "/cases/{file}/history/{version}/restore", EDITOR, cases::actions::restore),
+        route(get(), "/cases/{file}/runs", VIEWER, cases::panels::runs),
+        route(get(), "/cases/{file}/yaml", VIEWER, api::tests::export),
+        route(post(), "/cases/{file}/duplicate", EDITOR, cases::actions::duplicate),
+        route(get(), "/cases/{file}", VIEWER, cases::page::open),
+        route(post(), "/cases/{file}", EDITOR, cases::save::save),
+        route(delete(), "/cases/{file}", EDITOR, cases::actions::delete),
+        route(get(), "/list", VIEWER, cases::list::rows),
+        route(get(), "/list/matches", VIEWER, cases::list::matches),
+        route(get(), "/list/pulse", VIEWER, cases::list::pulse),
+        route(post(), "/list/export", VIEWER, bulk::export),
+        route(get(), "/dialogs/{name}", EDITOR, bulk::dialog),
+        route(get(), "/tree", VIEWER, tree::show),
+        route(post(), "/tree/new", EDITOR, tree::create),
+        route(post(), "/tree/rename", EDITOR, tree::rename),
+        route(post(), "/tree/paste", EDITOR, tree::paste),
+        route(get(), "/bulk", VIEWER, bulk::recent),
+        route(post(), "/bulk", EDITOR, bulk::start),
+        route(post(), "/bulk/preview", EDITOR, bulk::preview),
+        route(get(), "/bulk/{id}", VIEWER, bulk::progress),
+        route(post(), "/bulk/{id}/cancel", EDITOR, bulk::cancel),
+        route(post(), "/bulk/{id}/undo", EDITOR, bulk::undo),
+        route(get(), "/trash", VIEWER, trash::show),
+        route(delete(), "/trash", ADMIN, trash::empty),
+        route(post(), "/trash/{id}/restore", EDITOR, trash::restore),
+        route(get(), "/git", ADMIN, git::show),
+        route(post(), "/git/commits", ADMIN, git::set_committing),
+        route(post(), "/git/sync", ADMIN, git::sync),
+        route(get(), "/runs", VIEWER, runs::list),
+        route(post(), "/runs", EDITOR, runs::start),
+        route(get(), "/runs/{id}", VIEWER, runs::report),
+        route(post(), "/runs/{id}/cancel", EDITOR, runs::cancel),
+        route(post(), "/runs/{id}/again", EDITOR, runs::again),
+        route(get(), "/runs/{id}/pictures/{name}", VIEWER, runs::picture),
+        route(get(), "/api/tests", VIEWER, api::tests::list),
+        route(post(), "/api/tests", EDITOR, api::tests::create),
+        route(delete(), "/api/tests", EDITOR, api::bulk::delete_all),
+        route(post(), "/api/tests/upload-yaml", EDITOR, api::tests::upload),
+        route(get(), "/api/tests/{file}/attachments/{name}", VIEWER, api::attachments::download),
+        route(delete(), "/api/tests/{file}/attachments/{name}", EDITOR, api::attachments::delete),
+        route(get(), "/api/tests/{file}/attachments", VIEWER, api::attachments::list),
+        route(post(), "/api/tests/{file}/attachments", EDITOR, api::attachments::upload),
+        route(get(), "/api/tests/{file}/history", VIEWER, api::history::list),
+        route(get(), "/api/tests/{file}/history/{version}", VIEWER, api::history::diff),
+        route(post(), "/api/tests/{file}/history/{version}/restore", EDITOR, api::history::restore),
+        route(get(), "/api/tests/{file}/runs", VIEWER, api::runs::of_case),
+        route(get(), "/api/tests/{file}/yaml", VIEWER, api::tests::export),
+        route(post(), "/api/tests/{file}/duplicate", EDITOR, api::tests::duplicate),
+        route(post(), "/api/tests/{file}/move", EDITOR, api::tests::rename),
+        route(get(), "/api/tests/{file}", VIEWER, api::tests::read),
+        route(put(), "/api/tests/{file}", EDITOR, api::tests::replace),
+        route(delete(), "/api/tests/{file}", EDITOR, api::tests::delete),
+        route(post(), "/api/bulk", EDITOR, api::bulk::start),
+        route(get(), "/api/bulk/{id}", VIEWER, api::bulk::read),
+        route(post(), "/api/bulk/{id}/cancel", EDITOR, api::bulk::cancel),
+        route(post(), "/api/bulk/{id}/undo", EDITOR, api::bulk::undo),
+        route(get(), "/api/trash", VIEWER, api::trash::list),
+        route(delete(), "/api/trash", ADMIN, api::trash::empty),
+        route(post(), "/api/trash/{id}/restore", EDITOR, api::trash::restore),
+        route(post(), "/api/runs", EDITOR, api::runs::start),
+        route(get(), "/api/runs/{id}", VIEWER, api::runs::read),
+        route(post(), "/api/runs/{id}/cancel", EDITOR, api::runs::cancel),
+    ]
+}
+
+pub(super) async fn health(site: web::Data<Site>) -> Reply {
+    blocking(move || site.app.check_health()).await?;
+    Ok(HttpResponse::Ok().body("ok\n"))
+}
+
+async fn home(site: web::Data<Site>) -> HttpResponse {
+    see_other(&site.urls.to("/cases"))
+}
+
+pub(super) async fn not_found() -> Reply {
+    Err(AppError::NotFound("There is nothing at this address.".to_owned()))
+}

@@ -1,0 +1,103 @@
+// The list: its filters, and the selection, which holds only what the filters show.
+
+import { openCase } from './editor.js';
+import { find, findAll, get, htmx, inputsOf, link, on, request } from './site.js';
+
+const rows = get('#rows');
+const filters = get('#filters');
+const selectAll = /** @type {HTMLInputElement} */ (get('#select-all'));
+
+/** @type {Set<string>} */
+let selected = new Set();
+/** The row that a Shift+click extends from. @type {string | undefined} */
+let anchor;
+/** Resolves once the selection agrees with the filters. @type {Promise<unknown>} */
+let settled = Promise.resolve();
+
+const filter = () => inputsOf(filters);
+
+/** What a bulk action needs to know. @returns {Record<string, string>} */
+export function listSelection() {
+  return { files: [...selected].join('\n'), filter: filter().toString() };
+}
+
+/** @param {(matches: string[]) => string[]} choose */
+function selectAmongMatches(choose) {
+  settled = settled.catch(() => {}).then(async () => {
+    const matches = (await (await request(link('/list/matches', filter()))).text()).split('\n').filter(Boolean);
+    selected = new Set(choose(matches));
+    draw();
+  });
+}
+
+function draw() {
+  const open = openCase()?.dataset.path;
+  for (const row of findAll('[data-path]', rows)) {
+    /** @type {HTMLInputElement} */ (get('input', row)).checked = selected.has(row.dataset.path ?? '');
+    row.ariaCurrent = row.dataset.path === open ? 'true' : null;
+  }
+  const total = Number(get('#count').textContent?.replace(/\D/g, ''));
+  selectAll.checked = selected.size > 0 && selected.size >= total;
+  selectAll.indeterminate = selected.size > 0 && selected.size < total;
+  get('#selected').textContent = selected.size ? `${selected.size.toLocaleString('en')} selected` : '';
+  get('#bulk').hidden = selected.size === 0;
+}
+
+/** Loads again as many rows as are there. */
+export function refreshList() {
+  const query = filter();
+  query.set('limit', String(findAll('[data-path]', rows).length));
+  // A list of choices must not be replaced while it is open.
+  if (!find('#choices :focus')) query.set('with_filters', 'true');
+  if (!filters.classList.contains('htmx-request')) htmx.ajax('GET', link('/list', query), { source: rows, target: rows });
+}
+
+on('htmx:beforeRequest', '#filters', () => htmx.trigger(rows, 'htmx:abort'));
+on('htmx:afterSettle', '#rows', (_, event) => {
+  if (selected.size && event.target === rows) selectAmongMatches((matches) => matches.filter((path) => selected.has(path)));
+  draw();
+});
+document.addEventListener('shown', draw);
+
+on('input', '#filters', () => {
+  get('[data-reset]').hidden = ![...filter()].some(([name, value]) => value && !['q', 'steps', 'sort', 'view'].includes(name));
+});
+
+on('click', '[data-reset]', () => {
+  for (const select of findAll('#choices > select')) /** @type {HTMLSelectElement} */ (select).value = '';
+  for (const box of findAll('#choices [type=checkbox]')) /** @type {HTMLInputElement} */ (box).checked = false;
+  filters.dispatchEvent(new Event('input', { bubbles: true }));
+});
+
+on('click', '#rows input', (box, event) => {
+  const paths = findAll('[data-path]', rows).map((row) => row.dataset.path ?? '');
+  const path = box.parentElement?.dataset.path ?? '';
+  const [from, to] = [paths.indexOf(path), paths.indexOf(event.shiftKey && anchor && paths.includes(anchor) ? anchor : path)].sort((a, b) => a - b);
+  for (const each of paths.slice(from, to + 1)) selected[/** @type {HTMLInputElement} */ (box).checked ? 'add' : 'delete'](each);
+  anchor = path;
+  draw();
+});
+
+selectAll.addEventListener('change', () => {
+  const isOn = selectAll.checked;
+  selectAmongMatches((matches) => (isOn ? matches : []));
+});
+
+on('htmx:configRequest', '[data-counts]', (_, { detail }) => detail.formData.set('count', String(selected.size)));
+
+on('click', '[data-export]', async () => {
+  await settled;
+  const archive = await (await request(link('/list/export'), new URLSearchParams({ from: 'list', ...listSelection() }))).blob();
+  const href = URL.createObjectURL(archive);
+  Object.assign(document.createElement('a'), { href, download: 'cases.zip' }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+});
+
+// Up and down go from the search box through the rows.
+on('keydown', '#rows a, #filters [name=q]', (element, event) => {
+  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!move) return;
+  event.preventDefault();
+  const stops = findAll('#filters [name=q], #rows li > a');
+  stops[stops.indexOf(element) + move]?.focus();
+});

@@ -1,0 +1,78 @@
+// Toasts, questions and the dialog.
+
+import { find, findAll, get, link, on } from './site.js';
+
+export const dialog = /** @type {HTMLDialogElement} */ (get('#dialog'));
+const question = /** @type {HTMLDialogElement} */ (get('#question'));
+const toasts = get('#toasts');
+
+/** @param {string} message @param {boolean} [isBad] */
+export function toast(message, isBad = false) {
+  const element = Object.assign(document.createElement('div'), { className: isBad ? 'toast bad' : 'toast', textContent: message });
+  toasts.append(element);
+  showAlone(element);
+}
+
+/** @param {HTMLElement} element */
+function showAlone(element) {
+  toasts.replaceChildren(element);
+  setTimeout(() => element.remove(), element.matches('.bad, :has(button)') ? 15000 : 4000);
+}
+
+/** @param {string} text @param {string} yes The button that agrees. @returns {Promise<boolean>} */
+export function ask(text, yes) {
+  get('h2', question).textContent = text;
+  get('.primary', question).textContent = yes;
+  question.returnValue = '';
+  question.showModal();
+  return new Promise((resolve) => question.addEventListener('close', () => resolve(question.returnValue === 'yes'), { once: true }));
+}
+
+/** @param {{open?: string, select: string[]}} detail */
+function announce(detail) {
+  document.dispatchEvent(new CustomEvent('changed', { detail }));
+}
+
+on('htmx:afterSwap', '#dialog', () => {
+  if (!dialog.open) dialog.showModal();
+  if (find('[data-changed]', dialog)) announce({ select: [] });
+});
+
+on('htmx:load', '[data-done]', (done) => {
+  dialog.close();
+  showAlone(done);
+  announce({ open: done.dataset.open, select: findAll('data', done).map((data) => data.getAttribute('value') ?? '') });
+});
+
+// A job's dialog keeps its buttons while only its figures change, and stays shut once it was closed.
+on('htmx:beforeSwap', '[id=dialog]', (_, { detail }) => {
+  const figures = find('[data-follows]', dialog);
+  if (!figures || !detail.xhr.responseURL.endsWith(figures.getAttribute('hx-get') ?? '') || !detail.serverResponse.includes('data-follows')) return;
+  Object.assign(detail, { target: figures, selectOverride: '[data-follows]', swapOverride: 'outerHTML' });
+  figures.addEventListener('htmx:afterSwap', (event) => event.stopPropagation());
+});
+
+dialog.addEventListener('close', () => {
+  if (!dialog.open) dialog.replaceChildren();
+});
+on('click', '[data-closes], #dialog > img, #dialog [data-pane]', () => dialog.close());
+on('click', '.toast.bad', (element) => element.remove());
+
+on('click', '[data-picture]', (picture, event) => {
+  if (event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  dialog.replaceChildren(get('img', picture).cloneNode());
+  dialog.showModal();
+});
+
+document.addEventListener('refused', ({ detail: { status, body, source } }) => {
+  if (status === 401) {
+    document.body.dataset.leaving = '';
+    location.assign(link('/login', { next: location.pathname + location.search }));
+    return;
+  }
+  const message = body.startsWith('{') ? JSON.parse(body).error : status ? `The server answered ${status}.` : 'The server cannot be reached.';
+  const alert = dialog.open && source && dialog.contains(source) ? find('[role=alert]', dialog) : null;
+  if (alert) Object.assign(alert, { textContent: message, hidden: false });
+  else toast(message, true);
+});
