@@ -1,13 +1,17 @@
 //! The one integration test binary.
 
+mod api;
 mod browser_api;
 mod case_files_doc;
 mod check_and_list;
 mod example_project;
+mod form_properties;
 mod index;
+mod pages;
 mod project_files;
 mod project_git;
 mod project_tree;
+mod server;
 mod support;
 mod yaml_edit;
 mod yaml_properties;

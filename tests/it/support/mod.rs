@@ -1,6 +1,7 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
 pub mod browser;
+pub mod site;
 
 use std::fs;
 use std::path::Path;

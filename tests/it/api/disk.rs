@@ -1,0 +1,55 @@
+use std::fs;
+
+use nix::sys::signal::Signal;
+use serde_json::json;
+
+use crate::support::site::{TestSite, eventually};
+
+#[tokio::test]
+async fn edits_on_disk_become_versions_also_while_the_server_is_down() {
+    let mut site = TestSite::with(&[("a.yaml", "title: One\n"), ("b.yaml", "title: Moving\n")]);
+    let ana = site.api("Ana");
+    for title in ["Two", "Three"] {
+        site.project.write("a.yaml", format!("title: {title}\n"));
+        eventually(async || ana.files(&format!("q={title}")).await == ["a.yaml"]).await;
+    }
+    site.restart(Signal::SIGTERM, |project| {
+        project.write("a.yaml", "title: Four\n");
+        project.write("sub/new.yaml", "title: New\n");
+        fs::rename(project.dir().join("b.yaml"), project.dir().join("sub/b.yaml")).unwrap();
+    });
+    assert_eq!(ana.files("").await, ["a.yaml", "sub/b.yaml", "sub/new.yaml"]);
+    assert_eq!(
+        ana.history("a.yaml").await,
+        ["4 edited on disk -", "3 edited on disk -", "2 edited on disk -", "1 found -"]
+    );
+    assert_eq!(ana.history("sub/b.yaml").await, ["2 moved -", "1 found -"]);
+}
+
+#[tokio::test]
+async fn a_file_that_vanishes_returns_with_its_history_and_attachments() {
+    let site = TestSite::with(&[("a.yaml", "title: One\n")]);
+    let ana = site.api("Ana");
+    ana.edit("a.yaml", |case| case["title"] = json!("Two")).await.json();
+    ana.upload("/api/tests/a.yaml/attachments", "note.txt", "kept").await.json();
+    fs::remove_file(site.project.dir().join("a.yaml")).unwrap();
+    eventually(async || ana.files("").await.is_empty()).await;
+    site.api("Ada").delete("/api/trash").await.json();
+
+    site.project.write("a.yaml", "title: Two\n");
+    assert_eq!(ana.history("a.yaml").await, ["2 edited Ana", "1 found -"]);
+    fs::rename(site.project.dir().join("a.yaml"), site.project.dir().join("b.yaml")).unwrap();
+    assert_eq!(ana.get("/api/tests/b.yaml/attachments/note.txt").await.text, "kept");
+}
+
+#[tokio::test]
+async fn writes_stop_while_the_whole_folder_is_gone() {
+    let site = TestSite::with(&[("a.yaml", "title: One\n")]);
+    let (ana, away) = (site.api("Ana"), site.project.dir().with_extension("away"));
+    fs::rename(site.project.dir(), &away).unwrap();
+    assert_eq!(ana.post("/api/tests", json!({"id": "b"})).await.status, 503);
+    assert!(!site.project.dir().exists());
+    fs::rename(&away, site.project.dir()).unwrap();
+    eventually(async || ana.files("").await == ["a.yaml"]).await;
+    assert_eq!(ana.history("a.yaml").await, ["1 found -"]);
+}

@@ -1,0 +1,77 @@
+//! A project that is a git checkout, shared with a colleague's clone.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::TempProject;
+use crate::support::site::{TestSite, eventually};
+
+const CASE: &str = "title: One\nsection: A\nproject: B\nportal: c\ntype: D\npriority: Low\n";
+
+fn git(folder: &TempProject, words: &str) -> String {
+    let mut command = Command::new("git");
+    command.args(["-c", "user.name=Remote", "-c", "user.email=remote@example.com", "-c", "commit.gpgsign=false"]);
+    let output = command.args(words.split(' ')).current_dir(folder.dir()).output().unwrap();
+    assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn push(clone: &TempProject) {
+    for words in ["add -A", "commit -m Theirs", "push origin HEAD:main"] {
+        git(clone, words);
+    }
+}
+
+/// The served clone, a colleague's, and their origin.
+fn team() -> (TestSite, TempProject, TempProject) {
+    let [origin, theirs, ours] = [(); 3].map(|()| TempProject::with(&[]));
+    let clone = format!("clone {} .", origin.dir().display());
+    git(&origin, "init --bare -b main");
+    git(&theirs, &clone);
+    theirs.write("a.yaml", CASE);
+    push(&theirs);
+    git(&ours, &clone);
+    (TestSite::serving(ours, &[]), theirs, origin)
+}
+
+#[tokio::test]
+async fn saves_are_committed_as_their_author_and_a_conflict_leaves_no_markers() {
+    let (site, theirs, origin) = team();
+    let tab = site.browser("Ada", "/git").await;
+    tab.tick("Commit each save as its author").await;
+    tab.sees("Each save is now committed.").await;
+    site.api("Ana").edit("a.yaml", |case| case["title"] = json!("Ours")).await.json();
+    eventually(async || git(&site.project, "log -1 --format=%an,%ae,%s") == "Ana,ana@example.com,Edit a.yaml\n").await;
+
+    theirs.write("a.yaml", CASE.replace("One", "Theirs"));
+    push(&theirs);
+    tab.click("Sync now").await;
+    tab.sees("Both sides changed 1 file").await;
+    tab.sees("title: Theirs").await;
+    assert_eq!(site.project.read("a.yaml"), CASE.replace("One", "Ours"));
+    tab.tick("Take the upstream's").await;
+    tab.click("Sync with these choices").await;
+    tab.sees("Pulled 1 commit").await;
+    assert_eq!(site.project.read("a.yaml"), CASE.replace("One", "Theirs"));
+    assert_eq!(git(&origin, "rev-parse main"), git(&site.project, "rev-parse HEAD"));
+}
+
+#[tokio::test]
+async fn a_pull_names_its_author_and_git_mv_keeps_history_and_attachments() {
+    let (site, theirs, _origin) = team();
+    let ana = site.api("Ana");
+    ana.upload("/api/tests/a.yaml/attachments", "note.txt", "kept").await.json();
+    git(&theirs, "mv a.yaml b.yaml");
+    theirs.write("b.yaml", CASE.replace("Low", "High"));
+    push(&theirs);
+    git(&site.project, "pull --ff-only");
+    eventually(async || ana.files("").await == ["b.yaml"]).await;
+    assert_eq!(ana.history("b.yaml").await, ["2 moved Remote", "1 found Remote"]);
+
+    git(&site.project, "mv b.yaml c.yaml");
+    let tab = site.browser("Vic", "/cases/c.yaml").await;
+    for kept in ["note.txt", "priority: Low → High", "Created by Remote"] {
+        tab.sees(kept).await;
+    }
+}
