@@ -1,0 +1,34 @@
+# `make run DIR=path/to/project` serves another project. Flags of `serve` are CASEBOOK_… variables.
+DIR ?= cases
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.PHONY: run test lint bench setup setup-tests
+
+run: setup
+	cargo build --release --locked
+	exec target/release/casebook serve "$(DIR)"
+
+test: setup-tests tests/node_modules
+	cargo test --locked
+
+lint: setup-tests .ci/lint/node_modules
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	shellcheck .ci/run scripts/*.sh
+	.ci/lint/node_modules/.bin/eslint --config .ci/lint/eslint.config.mjs .
+	for settings in .ci/lint/types-*.json; do .ci/lint/node_modules/.bin/tsc --project $$settings || exit; done
+
+bench: setup-tests
+	$(MAKE) bench-runner
+
+setup:
+	@scripts/setup.sh
+
+setup-tests:
+	@scripts/setup.sh --tests
+
+%/node_modules: %/package-lock.json | setup-tests
+	npm ci --prefix $* --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+-include benches/*.mk
