@@ -239,7 +239,7 @@ impl<'a> Search<'a> {
         match finding {
             Finding::NoScope => self.page.no_scope(target, self.clock).await,
             Finding::Ambiguous { matches } => {
-                let message = format!("{} {thing}s are called {target}. Choose one with `in` or `nth`.", matches.len());
+                let message = format!("{target} has {} equally good matches. Choose one with `in` or `nth`.", matches.len());
                 Error::failed(message, expected, listed(&matches))
             }
             Finding::TooFew { matches } => {

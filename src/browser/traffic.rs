@@ -109,6 +109,8 @@ impl Traffic {
             let no_store = headers.any(|(_, value)| value.as_str().is_some_and(|value| value.contains("no-store")));
             request.unread_since = (no_store && request.cargo == Cargo::Data).then(Instant::now);
             request.must_end = false;
+            // The page may act on the headers alone.
+            self.last_end = request.depth.map(|depth| (Instant::now(), depth)).or(self.last_end);
         }
     }
 

@@ -218,7 +218,7 @@ fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
         })
     };
     let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();
-    let teardowns = frames.teardowns.iter().flat_map(|file| read(Phase::Teardown, file)).collect();
+    let teardowns = frames.teardowns.iter().rev().flat_map(|file| read(Phase::Teardown, file)).collect();
     Suite { setups, teardowns, ..suite }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod browser;
 pub mod site;
+pub mod pages;
 
 use std::fs;
 use std::path::Path;

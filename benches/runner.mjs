@@ -1,0 +1,128 @@
+// Runs the flows of speed/flows.json with Casebook and with Playwright Test, and fails if a ratio is below its target.
+// Usage: node benches/runner.mjs CASEBOOK [all|one|evidence]...    ROUNDS=3 sets how often each runner is timed.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+/** @typedef {{name: string, steps: string[][]}} Flow */
+/** @typedef {{logins: number, saves: number, restarts: number, leaks: number}} Stats */
+/** @typedef {{name: string, program: string, args: string[], times: {wall: number, cpu: number}[]}} Runner */
+/** @typedef {{title: string, target: number, growth: Stats, casebook: string[], playwright: string[], workers: number[]}} Scenario */
+
+const kit = fileURLToPath(new URL('speed', import.meta.url));
+const [casebook, ...chosen] = process.argv.slice(2);
+const rounds = Number(process.env.ROUNDS ?? 3);
+const browser =
+  process.env.CASEBOOK_BROWSER ??
+  execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
+const scratch = mkdtempSync(join(tmpdir(), 'casebook-bench-'));
+const cases = join(scratch, 'cases');
+
+const everything = { logins: 40, saves: 30, restarts: 10, leaks: 0 };
+// Casebook keeps its default number of jobs. Playwright is judged by the better of these.
+const workers = [availableParallelism(), 2 * availableParallelism()];
+/** @type {Record<string, Scenario>} */
+const scenarios = {
+  all: { title: '40 cases', target: 2.5, growth: everything, casebook: [cases], playwright: [], workers },
+  one: {
+    title: 'One case',
+    target: 3,
+    growth: { logins: 1, saves: 1, restarts: 0, leaks: 0 },
+    casebook: [join(cases, '01-rename.yaml')],
+    playwright: ['-g', '01-rename'],
+    workers: [1],
+  },
+  evidence: {
+    title: '40 cases with evidence',
+    target: 2,
+    growth: everything,
+    casebook: [cases, '--evidence', 'steps', '--report', join(scratch, 'report')],
+    playwright: ['--trace', 'on'],
+    workers,
+  },
+};
+
+function writeCases() {
+  /** @type {Flow[]} */
+  const flows = JSON.parse(readFileSync(join(kit, 'flows.json'), 'utf8'));
+  mkdirSync(cases);
+  for (const { name, steps } of flows) {
+    const lines = steps.map(([verb, target, value]) => `  - ${JSON.stringify({ [verb]: target, value })}\n`);
+    writeFileSync(join(cases, `${name}.yaml`), `steps:\n${lines.join('')}`);
+  }
+}
+
+/** Busy seconds of the whole machine: a browser's processes are not all waited for, so no parent can add them up. */
+function busySeconds() {
+  return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0) / 1000;
+}
+
+/** @param {string} url @returns {Promise<Stats>} */
+async function stats(url) {
+  return /** @type {Promise<Stats>} */ ((await fetch(`${url}/stats`, { headers: { connection: 'close' } })).json());
+}
+
+/** Times one run, which counts only if the application saw all of its work.
+ * @param {Runner} runner @param {Stats} growth @param {string} url */
+async function measure({ name, program, args }, growth, url) {
+  await sleep(300);
+  const before = await stats(url);
+  const env = { ...process.env, BASE_URL: url, CHROMIUM: browser, CASEBOOK_BROWSER: browser };
+  const [start, busy] = [performance.now(), busySeconds()];
+  const run = spawnSync(program, args, { cwd: join(kit, 'playwright'), env, encoding: 'utf8' });
+  const time = { wall: (performance.now() - start) / 1000, cpu: busySeconds() - busy };
+  if (run.status !== 0) throw new Error(`${name} failed:\n${run.error ?? run.stdout + run.stderr}`);
+  const after = await stats(url);
+  for (const key of /** @type {(keyof Stats)[]} */ (Object.keys(growth))) {
+    const grown = after[key] - before[key];
+    if (grown !== growth[key]) throw new Error(`${name} caused ${grown} ${key}, not ${growth[key]}`);
+  }
+  return time;
+}
+
+/** @param {Runner} runner @param {'wall' | 'cpu'} clock */
+function median({ times }, clock) {
+  const sorted = times.map((time) => time[clock]).sort((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** @param {Scenario} scenario @param {string} url @returns {Promise<boolean>} Whether the target is met. */
+async function compare(scenario, url) {
+  const playwright = [join(kit, 'playwright/node_modules/@playwright/test/cli.js'), 'test', '--output', join(scratch, 'traces')];
+  /** @type {Runner[]} */
+  const runners = [
+    { name: 'Casebook', program: resolve(casebook), args: ['run', '--base-url', url, ...scenario.casebook], times: [] },
+    ...scenario.workers.map((count) => ({
+      name: `Playwright, --workers ${count}`,
+      program: process.execPath,
+      args: [...playwright, '--workers', String(count), ...scenario.playwright],
+      times: [],
+    })),
+  ];
+  for (let round = 0; round < rounds; round++) {
+    for (const runner of runners) runner.times.push(await measure(runner, scenario.growth, url));
+  }
+  const [ours, ...theirs] = runners.map((runner) => median(runner, 'wall'));
+  const ratio = Math.min(...theirs) / ours;
+  console.log(`\n${scenario.title}: ${ratio.toFixed(2)} times as fast; the target is ${scenario.target}`);
+  for (const runner of runners) {
+    console.log(`  ${runner.name.padEnd(26)} ${median(runner, 'wall').toFixed(2)} s wall, ${median(runner, 'cpu').toFixed(2)} s CPU`);
+  }
+  return ratio >= scenario.target;
+}
+
+const app = spawn(process.execPath, [join(kit, 'app.mjs'), '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+try {
+  const url = String((await once(app.stdout, 'data'))[0]).trim();
+  writeCases();
+  for (const name of chosen.length ? chosen : Object.keys(scenarios)) {
+    if (!(await compare(scenarios[name], url))) process.exitCode = 1;
+  }
+} finally {
+  app.kill();
+  rmSync(scratch, { recursive: true });
+}

@@ -1,0 +1,134 @@
+//! Runs a case against pages that a test writes, in real Chromium.
+
+use std::collections::HashMap;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::http::StatusCode;
+use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
+use casebook::run::{self, CaseResult, Outcome, Plan, PlanOptions, RunEvent, Settings};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::{TempProject, path};
+
+/// Every page gets `say(text)`, which adds a line, and `later(milliseconds, function)`.
+const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
+    const say = text => { document.body.appendChild(document.createElement('p')).textContent = text };
+    const later = (time, work) => setTimeout(work, time);
+    </script><body>";
+
+/// Serves pages by their paths until the test process ends. `?delay=MS` and `?status=N` change an answer.
+/// In a page, `OTHER_SITE` is this server under another name.
+pub struct Pages {
+    pub url: String,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Pages {
+    pub fn serve(pages: &[(&str, &str)]) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let written = |(path, text): &(&str, &str)| {
+            (path.to_string(), text.replace("OTHER_SITE", &format!("http://localhost:{port}")))
+        };
+        let pages = web::Data::new(pages.iter().map(written).collect::<HashMap<_, _>>());
+        let requests = web::Data::new(Mutex::new(Vec::<String>::new()));
+        let served = Self { url: format!("http://127.0.0.1:{port}"), requests: requests.clone().into_inner() };
+        let app =
+            move || App::new().app_data(pages.clone()).app_data(requests.clone()).default_service(web::to(answer));
+        let server = HttpServer::new(app).workers(1).disable_signals().listen(listener).unwrap().run();
+        std::thread::spawn(|| actix_web::rt::System::new().block_on(server));
+        served
+    }
+
+    /// The paths that were asked for under `/log/`, without that prefix.
+    pub fn log(&self) -> Vec<String> {
+        self.requests.lock().iter().filter_map(|path| path.strip_prefix("/log/")).map(str::to_owned).collect()
+    }
+
+    /// Runs steps, written as the items of a YAML flow list.
+    pub fn run(&self, steps: &str) -> CaseResult {
+        let project = TempProject::with(&[("case.yaml", &format!("steps: [{}]", steps.replace('\n', " ")))]);
+        self.run_project(&project, &["case.yaml"], Settings::default()).remove(0)
+    }
+
+    pub fn run_project(&self, project: &TempProject, files: &[&str], settings: Settings) -> Vec<CaseResult> {
+        let options = PlanOptions { base_url: Some(self.url.clone()), ..PlanOptions::default() };
+        let files: Vec<_> = files.iter().map(|file| path(file)).collect();
+        execute(Plan::prepare(&project.open(), &files, &options).unwrap(), settings, |_, _| {})
+    }
+}
+
+async fn answer(
+    request: HttpRequest,
+    query: web::Query<HashMap<String, String>>,
+    pages: web::Data<HashMap<String, String>>,
+    requests: web::Data<Mutex<Vec<String>>>,
+) -> HttpResponse {
+    requests.lock().push(request.path().to_owned());
+    let number = |key: &str| query.get(key).map(|text| text.parse::<u16>().unwrap());
+    tokio::time::sleep(Duration::from_millis(number("delay").unwrap_or(0).into())).await;
+    let mut response = HttpResponse::build(StatusCode::from_u16(number("status").unwrap_or(200)).unwrap());
+    let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
+    match request.path().rsplit_once('.') {
+        Some((_, "js")) => response.content_type("text/javascript").body(text.to_owned()),
+        Some((_, "css")) => response.content_type("text/css").body(text.to_owned()),
+        _ => response.content_type("text/html").body(format!("{PRELUDE}{text}")),
+    }
+}
+
+/// Runs a plan on a multi-thread runtime, as the server does, and gives its results in order.
+pub fn execute(
+    plan: Plan,
+    settings: Settings,
+    mut on_event: impl FnMut(&RunEvent, &CancellationToken),
+) -> Vec<CaseResult> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
+    let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
+    let cancel = CancellationToken::new();
+    let mut results = vec![None; plan.cases.len()];
+    runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
+    while let Some(event) = events.blocking_recv() {
+        on_event(&event, &cancel);
+        if let RunEvent::CaseEnded { case, result } = event {
+            assert_eq!(results[case].replace(result), None, "a case ended twice");
+        }
+    }
+    results.into_iter().map(Option::unwrap).collect()
+}
+
+/// The outcomes of a case's steps, as words.
+pub fn outcomes(case: &CaseResult) -> String {
+    case.steps.iter().map(|step| step.outcome.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// Every step passes, with no warning.
+#[track_caller]
+pub fn passes(page: &str, steps: &str) {
+    passes_on(&[("/", page)], steps);
+}
+
+#[track_caller]
+pub fn passes_on(pages: &[(&str, &str)], steps: &str) {
+    let case = Pages::serve(pages).run(steps);
+    assert_eq!(case.verdict, Outcome::Passed, "{case:#?}");
+}
+
+/// The last step fails, and its message holds `words`. Those before it pass.
+#[track_caller]
+pub fn fails(page: &str, steps: &str, words: &str) -> CaseResult {
+    ends(Outcome::Failed, &[("/", page)], steps, words)
+}
+
+#[track_caller]
+pub fn ends(outcome: Outcome, pages: &[(&str, &str)], steps: &str, words: &str) -> CaseResult {
+    let case = Pages::serve(pages).run(steps);
+    let (last, earlier) = case.steps.split_last().unwrap_or_else(|| panic!("{case:#?}"));
+    let is_right = earlier.iter().all(|step| step.outcome == Outcome::Passed)
+        && last.outcome == outcome
+        && case.verdict == outcome;
+    assert!(is_right && last.message.contains(words), "{case:#?}");
+    case
+}
