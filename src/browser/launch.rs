@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
+use nix::sys::statvfs::statvfs;
 use nix::unistd::{Pid, geteuid};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -21,6 +22,7 @@ use super::connection::Connection;
 use super::{Error, Page, Result};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
+const ENOUGH_SHARED_MEMORY: u128 = 1 << 30;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The headless shell comes first: it is two to three times faster than a full browser.
@@ -60,7 +62,7 @@ const FLAGS: &[&str] = &[
     "--use-mock-keychain",
     "--disable-gpu",
     "--disable-quic",
-    "--disable-dev-shm-usage",
+    "--disable-field-trial-config",
     "--disable-breakpad",
     "--disable-sync",
     "--disable-extensions",
@@ -216,6 +218,12 @@ fn command(program: &Path, sandbox: Sandbox, profile: &Path) -> Command {
         command.args(SHELL_FLAGS);
     } else {
         command.arg(format!("--user-data-dir={}", profile.display()));
+    }
+    // Shared memory is faster than files, but containers often have too little of it.
+    if statvfs("/dev/shm")
+        .is_ok_and(|shm| (shm.blocks_available() as u128 * shm.fragment_size() as u128) < ENOUGH_SHARED_MEMORY)
+    {
+        command.arg("--disable-dev-shm-usage");
     }
     if sandbox != Sandbox::On {
         command.arg("--no-sandbox");

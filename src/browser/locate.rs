@@ -138,6 +138,7 @@ impl<'a> Search<'a> {
     pub async fn aim(&mut self) -> Result<Found> {
         loop {
             self.page.let_start(self.clock, true).await?;
+            self.page.let_modules_run(self.clock).await?;
             let finding = match self.look("aim").await? {
                 Finding::Ready(found) => self.seen_from_the_top(found).await?,
                 other => other,
@@ -239,7 +240,8 @@ impl<'a> Search<'a> {
         match finding {
             Finding::NoScope => self.page.no_scope(target, self.clock).await,
             Finding::Ambiguous { matches } => {
-                let message = format!("{target} has {} equally good matches. Choose one with `in` or `nth`.", matches.len());
+                let message =
+                    format!("{target} has {} equally good matches. Choose one with `in` or `nth`.", matches.len());
                 Error::failed(message, expected, listed(&matches))
             }
             Finding::TooFew { matches } => {

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::connection::{Connection, TAB_GONE, text_at};
+use super::error::unless_replaced;
 use super::state::{State, Tracker};
 use super::target::Clock;
 use super::{Done, Error, Result};
@@ -160,6 +161,16 @@ impl Page {
     /// Gives a document that is arriving the time to start working, but at most half of the step's.
     pub(super) async fn let_start(&self, clock: Clock, needs_data: bool) -> Result<()> {
         self.wait_until(clock.at(0.5), |state| !state.is_starting(needs_data)).await.map(drop)
+    }
+
+    /// An application that is loaded in modules may show its controls before it has wired them up.
+    pub(super) async fn let_modules_run(&self, clock: Clock) -> Result<()> {
+        let mut were_loaded = false;
+        self.change(|state| were_loaded = state.traffic.take_loader_activity());
+        if were_loaded {
+            unless_replaced(self.ask::<Value>(&self.main_frame(), "idle", json!([]), clock.answer_by()).await)?;
+        }
+        Ok(())
     }
 
     /// Runs something that acts on the page, and notes the requests that it starts.

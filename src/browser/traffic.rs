@@ -14,8 +14,8 @@ pub const DEBOUNCE: Duration = Duration::from_millis(350);
 const FOLLOW_UP: Duration = Duration::from_millis(100);
 /// Beyond this, a chain of requests is polling.
 const LONGEST_CHAIN: u8 = 4;
-/// A module loader asks for its next script this soon after the last.
-const LOADER_GAP: Duration = Duration::from_millis(50);
+/// After a script that another script asked for, the next one or the application itself starts within this time.
+const LOADER_GAP: Duration = Duration::from_millis(250);
 /// Chromium never ends a response that may not be stored and that the page does not read.
 const UNREAD_AFTER: Duration = Duration::from_secs(1);
 
@@ -130,7 +130,12 @@ impl Traffic {
 
     pub fn is_loading(&self, cargo: Cargo) -> bool {
         self.live().any(|request| request.cargo == cargo)
-            || cargo == Cargo::Code && self.loader_active_at.is_some_and(|at| at.elapsed() < LOADER_GAP)
+            || cargo == Cargo::Data && self.loader_active_at.is_some_and(|at| at.elapsed() < LOADER_GAP)
+    }
+
+    /// True once for each time that a module loader has been at work.
+    pub fn take_loader_activity(&mut self) -> bool {
+        self.loader_active_at.take_if(|at| at.elapsed() >= LOADER_GAP).is_some()
     }
 
     /// An open request that the last action started; one that must end comes first.

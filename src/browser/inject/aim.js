@@ -11,6 +11,9 @@ const REST_AFTER_A_JUMP = 120;
 /** @type {Aim | null} */
 let aimed = null;
 let jumpedAt = -Infinity;
+let scrolls = 0;
+/** After a click or a key, the page gets a frame to reset a form or move the focus before anything is typed. */
+let mayBeReacting = false;
 let swallowing = false;
 
 /** @param {Element} element */
@@ -42,22 +45,29 @@ function reaches(hit, element) {
   return isHost || (first !== null && targets.includes(first));
 }
 
-/** @param {Element} element @returns {Point[]} */
-function spotsOn(element) {
-  return surfacesOf(element).flatMap(boxesOf).flatMap((box) => {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
-    if (!hasArea({ left, top, right, bottom })) return [];
-    return SPOTS.flatMap((y) => SPOTS.map((x) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y })));
-  });
+/** @param {Box} box @returns {Box} */
+function inWindow({ left, top, right, bottom }) {
+  return { left: Math.max(left, 0), top: Math.max(top, 0), right: Math.min(right, innerWidth), bottom: Math.min(bottom, innerHeight) };
+}
+
+/** Places to press, from the middle outwards. @param {Element} element @returns {Generator<Point, undefined>} */
+function* spotsOn(element) {
+  for (const surface of surfacesOf(element)) {
+    for (const { left, top, right, bottom } of boxesOf(surface).map(inWindow).filter(hasArea)) {
+      for (const y of SPOTS) for (const x of SPOTS) yield { x: left + (right - left) * x, y: top + (bottom - top) * y };
+    }
+  }
 }
 
 /** @param {Element} element @returns {Point | undefined} */
 function pointOn(element) {
-  const spots = spotsOn(element);
-  /** @param {(hit: Element) => boolean} test */
-  const first = (test) => spots.find(({ x, y }) => [elementAt(x, y)].some((hit) => hit && test(hit)));
-  return first((hit) => reaches(hit, element)) ?? first((hit) => holds(element, hit));
+  let onInnerControl;
+  for (const spot of spotsOn(element)) {
+    const hit = elementAt(spot.x, spot.y);
+    if (hit && reaches(hit, element)) return spot;
+    if (hit && holds(element, hit)) onInnerControl ??= spot;
+  }
+  return onInnerControl;
 }
 
 /** @param {Element} element @param {Point | undefined} point */
@@ -73,14 +83,17 @@ function scrollTowards(element, turn) {
   (surfacesOf(element)[0] ?? element).scrollIntoView({ block: alignment, inline: turn ? alignment : 'nearest', behavior: 'instant' });
 }
 
-/** Watches for one frame, or longer where an animation may be about to move something.
- * @param {() => Element | undefined} current The element, which a re-render may replace. */
-async function staysStill(current) {
-  const place = () => JSON.stringify(current()?.getBoundingClientRect());
+/** Watches for some frames, or longer where an animation may be about to move something.
+ * @param {() => Element | undefined} current The element, which a re-render may replace. @param {number} atLeast */
+async function staysStill(current, atLeast = 1) {
+  const place = () => {
+    const box = current()?.getBoundingClientRect();
+    return box && `${box.x} ${box.y} ${box.width} ${box.height}`;
+  };
   const roots = new Set([document, /** @type {Document | ShadowRoot} */ (current()?.getRootNode() ?? document)]);
   const isAnimated = [...roots].some((root) => root.getAnimations().some((animation) => animation.playState === 'running'));
   const start = place();
-  for (let frames = isAnimated ? 3 : 1; frames > 0 || performance.now() - jumpedAt < REST_AFTER_A_JUMP; frames--) {
+  for (let frames = isAnimated ? 3 : atLeast; frames > 0 || performance.now() - jumpedAt < REST_AFTER_A_JUMP; frames--) {
     await nextFrame();
     if (place() === start) continue;
     if (!isAnimated) jumpedAt = performance.now();
@@ -89,8 +102,8 @@ async function staysStill(current) {
   return true;
 }
 
-/** One attempt to get the target ready. @param {Query} query @param {number} attempt @returns {Promise<Refusal>} */
-async function takeAim(query, attempt) {
+/** One attempt to get the target ready. @param {Query} query @returns {Promise<Refusal>} */
+async function takeAim(query) {
   let found = locate(query);
   let seen = changeCount;
   const current = () => {
@@ -102,15 +115,24 @@ async function takeAim(query, attempt) {
   if (!found.match) return found;
   if (query.purpose === 'fill' && !found.match.element.matches(CANDIDATES.fill)) return hindered('is not a field that takes text');
   if (query.purpose === 'toggle' && !found.match.element.matches(TOGGLES)) return hindered('is not a box that can be ticked');
-  if (query.turn || !pointOn(found.match.element)) scrollTowards(found.match.element, query.turn ? query.turn - 1 : attempt);
-  if (!(await staysStill(current))) return hindered('keeps moving');
+  if (query.turn) scrollTowards(found.match.element, query.turn - 1);
+  else if (!hasArea(inWindow(found.match.element.getBoundingClientRect()))) scrollTowards(found.match.element, 0);
+  // Text and options go to the element itself, not to a place that a script could move it from.
+  const needsPlace = query.purpose !== 'fill' && !(query.purpose === 'select' && found.match.element instanceof HTMLSelectElement);
+  if (!(await staysStill(current, needsPlace || mayBeReacting ? 1 : 0))) return hindered('keeps moving');
+  mayBeReacting = false;
 
   const element = current();
   if (!element || !found.match) return found;
   const hindrance = query.purpose === 'point' && !query.presses ? null : hindranceOf(element, query.purpose);
   if (hindrance) return hindered(hindrance);
   const point = pointOn(element);
-  if (!point) return hindered(whyUnreachable(element, spotsOn(element)[0]));
+  if (!point) {
+    const why = whyUnreachable(element, spotsOn(element).next().value);
+    if (!query.turn) scrollTowards(element, scrolls++);
+    return hindered(why);
+  }
+  scrolls = 0;
   guardInput();
   aimed = { query, element, count: found.count ?? 1, seen, expires: performance.now() + query.left, pressed: 0, typing: false };
   return { state: 'ready', ...point, ...readingOf(found.match) };
@@ -136,6 +158,7 @@ function judgePress(event) {
     watchChanges(false);
   }
   aimed.pressed++;
+  mayBeReacting = true;
   return true;
 }
 
@@ -164,8 +187,14 @@ function onTyping(event) {
   casebookInput('swallowed');
 }
 
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  mayBeReacting ||= event.key !== 'Unidentified';
+}
+
 /** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
 function guardInput() {
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) addEventListener(type, onPointer, true);
   addEventListener('beforeinput', onTyping, true);
+  addEventListener('keydown', onKey, true);
 }

@@ -18,13 +18,13 @@ function visibleFrames(scopes, matches) {
 }
 
 /** Repeats a look at the page until it succeeds or `wait` has passed.
- * @template Result @param {number} wait @param {(attempt: number) => Result | Promise<Result>} look
+ * @template Result @param {number} wait @param {() => Result | Promise<Result>} look
  * @param {(result: Result) => boolean} succeeded */
 async function lookUntil(wait, look, succeeded) {
   const end = performance.now() + wait;
-  for (let attempt = 0; ; attempt++) {
+  for (;;) {
     const start = performance.now();
-    const result = await look(attempt);
+    const result = await look();
     if (succeeded(result) || performance.now() >= end) return result;
     await nextChange(start);
   }
@@ -37,11 +37,12 @@ function regionsOf(within) {
 }
 
 /** @param {Query} query */
-function countText({ label, within }) {
+function countText({ label, within, nth }) {
   const { scopes, regions } = regionsOf(within);
   const phrase = tidy(label);
   const distinct = regions.filter((nodes, at) => regions.findIndex((other) => other[0] === nodes[0]) === at);
-  const found = distinct.flatMap((nodes) => occurrencesOf(nodes, phrase));
+  const first = within === null && nth === null ? firstPlainOccurrence(phrase) : undefined;
+  const found = first ? [first] : distinct.flatMap((nodes) => occurrencesOf(nodes, phrase));
   return {
     scoped: regions.length > 0,
     exact: found.filter((occurrence) => occurrence.exact).map((occurrence) => occurrence.whole),
@@ -57,6 +58,7 @@ Object.assign(globalThis, {
     aimedValue,
     pickOption,
     nextFrame,
+    idle: () => new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 })),
     address: () => location.href,
     /** A frame's callbacks run before it is drawn, so the one after it is the proof. */
     drawn: () => nextFrame().then(nextFrame),
@@ -75,7 +77,7 @@ Object.assign(globalThis, {
     aim(query, wait) {
       aimed = null;
       watchChanges(true);
-      return lookUntil(wait, (attempt) => takeAim(query, attempt), ({ state }) => state === 'ready' || state === 'doubtful');
+      return lookUntil(wait, () => takeAim(query), ({ state }) => state === 'ready' || state === 'doubtful');
     },
 
     /** Turns a point in a frame into one in this document, if the frame is still and uncovered there.
@@ -125,8 +127,8 @@ Object.assign(globalThis, {
       const visible = (scopes ? narrowTo(controls, scopes) : controls).slice(0, 2000).filter(({ element }) => surfacesOf(element).length);
       const pieces = labels ? [] : regions.flatMap((nodes) => proseOf(nodes).pieces.slice(0, 5000));
       const lines = pieces.filter(({ node }) => isLegible(node)).map(({ node, text }) => {
-        const block = climb(ownerOf(node), (each) => getComputedStyle(each).display !== 'inline');
-        return block && (block.textContent ?? '').length < 200 && !block.querySelector('div,p,li,tr') ? shownText([block]) : text;
+        const block = blockAround(node);
+        return (block.textContent ?? '').length < 200 && !block.querySelector('div,p,li,tr') ? shownText([block]) : text;
       });
       const names = visible.flatMap(({ element }) => [...namesOf(element), ...borrowedNamesOf(element)].slice(0, 1));
       return { texts: [...new Set([...lines, ...names])], frames: visibleFrames(scopes, []) };
@@ -134,10 +136,10 @@ Object.assign(globalThis, {
 
     /** Everything that a picture could show, erring towards too much. */
     exposed() {
-      const elements = selectAll('*');
-      const fields = elements.filter((element) => element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement);
+      const hosts = shadowHostsIn(document);
+      const inputs = [...document.querySelectorAll('input,textarea'), ...hosts.flatMap((host) => selectAll('input,textarea', host))];
+      const fields = /** @type {HTMLInputElement[]} */ (inputs);
       const typed = fields.filter((field) => field.type !== 'password' && field.checkVisibility()).map((field) => field.value);
-      const hosts = elements.filter((element) => element.shadowRoot);
       const hints = fields.map((field) => field.placeholder);
       return [document.body?.innerText ?? document.documentElement.textContent, shownText(hosts), ...typed, ...hints].join('\n');
     },

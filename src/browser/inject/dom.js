@@ -37,17 +37,21 @@ function byPosition(a, b) {
   return branches.findIndex((branch) => holds(branch, a)) - branches.findIndex((branch) => holds(branch, b));
 }
 
-/** @param {string} selector @param {Document | Element | ShadowRoot} root @returns {Element[]} */
-function selectAll(selector, root = document) {
-  let selected = Array.from(root.querySelectorAll(selector));
+/** @param {Document | Element | ShadowRoot} root @returns {Element[]} */
+function shadowHostsIn(root) {
+  const hosts = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   for (let node = /** @type {Node | null} */ (root); node; node = walker.nextNode()) {
-    const shadow = /** @type {Element} */ (node).shadowRoot;
-    if (!shadow) continue;
-    if (watching) watcher.observe(shadow, EVERY_CHANGE);
-    selected = selected.concat(selectAll(selector, shadow));
+    if (/** @type {Element} */ (node).shadowRoot) hosts.push(/** @type {Element} */ (node));
   }
-  return selected;
+  return hosts;
+}
+
+/** @param {string} selector @param {Document | Element | ShadowRoot} root @returns {Element[]} */
+function selectAll(selector, root = document) {
+  const shadows = shadowHostsIn(root).flatMap((host) => host.shadowRoot ?? []);
+  if (watching) for (const shadow of shadows) watcher.observe(shadow, EVERY_CHANGE);
+  return [...root.querySelectorAll(selector), ...shadows.flatMap((shadow) => selectAll(selector, shadow))];
 }
 
 /** @param {number} x @param {number} y @returns {Element | null} */

@@ -74,6 +74,7 @@ function isExposed(box, owner, mayBeTransparent = false) {
     }
     if (position !== 'static' && element.matches(':modal, :popover-open')) break;
   }
+  if (box.left >= 0 && box.top >= 0 && box.right <= innerWidth && box.bottom <= innerHeight) return hasArea(box);
   const locked = /hidden|clip/.test(getComputedStyle(windowOwner).overflowX);
   // Dialogs lock vertical scrolling only while they are open, so what lies below still counts.
   const overflow = position === 'fixed' ? ['hidden', 'hidden'] : [locked ? 'hidden' : 'auto', 'auto'];

@@ -173,3 +173,21 @@ function occurrencesOf(roots, phrase) {
   const generated = occurrencesIn(proseOf(roots, true), phrase);
   return generated.length ? generated : plain;
 }
+
+/** @param {Node} node @returns {Element} */
+function blockAround(node) {
+  return climb(ownerOf(node), (each) => !/^(inline|contents)/.test(getComputedStyle(each).display)) ?? document.documentElement;
+}
+
+/** A phrase usually stands in one text node, and then only that node's block needs reading.
+ * @param {string} phrase @returns {Occurrence | undefined} */
+function firstPlainOccurrence(phrase) {
+  const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
+  for (let node, tried = 0; tried < 3 && (node = walker.nextNode()); ) {
+    if (!node.nodeValue?.includes(phrase)) continue;
+    const found = occurrencesIn(proseOf([blockAround(node)]), phrase).find((occurrence) => occurrence.exact);
+    if (found) return found;
+    tried++;
+  }
+  return undefined;
+}
