@@ -19,8 +19,13 @@ impl Page {
         decode(text_at(&self.command("Page.captureScreenshot", json!({})).await?, "/data"))
     }
 
-    /// The window as a JPEG, once the page has drawn what it holds now. `None` if `is_secret` says so of its text.
-    pub async fn picture(&self, is_secret: Option<&(dyn Fn(&str) -> bool + Sync)>) -> Result<Option<Vec<u8>>> {
+    /// The window as a JPEG of at most `width`, once the page has drawn what it holds now.
+    /// `None` if `is_secret` says so of its text.
+    pub async fn picture(
+        &self,
+        width: u32,
+        is_secret: Option<&(dyn Fn(&str) -> bool + Sync)>,
+    ) -> Result<Option<Vec<u8>>> {
         let clock = Clock::start(PICTURE_TIMEOUT);
         self.let_start(clock, false).await?;
         if self.shows(is_secret, clock).await? {
@@ -29,7 +34,10 @@ impl Page {
         unless_replaced(self.ask::<Value>(&self.main_frame(), "drawn", json!([]), clock.end()).await)?;
         // A screencast's first frame is the current one, and costs far less than a screenshot.
         self.change(|state| state.picture = None);
-        self.send("Page.startScreencast", json!({"format": "jpeg", "quality": 70}));
+        self.send(
+            "Page.startScreencast",
+            json!({"format": "jpeg", "quality": 70, "maxWidth": width, "maxHeight": width}),
+        );
         self.wait_until(clock.end(), |state| state.picture.is_some()).await?;
         self.send("Page.stopScreencast", json!({}));
         let picture = self.look(|state| state.picture.as_deref().map(decode)).ok_or(Error::Unresponsive)??;

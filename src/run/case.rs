@@ -9,6 +9,9 @@ use super::{CaseResult, Evidence, Outcome, Phase, PlannedCase, Redactor, RunEven
 
 /// Longer texts of a page are cut, after secrets are removed from them.
 const LONGEST_TEXT: usize = 1000;
+const FULL_PICTURE_WIDTH: u32 = 1280;
+/// Still legible, and cheaper to take and to keep for every step.
+const PASSED_PICTURE_WIDTH: u32 = 960;
 const CANCELLED: &str = "The run was cancelled.";
 
 pub async fn run(engine: &Engine, index: usize, planned: &PlannedCase) -> CaseResult {
@@ -121,7 +124,8 @@ impl<'a> CaseRun<'a> {
         let folder = settings.evidence_dir.as_ref().filter(|_| is_wanted)?;
         let page = performer.page.as_ref()?;
         let is_secret = |text: &str| self.redactor.finds_secret(text);
-        let Some(picture) = page.picture((!self.redactor.is_empty()).then_some(&is_secret)).await.ok()? else {
+        let width = if judgement.outcome.is_pass() { PASSED_PICTURE_WIDTH } else { FULL_PICTURE_WIDTH };
+        let Some(picture) = page.picture(width, (!self.redactor.is_empty()).then_some(&is_secret)).await.ok()? else {
             judgement.note("There is no picture, because the page showed a secret.");
             return None;
         };
