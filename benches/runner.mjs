@@ -92,7 +92,12 @@ function median({ times }, clock) {
 
 /** @param {Scenario} scenario @param {string} url @returns {Promise<boolean>} Whether the target is met. */
 async function compare(scenario, url) {
-  const playwright = [join(kit, 'playwright/node_modules/@playwright/test/cli.js'), 'test', '--output', join(scratch, 'traces')];
+  const playwright = [
+    join(kit, 'playwright/node_modules/@playwright/test/cli.js'),
+    'test',
+    '--output',
+    join(scratch, 'traces'),
+  ];
   /** @type {Runner[]} */
   const runners = [
     { name: 'Casebook', program: resolve(casebook), args: ['run', '--base-url', url, ...scenario.casebook], times: [] },
@@ -110,7 +115,9 @@ async function compare(scenario, url) {
   const ratio = Math.min(...theirs) / ours;
   console.log(`\n${scenario.title}: ${ratio.toFixed(2)} times as fast; the target is ${scenario.target}`);
   for (const runner of runners) {
-    console.log(`  ${runner.name.padEnd(26)} ${median(runner, 'wall').toFixed(2)} s wall, ${median(runner, 'cpu').toFixed(2)} s CPU`);
+    console.log(
+      `  ${runner.name.padEnd(26)} ${median(runner, 'wall').toFixed(2)} s wall, ${median(runner, 'cpu').toFixed(2)} s CPU`,
+    );
   }
   return ratio >= scenario.target;
 }

@@ -110,18 +110,23 @@ impl Traffic {
             request.unread_since = (no_store && request.cargo == Cargo::Data).then(Instant::now);
             request.must_end = false;
             // The page may act on the headers alone.
-            self.last_end = request.depth.map(|depth| (Instant::now(), depth)).or(self.last_end);
+            let depth = request.depth;
+            self.chain_advanced(depth);
         }
     }
 
     pub fn ended(&mut self, id: &str) {
         let Some(request) = self.open.remove(id) else { return };
-        if let Some(depth) = request.depth {
-            self.last_end = Some((Instant::now(), depth));
-        }
+        self.chain_advanced(request.depth);
         if request.by_loader {
             self.loader_active_at = Some(Instant::now());
         }
+    }
+
+    /// The depth never falls, or a slow early request would start a poll's chain anew.
+    fn chain_advanced(&mut self, depth: Option<u8>) {
+        let Some(depth) = depth else { return };
+        self.last_end = Some((Instant::now(), self.last_end.map_or(depth, |(_, deepest)| deepest.max(depth))));
     }
 
     fn live(&self) -> impl Iterator<Item = &Request> {

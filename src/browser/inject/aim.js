@@ -20,14 +20,17 @@ let swallowing = false;
 function isDisabled(element) {
   const control = climb(element, (each) => each.matches(`${CONTROLS},label`)) ?? element;
   const field = control instanceof HTMLLabelElement ? control.control : control;
-  return field?.matches(':disabled') || climb(element, (each) => each.getAttribute('aria-disabled') === 'true') !== null;
+  return (
+    field?.matches(':disabled') || climb(element, (each) => each.getAttribute('aria-disabled') === 'true') !== null
+  );
 }
 
 /** @param {Element} element @param {Purpose} purpose @returns {string | null} */
 function hindranceOf(element, purpose) {
   if (isDisabled(element)) return 'is disabled';
   if (purpose === 'click' || purpose === 'option') return null;
-  const isReadOnly = () => element.matches(purpose === 'fill' ? '[readonly],[aria-readonly=true]' : '[aria-readonly=true]');
+  const isReadOnly = () =>
+    element.matches(purpose === 'fill' ? '[readonly],[aria-readonly=true]' : '[aria-readonly=true]');
   // Some fields are read-only until they are focused, to keep autofill out.
   if (isReadOnly() && element instanceof HTMLElement) element.focus({ preventScroll: true });
   return isReadOnly() ? 'is read-only' : null;
@@ -37,7 +40,9 @@ function hindranceOf(element, purpose) {
  * @param {Element} hit @param {Element} element */
 function reaches(hit, element) {
   const isText = !element.matches(CONTROLS);
-  const receiver = (isText && climb(element, (each) => each.matches(CONTROLS) || getComputedStyle(each).pointerEvents !== 'none')) || element;
+  const receiver =
+    (isText && climb(element, (each) => each.matches(CONTROLS) || getComputedStyle(each).pointerEvents !== 'none')) ||
+    element;
   const targets = [receiver, ...labelsOf(element)];
   const first = climb(hit, (each) => targets.includes(each) || each.matches('a[href],button,input,select,textarea'));
   // Slotted text is reported as its shadow host.
@@ -47,7 +52,12 @@ function reaches(hit, element) {
 
 /** @param {Box} box @returns {Box} */
 function inWindow({ left, top, right, bottom }) {
-  return { left: Math.max(left, 0), top: Math.max(top, 0), right: Math.min(right, innerWidth), bottom: Math.min(bottom, innerHeight) };
+  return {
+    left: Math.max(left, 0),
+    top: Math.max(top, 0),
+    right: Math.min(right, innerWidth),
+    bottom: Math.min(bottom, innerHeight),
+  };
 }
 
 /** Places to press, from the middle outwards. @param {Element} element @returns {Generator<Point, undefined>} */
@@ -80,7 +90,11 @@ function whyUnreachable(element, point) {
 /** @param {Element} element @param {number} turn Each turn tries another place, to get out from under sticky bars. */
 function scrollTowards(element, turn) {
   const alignment = ALIGNMENTS[turn % ALIGNMENTS.length];
-  (surfacesOf(element)[0] ?? element).scrollIntoView({ block: alignment, inline: turn ? alignment : 'nearest', behavior: 'instant' });
+  (surfacesOf(element)[0] ?? element).scrollIntoView({
+    block: alignment,
+    inline: turn ? alignment : 'nearest',
+    behavior: 'instant',
+  });
 }
 
 /** Watches for some frames, or longer where an animation may be about to move something.
@@ -91,9 +105,15 @@ async function staysStill(current, atLeast = 1) {
     return box && `${box.x} ${box.y} ${box.width} ${box.height}`;
   };
   const roots = new Set([document, /** @type {Document | ShadowRoot} */ (current()?.getRootNode() ?? document)]);
-  const isAnimated = [...roots].some((root) => root.getAnimations().some((animation) => animation.playState === 'running'));
+  const isAnimated = [...roots].some((root) =>
+    root.getAnimations().some((animation) => animation.playState === 'running'),
+  );
   const start = place();
-  for (let frames = isAnimated ? 3 : atLeast; frames > 0 || performance.now() - jumpedAt < REST_AFTER_A_JUMP; frames--) {
+  for (
+    let frames = isAnimated ? 3 : atLeast;
+    frames > 0 || performance.now() - jumpedAt < REST_AFTER_A_JUMP;
+    frames--
+  ) {
     await nextFrame();
     if (place() === start) continue;
     if (!isAnimated) jumpedAt = performance.now();
@@ -113,12 +133,15 @@ async function takeAim(query) {
   /** @param {string} why */
   const hindered = (why) => ({ state: 'hindered', why });
   if (!found.match) return found;
-  if (query.purpose === 'fill' && !found.match.element.matches(CANDIDATES.fill)) return hindered('is not a field that takes text');
-  if (query.purpose === 'toggle' && !found.match.element.matches(TOGGLES)) return hindered('is not a box that can be ticked');
+  if (query.purpose === 'fill' && !found.match.element.matches(CANDIDATES.fill))
+    return hindered('is not a field that takes text');
+  if (query.purpose === 'toggle' && !found.match.element.matches(TOGGLES))
+    return hindered('is not a box that can be ticked');
   if (query.turn) scrollTowards(found.match.element, query.turn - 1);
   else if (!hasArea(inWindow(found.match.element.getBoundingClientRect()))) scrollTowards(found.match.element, 0);
   // Text and options go to the element itself, not to a place that a script could move it from.
-  const needsPlace = query.purpose !== 'fill' && !(query.purpose === 'select' && found.match.element instanceof HTMLSelectElement);
+  const needsPlace =
+    query.purpose !== 'fill' && !(query.purpose === 'select' && found.match.element instanceof HTMLSelectElement);
   if (!(await staysStill(current, needsPlace || mayBeReacting ? 1 : 0))) return hindered('keeps moving');
   mayBeReacting = false;
 
@@ -134,7 +157,15 @@ async function takeAim(query) {
   }
   scrolls = 0;
   guardInput();
-  aimed = { query, element, count: found.count ?? 1, seen, expires: performance.now() + query.left, pressed: 0, typing: false };
+  aimed = {
+    query,
+    element,
+    count: found.count ?? 1,
+    seen,
+    expires: performance.now() + query.left,
+    pressed: 0,
+    typing: false,
+  };
   return { state: 'ready', ...point, ...readingOf(found.match) };
 }
 
@@ -154,7 +185,8 @@ function judgePress(event) {
   if (!aimed || aimed.pressed >= aimed.query.presses || performance.now() > aimed.expires) return false;
   if (aimed.pressed === 0) {
     const element = stillAimedAt(aimed);
-    if (!element || !(hit instanceof Element) || isDisabled(element) || !(reaches(hit, element) || holds(element, hit))) return false;
+    if (!element || !(hit instanceof Element) || isDisabled(element) || !(reaches(hit, element) || holds(element, hit)))
+      return false;
     watchChanges(false);
   }
   aimed.pressed++;
@@ -181,7 +213,12 @@ function onTyping(event) {
   if (!event.isTrusted || !aimed?.typing) return;
   const field = event.composedPath()[0];
   aimed.typing = false;
-  if (field instanceof Node && (holds(aimed.element, field) || holds(field, aimed.element)) && performance.now() <= aimed.expires) return;
+  if (
+    field instanceof Node &&
+    (holds(aimed.element, field) || holds(field, aimed.element)) &&
+    performance.now() <= aimed.expires
+  )
+    return;
   event.stopImmediatePropagation();
   event.preventDefault();
   casebookInput('swallowed');
@@ -194,7 +231,8 @@ function onKey(event) {
 
 /** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
 function guardInput() {
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) addEventListener(type, onPointer, true);
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'])
+    addEventListener(type, onPointer, true);
   addEventListener('beforeinput', onTyping, true);
   addEventListener('keydown', onKey, true);
 }

@@ -77,7 +77,11 @@ Object.assign(globalThis, {
     aim(query, wait) {
       aimed = null;
       watchChanges(true);
-      return lookUntil(wait, () => takeAim(query), ({ state }) => state === 'ready' || state === 'doubtful');
+      return lookUntil(
+        wait,
+        () => takeAim(query),
+        ({ state }) => state === 'ready' || state === 'doubtful',
+      );
     },
 
     /** Turns a point in a frame into one in this document, if the frame is still and uncovered there.
@@ -109,7 +113,11 @@ Object.assign(globalThis, {
     /** @param {Query} query @param {number} wait */
     async text(query, wait) {
       watchChanges(wait > 0);
-      const count = await lookUntil(wait, () => countText(query), ({ exact }) => exact.length >= (query.nth ?? 1));
+      const count = await lookUntil(
+        wait,
+        () => countText(query),
+        ({ exact }) => exact.length >= (query.nth ?? 1),
+      );
       watchChanges(false);
       return count;
     },
@@ -124,12 +132,18 @@ Object.assign(globalThis, {
     inventory({ within, purpose }, labels) {
       const { scopes, regions } = regionsOf(within);
       const controls = labels ? selectAll(CANDIDATES[purpose]).map((element) => ({ element })) : [];
-      const visible = (scopes ? narrowTo(controls, scopes) : controls).slice(0, 2000).filter(({ element }) => surfacesOf(element).length);
+      const visible = (scopes ? narrowTo(controls, scopes) : controls)
+        .slice(0, 2000)
+        .filter(({ element }) => surfacesOf(element).length);
       const pieces = labels ? [] : regions.flatMap((nodes) => proseOf(nodes).pieces.slice(0, 5000));
-      const lines = pieces.filter(({ node }) => isLegible(node)).map(({ node, text }) => {
-        const block = blockAround(node);
-        return (block.textContent ?? '').length < 200 && !block.querySelector('div,p,li,tr') ? shownText([block]) : text;
-      });
+      const lines = pieces
+        .filter(({ node }) => isLegible(node))
+        .map(({ node, text }) => {
+          const block = blockAround(node);
+          return (block.textContent ?? '').length < 200 && !block.querySelector('div,p,li,tr')
+            ? shownText([block])
+            : text;
+        });
       const names = visible.flatMap(({ element }) => [...namesOf(element), ...borrowedNamesOf(element)].slice(0, 1));
       return { texts: [...new Set([...lines, ...names])], frames: visibleFrames(scopes, []) };
     },
@@ -137,11 +151,21 @@ Object.assign(globalThis, {
     /** Everything that a picture could show, erring towards too much. */
     exposed() {
       const hosts = shadowHostsIn(document);
-      const inputs = [...document.querySelectorAll('input,textarea'), ...hosts.flatMap((host) => selectAll('input,textarea', host))];
+      const inputs = [
+        ...document.querySelectorAll('input,textarea'),
+        ...hosts.flatMap((host) => selectAll('input,textarea', host)),
+      ];
       const fields = /** @type {HTMLInputElement[]} */ (inputs);
-      const typed = fields.filter((field) => field.type !== 'password' && field.checkVisibility()).map((field) => field.value);
+      const typed = fields
+        .filter((field) => field.type !== 'password' && field.checkVisibility())
+        .map((field) => field.value);
       const hints = fields.map((field) => field.placeholder);
-      return [document.body?.innerText ?? document.documentElement.textContent, shownText(hosts), ...typed, ...hints].join('\n');
+      return [
+        document.body?.innerText ?? document.documentElement.textContent,
+        shownText(hosts),
+        ...typed,
+        ...hints,
+      ].join('\n');
     },
   },
 });

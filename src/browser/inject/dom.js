@@ -31,7 +31,8 @@ function holds(outer, node) {
 /** Sorts nodes in the order in which they are drawn. @param {Node} a @param {Node} b @returns {number} */
 function byPosition(a, b) {
   if (a === b) return 0;
-  if (a.getRootNode() === b.getRootNode()) return a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+  if (a.getRootNode() === b.getRootNode())
+    return a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
   const common = climb(parentOf(a), (element) => holds(element, b));
   const branches = common ? childrenOf(common) : [];
   return branches.findIndex((branch) => holds(branch, a)) - branches.findIndex((branch) => holds(branch, b));

@@ -9,9 +9,12 @@ function valueIn(element) {
     if (!(element instanceof HTMLInputElement)) return element.getAttribute('aria-checked') ?? 'false';
     return element.indeterminate ? 'mixed' : String(element.checked);
   }
-  if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, (option) => tidy(option.label)).join(', ');
-  if (element.matches('input,textarea,output,progress,meter')) return String(/** @type {HTMLInputElement} */ (element).value);
-  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.replaceAll('\u00a0', ' ').replace(/\n+$/, '');
+  if (element instanceof HTMLSelectElement)
+    return Array.from(element.selectedOptions, (option) => tidy(option.label)).join(', ');
+  if (element.matches('input,textarea,output,progress,meter'))
+    return String(/** @type {HTMLInputElement} */ (element).value);
+  if (element instanceof HTMLElement && element.isContentEditable)
+    return element.innerText.replaceAll('\u00a0', ' ').replace(/\n+$/, '');
   return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? shownText([element]);
 }
 

@@ -25,7 +25,9 @@ function likenessOf(name, label) {
   const lower = label.toLowerCase();
   if (!name.toLowerCase().includes(lower)) return null;
   // Icons, colons and the star of a required field are not part of what a person calls it.
-  const bare = name.replace(/^[^\p{L}\p{N}]+ | [^\p{L}\p{N}]+$/gu, '').replace(/^[*\p{So}\p{Co}]+|(\.\.\.|[:：*…\p{So}\p{Co}])+$/gu, '');
+  const bare = name
+    .replace(/^[^\p{L}\p{N}]+ | [^\p{L}\p{N}]+$/gu, '')
+    .replace(/^[*\p{So}\p{Co}]+|(\.\.\.|[:：*…\p{So}\p{Co}])+$/gu, '');
   if (bare === label) return DECORATED;
   if (bare.toLowerCase() === lower || name.toLowerCase() === lower) return OTHER_CASE;
   return spansOf(name, label).length ? CONTAINED : null;
@@ -46,30 +48,45 @@ function matchOf(element, names, label, bearer) {
 
 /** @param {Element} element */
 function looksClickable(element) {
-  return getComputedStyle(element).cursor === 'pointer' || climb(element, (each) => each.matches(`${CONTROLS},[onclick]`)) !== null;
+  return (
+    getComputedStyle(element).cursor === 'pointer' ||
+    climb(element, (each) => each.matches(`${CONTROLS},[onclick]`)) !== null
+  );
 }
 
 /** Texts and pictures that are not controls. @param {string} label @param {Purpose} purpose @returns {Match[]} */
 function plainMatches(label, purpose) {
-  const texts = occurrencesOf([document.documentElement], label).map(({ element, whole }) => ({ element, names: [whole] }));
+  const texts = occurrencesOf([document.documentElement], label).map(({ element, whole }) => ({
+    element,
+    names: [whole],
+  }));
   const described = selectAll(DESCRIBED)
     .filter((element) => !element.matches(`${CONTROLS},${SECTIONS}`))
-    .map((element) => ({ element, names: ['aria-label', 'title', 'alt'].map((key) => tidy(element.getAttribute(key))).concat(element instanceof SVGElement ? tidy(element.textContent) : []) }));
+    .map((element) => ({
+      element,
+      names: ['aria-label', 'title', 'alt']
+        .map((key) => tidy(element.getAttribute(key)))
+        .concat(element instanceof SVGElement ? tidy(element.textContent) : []),
+    }));
   return [...texts, ...described].flatMap(({ element, names }) => {
     if (!names.some((name) => likenessOf(name, label) !== null)) return [];
     // A label's text stands for its field, which is judged by its own names.
-    const field = /** @type {HTMLLabelElement | null} */ (climb(element, (each) => each.localName === 'label'))?.control;
+    const field = /** @type {HTMLLabelElement | null} */ (climb(element, (each) => each.localName === 'label'))
+      ?.control;
     if (field && surfacesOf(field).length && purpose !== 'point' && !looksClickable(element)) return [];
     const bearer = looksClickable(element) ? CLICKABLE : PLAIN;
     // Clicking a sentence that merely mentions the label would do nothing, and pass.
-    return matchOf(element, names, label, bearer).filter((match) => bearer === CLICKABLE || purpose === 'point' || match.rank < CONTAINED * 100);
+    return matchOf(element, names, label, bearer).filter(
+      (match) => bearer === CLICKABLE || purpose === 'point' || match.rank < CONTAINED * 100,
+    );
   });
 }
 
 /** The equally good best matches, in the page's order. @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
 function matchesOf({ label: written, purpose }, scopes) {
   /** @param {Match[]} matches */
-  const usable = (matches) => (scopes ? narrowTo(matches, scopes) : matches).filter(({ element }) => surfacesOf(element).length);
+  const usable = (matches) =>
+    (scopes ? narrowTo(matches, scopes) : matches).filter(({ element }) => surfacesOf(element).length);
   if (written.startsWith('css=')) {
     return usable(selectAll(written.slice(4)).map((element) => ({ element, rank: 0, doubt: NO_DOUBT, name: written })));
   }
@@ -84,7 +101,10 @@ function matchesOf({ label: written, purpose }, scopes) {
     const plain = ['click', 'point', 'option'].includes(purpose) ? plainMatches(label, purpose) : [];
     matches = best([...matches, ...usable(borrowing), ...usable(plain)], (match) => match.rank);
   }
-  if (matches[0]?.rank >= CONTAINED * 100 && named.some((match) => match.rank <= DECORATED && !surfacesOf(match.element).length)) {
+  if (
+    matches[0]?.rank >= CONTAINED * 100 &&
+    named.some((match) => match.rank <= DECORATED && !surfacesOf(match.element).length)
+  ) {
     for (const match of matches) match.doubt = EXACT_IS_HIDDEN;
   }
   // A control that wraps another of the same name is one thing to a person.
@@ -95,7 +115,8 @@ function matchesOf({ label: written, purpose }, scopes) {
 /** A match as a message lists it, with the row that tells it from the others. @param {Element} element */
 function describeAmongOthers(element) {
   const holder = climb(parentOf(element), (each) => isWholePage(each) || holdsMoreThan(each, element));
-  const pieces = holder && !isWholePage(holder) ? proseOf([climb(element, (each) => each.matches(ROWS)) ?? holder]).pieces : [];
+  const pieces =
+    holder && !isWholePage(holder) ? proseOf([climb(element, (each) => each.matches(ROWS)) ?? holder]).pieces : [];
   const context = pieces.find(({ node, text }) => !holds(element, node) && text.length <= 120);
   return describe(element) + (context ? ` in “${context.text}”` : '');
 }
@@ -109,7 +130,8 @@ function choose(all, { nth, patience }) {
   const rivals = inFront.length >= (nth ?? 1) ? inFront : equal;
   const matches = rivals.map((match) => match.description);
   if (!rivals.length) return { state: 'missing' };
-  if (nth === null ? rivals.length > 1 : rivals.length < nth) return { state: nth === null ? 'ambiguous' : 'too_few', matches };
+  if (nth === null ? rivals.length > 1 : rivals.length < nth)
+    return { state: nth === null ? 'ambiguous' : 'too_few', matches };
   const chosen = rivals[(nth ?? 1) - 1];
   return chosen.doubt > patience ? { state: 'doubtful', matches } : { state: 'ready', index: all.indexOf(chosen) };
 }
@@ -129,7 +151,10 @@ function locate(query) {
   const scopes = query.within === null ? null : scopesOf(query.within);
   if (scopes?.length === 0) return { state: 'no_scope' };
   const matches = matchesOf(query, scopes);
-  const choice = query.pick === null ? choose(summarise(matches, matches.length > 1), query) : { state: 'missing', index: query.pick };
+  const choice =
+    query.pick === null
+      ? choose(summarise(matches, matches.length > 1), query)
+      : { state: 'missing', index: query.pick };
   const match = matches[choice.index ?? -1];
   return match ? { state: 'ready', match, count: matches.length } : choice;
 }

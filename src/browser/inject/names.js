@@ -3,7 +3,11 @@
 /** @typedef {'click' | 'point' | 'toggle' | 'fill' | 'select' | 'option' | 'value'} Purpose */
 
 /** @param {string} roles */
-const withRoles = (roles) => roles.split(' ').map((role) => `[role=${role}]`).join();
+const withRoles = (roles) =>
+  roles
+    .split(' ')
+    .map((role) => `[role=${role}]`)
+    .join();
 
 const TOGGLES = `input[type=checkbox],input[type=radio],${withRoles('checkbox radio switch menuitemcheckbox menuitemradio')}`;
 const EDITORS = '[contenteditable]:not([contenteditable=false])';
@@ -27,8 +31,12 @@ const CANDIDATES = {
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const referred = element.getAttribute('aria-labelledby')?.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []) ?? [];
-  return [...(/** @type {HTMLInputElement} */ (element).labels ?? []), ...referred];
+  const referred =
+    element
+      .getAttribute('aria-labelledby')
+      ?.split(/\s+/)
+      .flatMap((id) => root.getElementById(id) ?? []) ?? [];
+  return [.../** @type {HTMLInputElement} */ ((element).labels ?? []), ...referred];
 }
 
 /** @param {Element} element */
@@ -63,7 +71,12 @@ function namesOf(element) {
 /** Whether an element could be called by a word, judged without styles or layout.
  * @param {Element} element @param {string} word In lower case. */
 function mayBeCalled(element, word) {
-  if (element.firstElementChild || element.shadowRoot || !(element instanceof HTMLAnchorElement || element instanceof HTMLButtonElement)) return true;
+  if (
+    element.firstElementChild ||
+    element.shadowRoot ||
+    !(element instanceof HTMLAnchorElement || element instanceof HTMLButtonElement)
+  )
+    return true;
   const text = tidy(element.textContent);
   if (!text || text.toLowerCase().includes(word)) return true;
   return element.matches('[aria-label],[aria-labelledby],[title],button[id],label *');
@@ -76,7 +89,8 @@ function firstText(siblings, withinLine) {
     if (sibling instanceof Element) {
       if (sibling.localName === 'br' && withinLine) return null;
       if (sibling instanceof HTMLLabelElement && sibling.control) return null;
-      if ([sibling, ...selectAll(FIELDS, sibling)].some((each) => each.matches(FIELDS) && each.checkVisibility())) return null;
+      if ([sibling, ...selectAll(FIELDS, sibling)].some((each) => each.matches(FIELDS) && each.checkVisibility()))
+        return null;
     }
     if (/[^\s*:|]/.test(shownText([sibling]))) return sibling;
   }
@@ -111,7 +125,11 @@ function borrowedNamesOf(element) {
   const pieces = neighbour ? proseOf([neighbour]).pieces : [];
   const cell = element.closest('td');
   const heading = cell?.closest('table')?.rows[0].cells[cell.cellIndex];
-  const names = [neighbour && shownText([neighbour]), pieces[0]?.text, heading?.localName === 'th' && shownText([heading])];
+  const names = [
+    neighbour && shownText([neighbour]),
+    pieces[0]?.text,
+    heading?.localName === 'th' && shownText([heading]),
+  ];
   return names.flatMap((name) => name || []);
 }
 

@@ -20,7 +20,10 @@ function holdsControl(element) {
 /** @param {Element} element @param {Element} anchor */
 function holdsMoreThan(element, anchor) {
   if (element === anchor) return selectAll(CONTROLS, element).length > 0;
-  return shownText([element]) !== shownText([anchor]) || selectAll(CONTROLS, element).some((each) => !holds(each, anchor) && !holds(anchor, each));
+  return (
+    shownText([element]) !== shownText([anchor]) ||
+    selectAll(CONTROLS, element).some((each) => !holds(each, anchor) && !holds(anchor, each))
+  );
 }
 
 /** @param {Element} a @param {Element} b */
@@ -33,11 +36,14 @@ function areAlike(a, b) {
  * @param {Element} element @param {Element} anchor */
 function isOneOfMany(element, anchor) {
   if (element.matches(`td,th,dt,dd,${withRoles('cell gridcell')}`)) return false;
-  const siblings = Array.from(element.parentNode?.children ?? []).filter((each) => each !== element && areAlike(each, element));
+  const siblings = Array.from(element.parentNode?.children ?? []).filter(
+    (each) => each !== element && areAlike(each, element),
+  );
   if (!siblings.length) return false;
   const isBare = !holdsMoreThan(element, anchor);
   return siblings.some((sibling) => {
-    const twins = element === anchor ? [sibling] : selectAll(anchor.localName, sibling).filter((each) => areAlike(each, anchor));
+    const twins =
+      element === anchor ? [sibling] : selectAll(anchor.localName, sibling).filter((each) => areAlike(each, anchor));
     const twin = twins.find((each) => childrenOf(each).some((child) => child instanceof Text && tidy(child.data)));
     // Cells of one row are alike too, but hold one thing each.
     return twin && (!isBare || (!twin.matches(CONTROLS) && holdsMoreThan(sibling, twin)));
@@ -49,13 +55,18 @@ function looksLikeCard(element) {
   if (Array.from(element.classList).some((name) => /(^|[-_])(card|panel|tile|modal|dialog)$/i.test(name))) return true;
   const style = getComputedStyle(element);
   const sides = [style.borderTopWidth, style.borderRightWidth, style.borderBottomWidth, style.borderLeftWidth];
-  return !/^(inline|table-cell)$/.test(style.display) && !element.matches(CONTROLS) && sides.every((side) => parseFloat(side) > 0);
+  return (
+    !/^(inline|table-cell)$/.test(style.display) &&
+    !element.matches(CONTROLS) &&
+    sides.every((side) => parseFloat(side) > 0)
+  );
 }
 
 /** @param {Element} element @param {Element} anchor */
 function isContainer(element, anchor) {
   if (element.matches(SECTIONS)) return true;
-  if (!element.matches(ROWS)) return isOneOfMany(element, anchor) || (looksLikeCard(element) && holdsMoreThan(element, anchor));
+  if (!element.matches(ROWS))
+    return isOneOfMany(element, anchor) || (looksLikeCard(element) && holdsMoreThan(element, anchor));
   // In a list of plain facts, an item is part of the card around it.
   return holdsMoreThan(element, anchor) || holdsControl(element.parentElement ?? element);
 }
@@ -70,11 +81,15 @@ function levelOf(heading) {
 function headedRun(branch, parent, heading) {
   /** @param {Node} node */
   const startsSection = (node) =>
-    node !== branch && node instanceof Element &&
-    [node, ...selectAll(HEADINGS, node)].some((each) => each.matches(HEADINGS) && levelOf(each) <= levelOf(heading) && each.checkVisibility());
+    node !== branch &&
+    node instanceof Element &&
+    [node, ...selectAll(HEADINGS, node)].some(
+      (each) => each.matches(HEADINGS) && levelOf(each) <= levelOf(heading) && each.checkVisibility(),
+    );
   const siblings = childrenOf(parent);
   if (!isWholePage(parent) && !siblings.some(startsSection)) return null;
-  if (branch !== heading && holdsMoreThan(branch, heading) && isWholePage(parent) && branch.localName !== 'header') return [branch];
+  if (branch !== heading && holdsMoreThan(branch, heading) && isWholePage(parent) && branch.localName !== 'header')
+    return [branch];
   const rest = siblings.slice(siblings.indexOf(branch));
   const end = rest.findIndex(startsSection);
   return end < 0 ? rest : rest.slice(0, end);
@@ -96,7 +111,10 @@ function scopeAround(anchor) {
 function scopesOf(within) {
   /** @param {Element} element @returns {Scope} */
   const itself = (element) => ({ anchor: element, nodes: [element], firm: true });
-  if (within.startsWith('css=')) return selectAll(within.slice(4)).filter((element) => isVisible(element)).map(itself);
+  if (within.startsWith('css='))
+    return selectAll(within.slice(4))
+      .filter((element) => isVisible(element))
+      .map(itself);
 
   const phrase = tidy(within);
   const found = occurrencesOf([document.documentElement], phrase).map(({ element, whole }) => ({

@@ -35,7 +35,9 @@ function throughOpening([start, end], [from, to], overflow, scrolled, range) {
   if (overflow === 'visible') return [start, end];
   const reach = overflow === 'auto' || overflow === 'scroll' ? range : 0;
   // Right-to-left and reversed boxes scroll backwards from zero, which their callers give as a negative range.
-  const [first, last] = [from + Math.min(reach, 0), to + Math.max(reach, 0)].map((edge) => edge - (reach ? scrolled : 0));
+  const [first, last] = [from + Math.min(reach, 0), to + Math.max(reach, 0)].map(
+    (edge) => edge - (reach ? scrolled : 0),
+  );
   const kept = [Math.max(start, first), Math.min(end, last)];
   return reach && kept[1] - kept[0] > 1 ? [from, to] : kept;
 }
@@ -47,8 +49,20 @@ function throughScroller(box, opening, scroller, style, [overflowX, overflowY]) 
   const backwardsX = style.direction === 'rtl' || reversed === 'row-reverse' || style.writingMode === 'vertical-rl';
   const rangeX = (scroller.scrollWidth - scroller.clientWidth) * (backwardsX ? -1 : 1);
   const rangeY = (scroller.scrollHeight - scroller.clientHeight) * (reversed === 'column-reverse' ? -1 : 1);
-  const [left, right] = throughOpening([box.left, box.right], [opening.left, opening.right], overflowX, scroller.scrollLeft, rangeX);
-  const [top, bottom] = throughOpening([box.top, box.bottom], [opening.top, opening.bottom], overflowY, scroller.scrollTop, rangeY);
+  const [left, right] = throughOpening(
+    [box.left, box.right],
+    [opening.left, opening.right],
+    overflowX,
+    scroller.scrollLeft,
+    rangeX,
+  );
+  const [top, bottom] = throughOpening(
+    [box.top, box.bottom],
+    [opening.top, opening.bottom],
+    overflowY,
+    scroller.scrollTop,
+    rangeY,
+  );
   return { left, top, right, bottom };
 }
 
@@ -66,7 +80,8 @@ function isExposed(box, owner, mayBeTransparent = false) {
     const style = getComputedStyle(element);
     if (style.display === 'contents') continue;
     if ((isTransparent(style) && !(mayBeTransparent && element === owner)) || isClippedAway(style)) return false;
-    const escapes = (position === 'fixed' || (position === 'absolute' && style.position === 'static')) && !anchorsFixed(style);
+    const escapes =
+      (position === 'fixed' || (position === 'absolute' && style.position === 'static')) && !anchorsFixed(style);
     if (escapes) continue;
     position = style.position;
     if (style.overflow !== 'visible' && style.display !== 'inline' && element !== root && element !== windowOwner) {
@@ -112,7 +127,8 @@ function hasInk(owner) {
   const style = getComputedStyle(owner);
   if (owner instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
   const alpha = /(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(style.webkitTextFillColor)?.[1] ?? '1';
-  if (Number(alpha) >= FAINTEST || style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0) return true;
+  if (Number(alpha) >= FAINTEST || style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0)
+    return true;
   return climb(owner, (element) => getComputedStyle(element).backgroundClip === 'text') !== null;
 }
 
@@ -120,7 +136,9 @@ function hasInk(owner) {
 function isLegible(node) {
   if (node instanceof Element) return isVisible(node);
   const owner = parentOf(node);
-  return owner !== null && isRendered(owner) && hasInk(owner) && isExposed(rangeOver(node).getBoundingClientRect(), owner);
+  return (
+    owner !== null && isRendered(owner) && hasInk(owner) && isExposed(rangeOver(node).getBoundingClientRect(), owner)
+  );
 }
 
 /** True if a modal dialog, or a backdrop over the whole window, lies between the person and the element.

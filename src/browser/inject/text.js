@@ -7,7 +7,20 @@
 
 /** Stands between inline texts that are drawn apart with no space. It reads as a space, or as nothing. */
 const GAP = '\x1f';
-const UNDRAWN = new Set(['script', 'style', 'head', 'template', 'noscript', 'iframe', 'canvas', 'video', 'audio', 'title', 'desc', 'defs']);
+const UNDRAWN = new Set([
+  'script',
+  'style',
+  'head',
+  'template',
+  'noscript',
+  'iframe',
+  'canvas',
+  'video',
+  'audio',
+  'title',
+  'desc',
+  'defs',
+]);
 const BUTTON_TYPES = new Set(['button', 'submit', 'reset']);
 
 /** @param {string} text */
@@ -31,13 +44,21 @@ function controlText(element) {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return null;
   if (BUTTON_TYPES.has(element.type)) return element.value;
   if (!element.value) return element.placeholder;
-  return (element.readOnly || element.disabled) && !/password|checkbox|radio|range|color/.test(element.type) ? element.value : '';
+  return (element.readOnly || element.disabled) && !/password|checkbox|radio|range|color/.test(element.type)
+    ? element.value
+    : '';
 }
 
 /** @param {Element} element @param {string} pseudo */
 function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
-  if (!style.content.startsWith('"') || style.display === 'none' || style.visibility !== 'visible' || isTransparent(style)) return '';
+  if (
+    !style.content.startsWith('"') ||
+    style.display === 'none' ||
+    style.visibility !== 'visible' ||
+    isTransparent(style)
+  )
+    return '';
   return /^"((?:[^"\\]|\\.)*)"/.exec(style.content)?.[1].replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1') ?? '';
 }
 
@@ -104,7 +125,8 @@ function shownText(roots) {
 /** A letter or digit of a script that separates its words. @param {string} character */
 function isWordCharacter(character) {
   if (character < '\x80') return /\w/.test(character);
-  const unspaced = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
+  const unspaced =
+    /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
   return /[\p{L}\p{N}\p{M}]/u.test(character) && !unspaced.test(character);
 }
 
@@ -120,10 +142,12 @@ function isInsideWord(text, at) {
 /** Where a phrase stands in a text as whole words, in any letter case.
  * @param {string} text @param {string} phrase @returns {number[][]} */
 function spansOf(text, phrase) {
-  const atoms = Array.from(phrase, (character) => (character === ' ' ? `[ ${GAP}]` : character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')));
+  const atoms = Array.from(phrase, (character) =>
+    character === ' ' ? `[ ${GAP}]` : character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&'),
+  );
   const pattern = new RegExp(atoms.join(`${GAP}?`), 'gi');
   const spans = [];
-  for (let found; phrase && (found = pattern.exec(text)); ) {
+  for (let found; phrase && (found = pattern.exec(text));) {
     const end = found.index + found[0].length;
     if (isInsideWord(text, found.index) || isInsideWord(text, end)) pattern.lastIndex = found.index + 1;
     else spans.push([found.index, end]);
@@ -156,11 +180,15 @@ function occurrencesIn({ text, pieces }, phrase) {
     while (pieces[last + 1]?.start < end) last++;
     const touched = pieces.slice(first, last + 1);
     if (!touched.every((piece) => isLegible(piece.node))) continue;
-    const drawn = touched.map((piece) => asDrawn(piece.text.slice(Math.max(start - piece.start, 0), end - piece.start), ownerOf(piece.node)));
+    const drawn = touched.map((piece) =>
+      asDrawn(piece.text.slice(Math.max(start - piece.start, 0), end - piece.start), ownerOf(piece.node)),
+    );
     const exact = [text.slice(start, end), drawn.join('')].some((words) => letters(words) === letters(phrase));
-    const element = climb(ownerOf(pieces[first].node), (each) => holds(each, pieces[last].node)) ?? document.documentElement;
+    const element =
+      climb(ownerOf(pieces[first].node), (each) => holds(each, pieces[last].node)) ?? document.documentElement;
     const found = exact ? phrase : text.slice(start, end).replaceAll(GAP, ' ');
-    const whole = text.slice(pieces[first].start, start) + found + text.slice(end, pieces[last].start + pieces[last].text.length);
+    const whole =
+      text.slice(pieces[first].start, start) + found + text.slice(end, pieces[last].start + pieces[last].text.length);
     occurrences.push({ element, exact, text: found, whole });
   }
   return occurrences;
@@ -176,14 +204,17 @@ function occurrencesOf(roots, phrase) {
 
 /** @param {Node} node @returns {Element} */
 function blockAround(node) {
-  return climb(ownerOf(node), (each) => !/^(inline|contents)/.test(getComputedStyle(each).display)) ?? document.documentElement;
+  return (
+    climb(ownerOf(node), (each) => !/^(inline|contents)/.test(getComputedStyle(each).display)) ??
+    document.documentElement
+  );
 }
 
 /** A phrase usually stands in one text node, and then only that node's block needs reading.
  * @param {string} phrase @returns {Occurrence | undefined} */
 function firstPlainOccurrence(phrase) {
   const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
-  for (let node, tried = 0; tried < 3 && (node = walker.nextNode()); ) {
+  for (let node, tried = 0; tried < 3 && (node = walker.nextNode());) {
     if (!node.nodeValue?.includes(phrase)) continue;
     const found = occurrencesIn(proseOf([blockAround(node)]), phrase).find((occurrence) => occurrence.exact);
     if (found) return found;
