@@ -93,7 +93,7 @@ fn absence_is_not_judged_while_the_actions_request_is_open() {
 #[test]
 fn absence_does_not_wait_for_polling() {
     passes(
-        "Hi<script>setInterval(() => fetch('/?delay=150'), 100); new EventSource('/?delay=60000')</script>",
+        "Hi<script>setInterval(() => fetch('/?delay=150', {cache: 'no-store'}), 100); new EventSource('/?delay=60000')</script>",
         "expect_no_text: Error",
     );
 }

@@ -1,8 +1,8 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
 pub mod browser;
-pub mod site;
 pub mod pages;
+pub mod site;
 
 use std::fs;
 use std::path::Path;
