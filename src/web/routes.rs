@@ -5,7 +5,7 @@ use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
 
 use super::reply::{Reply, see_other};
 use super::visit::blocking;
-use super::{Site, api, assets, bulk, cases, git, guard, login, runs, trash, tree};
+use super::{Site, api, assets, bulk, cases, guard, login, runs, settings, trash, tree};
 use crate::app::{AppError, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,9 +94,10 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/trash", VIEWER, trash::show),
         route(delete(), "/trash", ADMIN, trash::empty),
         route(post(), "/trash/{id}/restore", EDITOR, trash::restore),
-        route(get(), "/git", ADMIN, git::show),
-        route(post(), "/git/commits", ADMIN, git::set_committing),
-        route(post(), "/git/sync", ADMIN, git::sync),
+        route(get(), "/settings", VIEWER, settings::first_tab),
+        route(get(), "/settings/git", ADMIN, settings::git::show),
+        route(post(), "/settings/git/commits", ADMIN, settings::git::set_committing),
+        route(post(), "/settings/git/sync", ADMIN, settings::git::sync),
         route(get(), "/runs", VIEWER, runs::list),
         route(post(), "/runs", EDITOR, runs::start),
         route(get(), "/runs/{id}", VIEWER, runs::report),

@@ -9,7 +9,7 @@ use crate::app::{App, AppError, Result};
 use crate::db::run_cases::{self, Ending, Listed};
 use crate::db::runs::{self, Run};
 use crate::project::ProjectPath;
-use crate::run::{self, CaseResult, Evidence, Outcome, Plan, PlanOptions, PlannedStep, RunEvent, Secrets, Settings};
+use crate::run::{self, CaseResult, Outcome, Plan, PlanOptions, PlannedStep, RunEvent};
 
 const STOPPED: &str = "The server stopped before this case had run.";
 
@@ -46,12 +46,7 @@ impl App {
     fn execute(&self, run: &Run, cancel: &CancellationToken, runtime: &Handle) -> Result<()> {
         let plan = self.pin(run)?;
         let planned: Vec<Vec<PlannedStep>> = plan.cases.iter().map(|case| case.steps.clone()).collect();
-        let settings = Settings {
-            evidence: Evidence::Steps,
-            evidence_dir: Some(self.data.evidence(run.id)),
-            secrets: Secrets::from_env(),
-            ..Settings::default()
-        };
+        let settings = self.run_settings(run.id, &plan)?;
         let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
         let engine = runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
         while let Some(event) = events.blocking_recv() {

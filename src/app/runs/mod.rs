@@ -3,6 +3,7 @@
 mod execution;
 mod live;
 mod reports;
+mod settings;
 
 use std::collections::HashSet;
 

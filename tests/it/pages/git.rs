@@ -38,7 +38,7 @@ fn team() -> (TestSite, TempProject, TempProject) {
 #[tokio::test]
 async fn saves_are_committed_as_their_author_and_a_conflict_leaves_no_markers() {
     let (site, theirs, origin) = team();
-    let tab = site.browser("Ada", "/git").await;
+    let tab = site.browser("Ada", "/settings/git").await;
     tab.tick("Commit each save as its author").await;
     tab.sees("Each save is now committed.").await;
     site.api("Ana").edit("a.yaml", |case| case["title"] = json!("Ours")).await.json();

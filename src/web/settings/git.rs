@@ -2,21 +2,25 @@
 
 use askama::Template;
 
-use super::inputs::Inputs;
-use super::reply::{Done, Reply, html};
-use super::show::{ShowNumber, ShowTime};
-use super::visit::Visit;
 use crate::app::{AppError, GitOverview};
 use crate::formats::retype;
 use crate::project::{Side, SyncOutcome};
+use crate::web::inputs::Inputs;
+use crate::web::reply::{Done, Reply, html};
+use crate::web::show::{ShowNumber, ShowTime};
+use crate::web::visit::Visit;
 
 #[derive(Template)]
-#[template(path = "git.html", blocks = ["state"])]
+#[template(path = "settings/git.html", blocks = ["state"])]
 struct GitPage {
     visit: Visit,
     overview: Option<GitOverview>,
     /// How the sync that was just asked for ended.
     synced: Option<Result<SyncOutcome, String>>,
+}
+
+impl GitPage {
+    const TAB: &str = "Git";
 }
 
 pub async fn show(visit: Visit) -> Reply {
