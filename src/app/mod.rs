@@ -39,7 +39,7 @@ pub use git::GitOverview;
 pub use history::{DiffLine, HistoryEntry, VersionDiff};
 pub use listing::{Choices, ListFilter, ListPage, Row};
 pub use opening::{OpenCase, Panels};
-pub use runs::{CaseReport, RunReport, RunSummary, ShownStep};
+pub use runs::{CaseReport, RunReport, RunRequest, RunSummary, ShownStep};
 pub use store::Store;
 pub use trash::TrashedCase;
 pub use tree::Pasted;
@@ -49,7 +49,7 @@ pub use crate::db::attachments::Attachment;
 pub use crate::db::jobs::Job;
 pub use crate::db::run_cases::{Execution, RunCase};
 pub use crate::db::users::User;
-pub use crate::db::{Action, Role, Status};
+pub use crate::db::{Action, Role, RunKind, Status};
 use crate::db::{Db, settings};
 use crate::project::{Index, Project};
 

@@ -24,7 +24,7 @@ use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 pub use cluster::Cluster;
 pub use diesel::r2d2::PoolError as Unreachable;
 pub use diesel::result::Error as QueryError;
-pub use words::{Action, Role, Status};
+pub use words::{Action, Role, RunKind, Status};
 
 pub type Conn = PgConnection;
 

@@ -45,7 +45,7 @@ pub struct Execution {
     pub version: Option<i32>,
     pub at: DateTime<Utc>,
     pub environment: Option<String>,
-    pub user: String,
+    pub user: Option<String>,
 }
 
 /// What is known of a case before it runs.
@@ -113,11 +113,12 @@ pub fn with_steps(conn: &mut Conn, run_id: i64, first: i32, last: i32) -> QueryR
 
 /// A case's latest runs, newest first; `user_id` narrows them to one person's.
 pub fn of_case(conn: &mut Conn, case_id: i64, user_id: Option<i32>, limit: i64) -> QueryResult<Vec<Execution>> {
-    let (lowest, highest) = user_id.map_or((0, i32::MAX), |id| (id, id));
-    run_cases::table
-        .inner_join(runs::table.inner_join(users::table))
-        .filter(run_cases::case_id.eq(case_id))
-        .filter(runs::user_id.between(lowest, highest))
+    let joined = run_cases::table.inner_join(runs::table.left_join(users::table));
+    let mut query = joined.filter(run_cases::case_id.eq(case_id)).into_boxed();
+    if let Some(user_id) = user_id {
+        query = query.filter(runs::user_id.eq(user_id));
+    }
+    query
         .order(run_cases::run_id.desc())
         .select((
             run_cases::run_id,
@@ -127,7 +128,7 @@ pub fn of_case(conn: &mut Conn, case_id: i64, user_id: Option<i32>, limit: i64) 
             run_cases::version,
             runs::created_at,
             runs::environment,
-            users::name,
+            users::name.nullable(),
         ))
         .limit(limit)
         .load(conn)

@@ -6,7 +6,7 @@ use diesel::prelude::*;
 use diesel::sql_types::BigInt;
 
 use super::schema::{runs, users};
-use super::{Conn, Status};
+use super::{Conn, RunKind, Status};
 
 #[derive(Debug, Clone, Queryable, Selectable)]
 pub struct Run {
@@ -14,8 +14,10 @@ pub struct Run {
     pub title: String,
     pub environment: Option<String>,
     pub status: Status,
-    #[diesel(select_expression = users::name)]
-    pub user: String,
+    #[diesel(select_expression = users::name.nullable())]
+    pub user: Option<String>,
+    pub plan: Option<String>,
+    pub kind: RunKind,
     pub total: i32,
     /// A map from verdict to the number of cases that have it.
     pub counts: serde_json::Value,
@@ -29,7 +31,11 @@ pub struct Run {
 pub struct NewRun<'a> {
     pub title: String,
     pub environment: Option<&'a str>,
-    pub user_id: i32,
+    pub user_id: Option<i32>,
+    pub plan: Option<&'a str>,
+    pub kind: RunKind,
+    pub status: Status,
+    pub started_at: Option<DateTime<Utc>>,
     pub total: i32,
 }
 
@@ -54,8 +60,13 @@ pub fn dequeue(conn: &mut Conn, id: i64) -> QueryResult<bool> {
     Ok(diesel::update(queued).set(runs::status.eq(Status::Running)).execute(conn)? == 1)
 }
 
+/// The runs that the engine has, or had when the server died.
 pub fn running(conn: &mut Conn) -> QueryResult<Vec<i64>> {
-    runs::table.filter(runs::status.eq(Status::Running)).select(runs::id).load(conn)
+    runs::table
+        .filter(runs::status.eq(Status::Running))
+        .filter(runs::kind.eq(RunKind::Automatic))
+        .select(runs::id)
+        .load(conn)
 }
 
 /// Stores what planning found out.
@@ -78,19 +89,18 @@ pub fn count(conn: &mut Conn, id: i64, verdict: &str, more: usize) -> QueryResul
     Ok(())
 }
 
-pub fn finish(conn: &mut Conn, id: i64) -> QueryResult<()> {
-    diesel::update(runs::table.find(id))
-        .set((runs::status.eq(Status::Done), runs::finished_at.eq(now)))
-        .execute(conn)?;
-    Ok(())
+/// False when the run had ended already.
+pub fn finish(conn: &mut Conn, id: i64) -> QueryResult<bool> {
+    let open = runs::table.find(id).filter(runs::status.ne(Status::Done));
+    Ok(diesel::update(open).set((runs::status.eq(Status::Done), runs::finished_at.eq(now))).execute(conn)? == 1)
 }
 
 pub fn by_id(conn: &mut Conn, id: i64) -> QueryResult<Option<Run>> {
-    runs::table.find(id).inner_join(users::table).select(Run::as_select()).first(conn).optional()
+    runs::table.find(id).left_join(users::table).select(Run::as_select()).first(conn).optional()
 }
 
 /// Newest first, from those older than the run `before`.
 pub fn recent(conn: &mut Conn, before: Option<i64>, limit: i64) -> QueryResult<Vec<Run>> {
     let older = runs::table.filter(runs::id.lt(before.unwrap_or(i64::MAX)));
-    older.inner_join(users::table).order(runs::id.desc()).select(Run::as_select()).limit(limit).load(conn)
+    older.left_join(users::table).order(runs::id.desc()).select(Run::as_select()).limit(limit).load(conn)
 }

@@ -74,6 +74,16 @@ words! {
 }
 
 words! {
+    /// Where a run's results come from.
+    RunKind {
+        Automatic = "automatic",
+        Manual = "manual",
+        /// From another tool's JUnit file.
+        Uploaded = "uploaded",
+    }
+}
+
+words! {
     /// What made a version.
     Action {
         Created = "created",

@@ -104,8 +104,8 @@ impl App {
             if ended > 0 {
                 runs::count(conn, id, ending.verdict, ended)?;
             }
-            if position.is_none() {
-                runs::finish(conn, id)?;
+            if position.is_none() && runs::finish(conn, id)? {
+                self.run_finished(conn, id)?;
             }
             Ok::<_, AppError>(())
         })?;

@@ -1,6 +1,7 @@
 //! Starting and cancelling runs.
 
 mod execution;
+mod finished;
 mod live;
 mod reports;
 mod settings;
@@ -10,21 +11,56 @@ use std::collections::HashSet;
 pub(super) use live::LiveRuns;
 pub use reports::{CaseReport, RunReport, RunSummary, ShownStep};
 
-use super::{App, AppError, Result, Role, User};
+use super::{App, AppError, Result, Role, RunKind, Status, User};
 use crate::db::run_cases::{self, Listed};
 use crate::db::runs::{self, NewRun};
-use crate::db::storable;
+use crate::db::{Conn, storable};
 use crate::project::ProjectPath;
+
+/// What to run, and for whom.
+#[derive(Default)]
+pub struct RunRequest<'a> {
+    /// Case files, in order; no folders.
+    pub files: &'a [ProjectPath],
+    /// `None` is the project's default.
+    pub environment: Option<&'a str>,
+    /// `None` names the run after its cases.
+    pub title: Option<String>,
+    /// `None` for a schedule.
+    pub user: Option<&'a User>,
+    pub plan: Option<String>,
+    /// A person walks the cases, and no browser does.
+    pub manual: bool,
+}
 
 impl App {
     /// Queues a run of these cases, and of all in these folders.
     pub fn start_run(&self, user: &User, paths: &[ProjectPath], environment: Option<&str>) -> Result<i64> {
-        user.require(Role::Editor)?;
-        let config = self.config()?;
-        let environment = config.environment(environment).map_err(|error| AppError::BadInput(error.to_string()))?;
+        let request = RunRequest { environment, ..self.request_for(user, paths)? };
         let files = self.cases_in(paths)?;
-        let entries: Vec<_> = files.iter().map(|file| self.index.get(file)).collect();
-        let listed: Vec<Listed<'_>> = (files.iter().zip(&entries))
+        let title = request.title.filter(|_| files.len() > 1);
+        let id = self.db.transaction(|conn| self.queue_run(conn, RunRequest { files: &files, title, ..request }))?;
+        self.run_queued();
+        Ok(id)
+    }
+
+    fn request_for<'a>(&self, user: &'a User, paths: &[ProjectPath]) -> Result<RunRequest<'a>> {
+        user.require(Role::Editor)?;
+        let title = match paths {
+            [folder] if !folder.is_root() => Some(format!("{folder}/")),
+            _ => None,
+        };
+        Ok(RunRequest { title, user: Some(user), ..RunRequest::default() })
+    }
+
+    /// Adds a run in the caller's transaction. Call [`App::run_queued`] once that has committed.
+    pub(in crate::app) fn queue_run(&self, conn: &mut Conn, request: RunRequest<'_>) -> Result<i64> {
+        request.user.map(|user| user.require(Role::Editor)).transpose()?;
+        let config = self.config()?;
+        let environment =
+            config.environment(request.environment).map_err(|error| AppError::BadInput(error.to_string()))?;
+        let entries: Vec<_> = request.files.iter().map(|file| self.index.get(file)).collect();
+        let listed: Vec<Listed<'_>> = (request.files.iter().zip(&entries))
             .map(|(file, entry)| Listed {
                 file: file.as_str(),
                 test_id: entry.as_ref().map_or(file.stem(), |entry| &entry.id),
@@ -32,27 +68,32 @@ impl App {
                 revision: None,
             })
             .collect();
-        let title = match (paths, listed.as_slice()) {
+        let title = match (request.title, listed.as_slice()) {
             (_, []) => return Err(AppError::BadInput("There is no case to run.".to_owned())),
-            (_, [only]) => storable(only.title),
-            ([folder], _) if !folder.is_root() => format!("{folder}/"),
+            (Some(title), _) => title,
+            (_, [only]) => only.title.to_owned(),
             _ if listed.len() == self.index.len() => "All cases".to_owned(),
             _ => format!("{} cases", listed.len()),
         };
         let run = NewRun {
-            title,
+            title: storable(&title),
             environment: environment.map(|it| it.name.as_str()),
-            user_id: user.id,
+            user_id: request.user.map(|user| user.id),
+            plan: request.plan.as_deref(),
+            kind: if request.manual { RunKind::Manual } else { RunKind::Automatic },
+            status: if request.manual { Status::Running } else { Status::Queued },
+            started_at: request.manual.then(chrono::Utc::now),
             total: listed.len() as i32,
         };
-        let id = self.db.transaction(|conn| {
-            let id = runs::enqueue(conn, &run)?;
-            run_cases::list(conn, id, &listed)?;
-            Ok::<_, AppError>(id)
-        })?;
+        let id = runs::enqueue(conn, &run)?;
+        run_cases::list(conn, id, &listed)?;
+        Ok(id)
+    }
+
+    /// Wakes the runners, and the pages that wait for news.
+    pub(in crate::app) fn run_queued(&self) {
         self.bells.runs.ring();
         self.live_runs.changed();
-        Ok(id)
     }
 
     /// The file or folder that a script means by a path, `file#id` or a bare id.

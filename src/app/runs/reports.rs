@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use crate::app::{App, AppError, Result, RunCase, Status};
+use crate::app::{App, AppError, Result, RunCase, RunKind, Status};
 use crate::db::runs::{self, Run};
 use crate::db::{cases, run_cases};
 use crate::project::ProjectPath;
@@ -21,7 +21,10 @@ pub struct RunSummary {
     pub title: String,
     pub environment: Option<String>,
     pub status: Status,
-    pub user: String,
+    /// `None` when a schedule started it.
+    pub user: Option<String>,
+    pub plan: Option<String>,
+    pub kind: RunKind,
     pub total: usize,
     /// The verdicts that occur, worst first, with their numbers.
     pub counts: Vec<(Outcome, usize)>,
@@ -53,7 +56,7 @@ pub struct RunReport {
 }
 
 impl RunSummary {
-    fn of(run: Run) -> Self {
+    pub(in crate::app) fn of(run: Run) -> Self {
         let count = |verdict: Outcome| Some((verdict, run.counts.get(verdict.as_str())?.as_u64()? as usize));
         Self {
             counts: WORST_FIRST.into_iter().filter_map(count).collect(),
@@ -66,6 +69,8 @@ impl RunSummary {
             environment: run.environment,
             status: run.status,
             user: run.user,
+            plan: run.plan,
+            kind: run.kind,
             total: run.total as usize,
             created_at: run.created_at,
         }
@@ -76,6 +81,10 @@ impl RunSummary {
         let worst = self.counts.first().map(|(verdict, _)| *verdict).filter(|_| self.status == Status::Done)?;
         let has_skipped = self.counts.iter().any(|(verdict, _)| *verdict == Outcome::Skipped);
         Some(if worst.is_pass() && has_skipped { Outcome::Inconclusive } else { worst })
+    }
+
+    pub fn starter(&self) -> &str {
+        self.user.as_deref().unwrap_or("Schedule")
     }
 
     pub fn ended(&self) -> usize {
