@@ -57,7 +57,11 @@ impl App {
     pub fn set_committing(&self, user: &User, is_on: bool) -> Result<()> {
         user.require(Role::Admin)?;
         self.git()?;
-        Ok(settings::set(&mut *self.db.conn()?, COMMITS_SAVES, &is_on)?)
+        self.db.transaction(|conn| {
+            settings::set(conn, COMMITS_SAVES, &is_on)?;
+            let subject = if is_on { "Saves are committed" } else { "Saves are not committed" };
+            self.audit(conn, Some(user), "git setting changed", subject)
+        })
     }
 
     /// Pulls and pushes. `choices` settles the conflicts that an earlier sync showed.
@@ -68,7 +72,14 @@ impl App {
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
         let outcome = self.git()?.sync_choosing(&author_of(user), choices)?;
-        jobs::clear_done(&mut *self.db.conn()?, Lane::Git.name())?;
+        self.db.transaction(|conn| {
+            jobs::clear_done(conn, Lane::Git.name())?;
+            let subject = match &outcome {
+                SyncOutcome::Synced { pulled, pushed } => format!("Commits pulled: {pulled}, pushed: {pushed}"),
+                SyncOutcome::Conflicts(conflicts) => format!("Stopped by conflicts: {}", conflicts.len()),
+            };
+            self.audit(conn, Some(user), "git synced", &subject)
+        })?;
         self.absorb(&[ProjectPath::root()])?;
         Ok(outcome)
     }

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod attachments;
+mod audit;
 mod builds;
 mod bulk;
 mod data_folder;
@@ -46,6 +47,7 @@ pub use tree::Pasted;
 pub use workers::Workers;
 
 pub use crate::db::attachments::Attachment;
+pub use crate::db::audit::{AuditEvent, AuditFilter};
 pub use crate::db::jobs::Job;
 pub use crate::db::run_cases::{Execution, RunCase};
 pub use crate::db::users::User;

@@ -11,7 +11,7 @@ use crate::db::{attachments, cases};
 use crate::formats::yaml;
 use crate::project::{Expect, ProjectPath};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct TrashedCase {
     pub id: i64,
     pub file: String,
@@ -71,7 +71,9 @@ impl App {
         user.require(Role::Admin)?;
         let _turn = self.writing.lock();
         let (blobs, purged) = self.db.transaction(|conn| {
-            Ok::<_, AppError>((attachments::blobs_of_trashed(conn)?, cases::purge_trashed(conn)?))
+            let (blobs, purged) = (attachments::blobs_of_trashed(conn)?, cases::purge_trashed(conn)?);
+            self.audit(conn, Some(user), "trash emptied", &format!("Cases removed: {purged}"))?;
+            Ok::<_, AppError>((blobs, purged))
         })?;
         self.drop_unused_blobs(&blobs)?;
         Ok(purged)

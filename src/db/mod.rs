@@ -1,6 +1,7 @@
 //! Casebook's own Postgres: the schema, the queries and the private cluster. Everything here blocks.
 
 pub mod attachments;
+pub mod audit;
 pub mod cases;
 mod cluster;
 pub mod jobs;

@@ -20,6 +20,16 @@ diesel::table! {
 }
 
 diesel::table! {
+    audit {
+        id -> Int8,
+        at -> Timestamptz,
+        user_name -> Nullable<Text>,
+        action -> Text,
+        subject -> Text,
+    }
+}
+
+diesel::table! {
     logins (token_hash) {
         token_hash -> Bytea,
         user_id -> Int4,

@@ -18,8 +18,9 @@ const LONGEST_PATH: usize = 1024;
 
 /// Names joined by `/`, relative to the project folder, which is the empty path.
 /// Paths sort in natural order, name by name, so a folder is followed by all that it holds.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(try_from = "String")]
+#[schema(value_type = String, description = "A path in the project, its names joined by `/`.")]
 pub struct ProjectPath(Arc<str>);
 
 impl ProjectPath {

@@ -4,11 +4,13 @@ use actix_web::dev::ServiceResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpResponse, ResponseError};
 use askama::Template;
-use serde_json::json;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::guard::{site_of, text_of};
 use super::{Urls, reply};
 use crate::app::AppError;
+use crate::case::Problem;
 
 impl ResponseError for AppError {
     fn status_code(&self) -> StatusCode {
@@ -26,6 +28,14 @@ impl ResponseError for AppError {
             Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Refusal {
+    error: String,
+    /// With the status 422: what is wrong in the case.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    problems: Vec<Problem>,
 }
 
 #[derive(Template)]
@@ -58,11 +68,13 @@ pub fn present(response: ServiceResponse) -> ServiceResponse {
             let page = ErrorPage { urls, title: status.canonical_reason().unwrap_or("Error"), message: &message };
             reply::html_with(status, &page).unwrap_or_else(|_| HttpResponse::new(status))
         }
-        StatusCode::UNAUTHORIZED => HttpResponse::build(status)
-            .insert_header((header::WWW_AUTHENTICATE, "Bearer"))
-            .json(json!({"error": message})),
-        _ if problems.is_empty() => HttpResponse::build(status).json(json!({"error": message})),
-        _ => HttpResponse::build(status).json(json!({"error": message, "problems": problems})),
+        _ => {
+            let mut answer = HttpResponse::build(status);
+            if status == StatusCode::UNAUTHORIZED {
+                answer.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
+            }
+            answer.json(Refusal { error: message, problems: problems.to_vec() })
+        }
     };
     response.into_response(shown)
 }

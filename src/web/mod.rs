@@ -8,6 +8,7 @@ mod error;
 mod guard;
 mod inputs;
 mod login;
+mod openapi;
 mod reply;
 mod routes;
 mod runs;

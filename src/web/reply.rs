@@ -3,9 +3,10 @@
 use std::fs::File;
 
 use actix_files::NamedFile;
+use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue};
-use actix_web::{HttpRequest, HttpResponse, mime};
+use actix_web::{HttpRequest, HttpResponse, Responder, mime, web};
 use askama::Template;
 
 use crate::app::{AppError, Result};
@@ -44,6 +45,38 @@ pub fn saved_as(name: &str) -> ContentDisposition {
     let whole = ExtendedValue { charset: Charset::Ext("UTF-8".to_owned()), language_tag: None, value: name.into() };
     let parameters = vec![DispositionParam::Filename(ascii), DispositionParam::FilenameExt(whole)];
     ContentDisposition { disposition: DispositionType::Attachment, parameters }
+}
+
+/// JSON with the status 201.
+pub struct Created<T>(pub T);
+
+impl<T: serde::Serialize> Responder for Created<T> {
+    type Body = BoxBody;
+
+    fn respond_to(self, request: &HttpRequest) -> HttpResponse {
+        (web::Json(self.0), StatusCode::CREATED).respond_to(request).map_into_boxed_body()
+    }
+}
+
+pub struct NoContent;
+
+impl Responder for NoContent {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        HttpResponse::NoContent().finish()
+    }
+}
+
+/// An answer of the API that is a file.
+pub struct Download(pub HttpResponse);
+
+impl Responder for Download {
+    type Body = BoxBody;
+
+    fn respond_to(self, _: &HttpRequest) -> HttpResponse {
+        self.0
+    }
 }
 
 /// Tells the page that an action has ended: it closes its dialog, shows the message and refreshes its lists.

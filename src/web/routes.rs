@@ -3,6 +3,7 @@
 use actix_web::http::Method;
 use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
 
+use super::openapi::{self, Described, Operation};
 use super::reply::{Reply, see_other};
 use super::visit::blocking;
 use super::{Site, api, assets, bulk, cases, guard, login, runs, settings, trash, tree};
@@ -27,9 +28,21 @@ pub struct Route {
     pub path: &'static str,
     pub access: Access,
     handler: actix_web::Route,
+    /// For a route of the API: what it does, and what its handler takes and gives.
+    about: Option<(&'static str, Describe)>,
 }
 
+type Describe = fn(&mut Operation);
+
 impl Route {
+    pub(super) fn operation(&self) -> Option<Operation> {
+        let (summary, describe) = self.about?;
+        let mut operation = Operation::default();
+        operation.summary = summary;
+        describe(&mut operation);
+        Some(operation)
+    }
+
     pub(super) fn mount(scope: Scope, route: Self) -> Scope {
         scope.route(
             &route.path.replace("{file}", FILE),
@@ -43,10 +56,20 @@ where
     H: Handler<Args, Output: Responder + 'static>,
     Args: FromRequest + 'static,
 {
-    Route { method, path, access, handler: web::to(handler) }
+    Route { method, path, access, handler: web::to(handler), about: None }
+}
+
+/// A route of the API, which the OpenAPI document describes.
+fn api<H, Args>(method: Method, path: &'static str, access: Access, handler: H, summary: &'static str) -> Route
+where
+    H: Handler<Args, Output: Responder + Described + 'static>,
+    Args: FromRequest + Described + 'static,
+{
+    Route { about: Some((summary, <(Args, H::Output)>::describe)), ..route(method, path, access, handler) }
 }
 
 /// The first that fits a request takes it, so longer paths under a `{file}` come before the file itself.
+#[rustfmt::skip]
 pub fn routes() -> Vec<Route> {
     let (get, post, put, delete) = (|| Method::GET, || Method::POST, || Method::PUT, || Method::DELETE);
     vec![
@@ -104,6 +127,7 @@ pub fn routes() -> Vec<Route> {
         route(post(), "/runs/{id}/cancel", EDITOR, runs::cancel),
         route(post(), "/runs/{id}/again", EDITOR, runs::again),
         route(get(), "/runs/{id}/pictures/{name}", VIEWER, runs::picture),
+        api(get(), "/api/openapi.json", ANYONE, openapi::document, "This document"),
         route(get(), "/api/tests", VIEWER, api::tests::list),
         route(post(), "/api/tests", EDITOR, api::tests::create),
         route(delete(), "/api/tests", EDITOR, api::bulk::delete_all),
@@ -126,8 +150,8 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/api/bulk/{id}", VIEWER, api::bulk::read),
         route(post(), "/api/bulk/{id}/cancel", EDITOR, api::bulk::cancel),
         route(post(), "/api/bulk/{id}/undo", EDITOR, api::bulk::undo),
-        route(get(), "/api/trash", VIEWER, api::trash::list),
-        route(delete(), "/api/trash", ADMIN, api::trash::empty),
+        api(get(), "/api/trash", VIEWER, api::trash::list, "List the trash"),
+        api(delete(), "/api/trash", ADMIN, api::trash::empty, "Empty the trash"),
         route(post(), "/api/trash/{id}/restore", EDITOR, api::trash::restore),
         route(post(), "/api/runs", EDITOR, api::runs::start),
         route(get(), "/api/runs/{id}", VIEWER, api::runs::read),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::app::{Attachment, LARGEST_ATTACHMENT, Result};
 use crate::web::inputs::{File, uploads};
-use crate::web::reply::{self, Reply};
+use crate::web::reply::{self, Created, Download, NoContent, Reply};
 use crate::web::visit::Visit;
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ pub async fn list(visit: Visit, File(path): File) -> Reply {
     Ok(HttpResponse::Ok().json(json!({"attachments": attachments.iter().map(described).collect::<Vec<_>>()})))
 }
 
-pub async fn upload(visit: Visit, File(path): File, form: Multipart) -> Reply {
+pub async fn upload(visit: Visit, File(path): File, form: Multipart) -> Result<Created<Value>> {
     let (files, _) = uploads(form, LARGEST_ATTACHMENT).await?;
     let stored = visit.call(move |app, user| {
         files.iter().map(|file| app.attach(user, &path, &file.name, &file.bytes)).collect::<Result<Vec<_>>>()
@@ -34,16 +34,21 @@ pub async fn upload(visit: Visit, File(path): File, form: Multipart) -> Reply {
         json["replaced"] = replaced.into();
         json
     };
-    Ok(HttpResponse::Created()
-        .json(json!({"attachments": stored.await?.into_iter().map(with_replaced).collect::<Vec<_>>()})))
+    Ok(Created(json!({"attachments": stored.await?.into_iter().map(with_replaced).collect::<Vec<_>>()})))
 }
 
-pub async fn download(visit: Visit, request: HttpRequest, File(path): File, named: web::Path<Named>) -> Reply {
+pub async fn download(
+    visit: Visit,
+    request: HttpRequest,
+    File(path): File,
+    named: web::Path<Named>,
+) -> Result<Download> {
     let name = named.name.clone();
     reply::download(&request, visit.call(move |app, _| app.open_attachment(&path, &name)).await?, &named.name)
+        .map(Download)
 }
 
-pub async fn delete(visit: Visit, File(path): File, named: web::Path<Named>) -> Reply {
+pub async fn delete(visit: Visit, File(path): File, named: web::Path<Named>) -> Result<NoContent> {
     visit.call(move |app, user| app.detach(user, &path, &named.name)).await?;
-    Ok(HttpResponse::NoContent().finish())
+    Ok(NoContent)
 }

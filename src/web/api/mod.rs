@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 const LARGEST_PAGE: u32 = 10_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 pub struct Paging {
     offset: Option<u32>,
     limit: Option<u32>,

@@ -1,23 +1,36 @@
 //! The trash.
 
 use actix_web::http::StatusCode;
-use actix_web::{HttpResponse, web};
-use serde_json::json;
+use actix_web::web::{self, Json};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::Paging;
+use crate::app::{Result, TrashedCase};
 use crate::web::reply::Reply;
 use crate::web::visit::Visit;
 
-pub async fn list(visit: Visit, paging: web::Query<Paging>) -> Reply {
+#[derive(Serialize, ToSchema)]
+pub struct Trash {
+    total: i64,
+    tests: Vec<TrashedCase>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Emptied {
+    purged: usize,
+}
+
+pub async fn list(visit: Visit, paging: web::Query<Paging>) -> Result<Json<Trash>> {
     let (offset, limit) = paging.window(100);
-    let (cases, total) = visit.call(move |app, user| app.trash(user, offset.into(), limit.into())).await?;
-    Ok(HttpResponse::Ok().json(json!({"total": total, "tests": cases})))
+    let (tests, total) = visit.call(move |app, user| app.trash(user, offset.into(), limit.into())).await?;
+    Ok(Json(Trash { total, tests }))
 }
 
 pub async fn restore(visit: Visit, id: web::Path<i64>) -> Reply {
     super::tests::created(&visit, StatusCode::OK, move |app, user| app.untrash(user, *id)).await
 }
 
-pub async fn empty(visit: Visit) -> Reply {
-    Ok(HttpResponse::Ok().json(json!({"purged": visit.call(|app, user| app.empty_trash(user)).await?})))
+pub async fn empty(visit: Visit) -> Result<Json<Emptied>> {
+    Ok(Json(Emptied { purged: visit.call(|app, user| app.empty_trash(user)).await? }))
 }

@@ -1,0 +1,25 @@
+-- An empty password_hash matches no password: the user is invited, or signs in at a proxy.
+ALTER TABLE users
+    ADD disabled boolean NOT NULL DEFAULT false,
+    ADD signed_in_at timestamptz;
+
+ALTER TABLE access_keys
+    ADD name text NOT NULL DEFAULT '',
+    ADD used_at timestamptz;
+
+-- The one link with which a user may choose a password. A new one replaces it.
+CREATE TABLE password_links (
+    user_id integer PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    token_hash bytea NOT NULL UNIQUE,
+    expires_at timestamptz NOT NULL
+);
+
+CREATE TABLE audit (
+    id bigserial PRIMARY KEY,
+    at timestamptz NOT NULL DEFAULT now(),
+    -- Null for the command line, the server itself and someone who is not signed in.
+    user_name text,
+    action text NOT NULL,
+    subject text NOT NULL
+);
+CREATE INDEX audit_by_action ON audit (action, id);
