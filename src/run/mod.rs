@@ -1,5 +1,6 @@
 //! Planning and executing cases. The runner never prints: it emits events, with secrets removed.
 
+mod by_hand;
 mod case;
 mod engine;
 mod plan;

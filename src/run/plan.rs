@@ -154,6 +154,7 @@ impl Planner<'_> {
         let listed = |item: &Item| PlannedStep {
             summary: redactor.redact(&item.listed.summary),
             action: item.listed.action.as_deref().map(|action| redactor.redact(action)),
+            expected: item.listed.expected.as_deref().map(|expected| redactor.redact(expected)),
             ..item.listed.clone()
         };
         let mut problems = suite.problems;

@@ -114,6 +114,8 @@ pub struct PlannedStep {
     pub verb: String,
     pub summary: String,
     pub action: Option<String>,
+    /// The step's `expected`, as it was written.
+    pub expected: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,6 +126,9 @@ pub struct StepResult {
     pub action: Option<String>,
     pub outcome: Outcome,
     pub judge: Judge,
+    /// Who, when the judge is a person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
     pub message: String,
     pub duration_ms: u64,
     pub expected: Option<String>,
@@ -144,6 +149,7 @@ impl StepResult {
             action: step.action.clone(),
             outcome: Outcome::Skipped,
             judge: Judge::Measured,
+            person: None,
             message: String::new(),
             duration_ms: 0,
             expected: None,
@@ -167,6 +173,11 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    pub fn without_steps(id: &str, title: &str, file: &str, verdict: Outcome, message: &str) -> Self {
+        let [id, title, file, message] = [id, title, file, message].map(str::to_owned);
+        Self { id, title, file, verdict, duration_ms: 0, message, steps: Vec::new() }
+    }
+
     /// True if the case was skipped because a precondition was checked and did not hold.
     pub fn has_unmet_precondition(&self) -> bool {
         self.steps.iter().any(|step| step.phase == Phase::Precondition && step.found.is_some())

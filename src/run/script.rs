@@ -117,6 +117,7 @@ impl Item {
                 verb: step.verb.name.into(),
                 summary: step.summary.clone(),
                 action: step.action.clone(),
+                expected: step.expected.clone(),
             },
             file: file.map(str::to_owned),
             line: step.line,
@@ -128,7 +129,13 @@ impl Item {
 
     pub fn condition(phase: Phase, line: u32, sentence: &str) -> Self {
         Self {
-            listed: PlannedStep { phase, verb: phase.as_str().into(), summary: sentence.into(), action: None },
+            listed: PlannedStep {
+                phase,
+                verb: phase.as_str().into(),
+                summary: sentence.into(),
+                action: None,
+                expected: None,
+            },
             file: None,
             line,
             instruction: None,

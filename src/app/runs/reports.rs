@@ -159,15 +159,8 @@ impl App {
         for (case, steps) in run_cases::with_steps(&mut *self.db.conn()?, id, 0, i32::MAX)? {
             let Some(verdict) = case.outcome() else { continue };
             let (duration_ms, steps) = (case.duration_ms as u64, serde_json::from_str(&steps)?);
-            results.push(CaseResult {
-                id: case.test_id,
-                title: case.title,
-                file: case.file,
-                verdict,
-                duration_ms,
-                message: case.message,
-                steps,
-            });
+            let ended = CaseResult::without_steps(&case.test_id, &case.title, &case.file, verdict, &case.message);
+            results.push(CaseResult { duration_ms, steps, ..ended });
         }
         Ok((run, results))
     }
