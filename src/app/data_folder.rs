@@ -85,6 +85,10 @@ impl DataFolder {
         Ok(fs::write(self.root.join(PROJECT_FILE), project.root().as_os_str().as_bytes())?)
     }
 
+    pub(super) fn secret_key(&self) -> PathBuf {
+        self.root.join("secret.key")
+    }
+
     pub(super) fn index_cache(&self) -> PathBuf {
         self.root.join("index.cache")
     }

@@ -21,6 +21,7 @@ mod store;
 mod transfer;
 mod trash;
 mod tree;
+mod vault;
 mod workers;
 mod writer;
 
@@ -44,6 +45,7 @@ pub use runs::{CaseReport, RunReport, RunRequest, RunSummary, ShownStep};
 pub use store::Store;
 pub use trash::TrashedCase;
 pub use tree::Pasted;
+pub use vault::Vault;
 pub use workers::Workers;
 
 pub use crate::db::attachments::Attachment;
@@ -60,6 +62,7 @@ pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
 
 pub struct App {
     pub accounts: Accounts,
+    pub vault: Vault,
     db: Db,
     project: Project,
     index: Index,
@@ -94,6 +97,7 @@ impl App {
         let (builds, stamp_queue) = builds::Stamps::new();
         let app = Arc::new(Self {
             accounts: Accounts::new(db.clone()),
+            vault: Vault::with_key_at(&data.secret_key())?,
             db,
             project,
             index,

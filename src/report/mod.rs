@@ -3,6 +3,7 @@
 pub mod html;
 pub mod json;
 pub mod junit;
+pub mod markdown;
 
 use crate::run::{CaseResult, Outcome, StepResult};
 
