@@ -19,7 +19,7 @@ lint: setup-tests .ci/lint/node_modules
 	for settings in .ci/lint/types-*.json; do .ci/lint/node_modules/.bin/tsc --project $$settings || exit; done
 
 bench: setup-tests
-	$(MAKE) bench-runner
+	$(MAKE) --keep-going bench-runner bench-pages
 
 setup:
 	@scripts/setup.sh
