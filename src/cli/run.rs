@@ -60,6 +60,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         evidence: args.evidence,
         evidence_dir: Some(files.pictures()),
         secrets: Secrets::from_env(),
+        confinement: None,
     };
     let cancel = CancellationToken::new();
     let mut progress = Progress::new(plan.cases.len(), files.pictures());

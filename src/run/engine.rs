@@ -11,7 +11,7 @@ use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use super::{Plan, RunEvent, Secrets, Site, case};
+use super::{Confinement, Plan, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Browser, Page};
 
 /// A case spends about half of its time waiting for frames and answers.
@@ -36,13 +36,15 @@ pub struct Settings {
     /// Where pictures go. It is made with the first one; without it none are taken.
     pub evidence_dir: Option<PathBuf>,
     pub secrets: Secrets,
+    /// `None` lets cases reach any host.
+    pub confinement: Option<Confinement>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = (cores * JOBS_PER_CORE).min(MOST_JOBS_BY_DEFAULT);
-        Self { jobs, evidence: Evidence::default(), evidence_dir: None, secrets: Secrets::default() }
+        Self { jobs, evidence: Evidence::default(), evidence_dir: None, secrets: Secrets::default(), confinement: None }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod case;
+mod confinement;
 mod engine;
 mod plan;
 mod redact;
@@ -12,6 +13,7 @@ mod site;
 mod steps;
 mod variables;
 
+pub use confinement::Confinement;
 pub use engine::{Evidence, Settings, execute};
 pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
 pub use redact::Redactor;
