@@ -53,6 +53,12 @@ fi
 
 if [ "${1:-}" = --tests ]; then
     has npm || need Node.js "nodejs npm" node
+    has openssl || need OpenSSL openssl openssl@3
+    if has apt-get; then
+        /usr/bin/python3 -c 'import aiosmtpd' 2>/dev/null || need "an SMTP server" python3-aiosmtpd ""
+    else
+        python3 -c 'import aiosmtpd' 2>/dev/null || python3 -m pip install --user aiosmtpd
+    fi
     has shellcheck || need ShellCheck shellcheck shellcheck
     has nginx /usr/sbin/nginx || need nginx nginx-light nginx
     if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then

@@ -6,6 +6,7 @@ pub mod case;
 pub mod cli;
 pub mod db;
 pub mod formats;
+pub mod mail;
 pub mod phrase;
 pub mod project;
 pub mod report;

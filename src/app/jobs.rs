@@ -42,6 +42,7 @@ pub(super) struct Bells {
     edits: Bell,
     git: Bell,
     pub runs: Bell,
+    pub clock: Bell,
 }
 
 impl Bells {
@@ -53,7 +54,7 @@ impl Bells {
     }
 
     pub fn ring_all(&self) {
-        [&self.edits, &self.git, &self.runs].into_iter().for_each(Bell::ring);
+        [&self.edits, &self.git, &self.runs, &self.clock].into_iter().for_each(Bell::ring);
     }
 }
 

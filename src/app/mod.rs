@@ -14,6 +14,7 @@ mod git;
 mod history;
 mod jobs;
 mod listing;
+mod mail;
 mod masking;
 mod opening;
 mod runs;
@@ -40,6 +41,7 @@ pub use error::{AppError, Result};
 pub use git::GitOverview;
 pub use history::{DiffLine, HistoryEntry, VersionDiff};
 pub use listing::{Choices, ListFilter, ListPage, Row};
+pub use mail::Surroundings;
 pub use opening::{OpenCase, Panels};
 pub use runs::{CaseReport, RunReport, RunRequest, RunSummary, ShownStep};
 pub use store::Store;
@@ -67,6 +69,7 @@ pub struct App {
     project: Project,
     index: Index,
     data: DataFolder,
+    surroundings: Surroundings,
     /// Held from a write until its version is recorded, so that nobody takes it for an edit on disk.
     writing: Mutex<()>,
     /// Held while edits on disk are turned into versions.
@@ -85,6 +88,7 @@ impl App {
         project: Project,
         data: DataFolder,
         db: Db,
+        surroundings: Surroundings,
         runtime: &tokio::runtime::Handle,
         progress: Progress<'_>,
     ) -> anyhow::Result<(Arc<Self>, Workers)> {
@@ -102,6 +106,7 @@ impl App {
             project,
             index,
             data,
+            surroundings,
             writing: Mutex::new(()),
             absorbing: Mutex::new(()),
             generation: AtomicU64::new(u64::from(rand::random::<u32>())),

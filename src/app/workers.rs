@@ -13,6 +13,9 @@ use super::{App, Result, builds, disk};
 /// How many runs of a single case may pass a long run, so that Save & Run never waits for the nightly.
 const QUICK_RUNNERS: usize = 2;
 
+/// How often work that falls due by the clock is looked for.
+const TICK: Duration = Duration::from_secs(1);
+
 pub struct Workers {
     app: Arc<App>,
     threads: Vec<JoinHandle<()>>,
@@ -34,6 +37,8 @@ impl Workers {
             let runtime = runtime.clone();
             workers.spawn("runs", move |app| app.work(&app.bells.runs, || app.do_next_run(most_cases, &runtime)))?;
         }
+        let mailing = runtime.clone();
+        workers.spawn("mail", move |app| app.work_every(TICK, &app.bells.clock, || app.send_next_mail(&mailing)))?;
         runtime.spawn(builds::stamp_versions(app.clone(), stamps));
         Ok(workers)
     }
@@ -59,6 +64,10 @@ impl Drop for Workers {
 impl App {
     /// Calls `next` until it says that there was nothing to do, then waits for the bell.
     fn work(&self, bell: &Bell, next: impl Fn() -> Result<bool>) {
+        self.work_every(Duration::from_secs(30), bell, next);
+    }
+
+    fn work_every(&self, idle: Duration, bell: &Bell, next: impl Fn() -> Result<bool>) {
         loop {
             let heard = *bell.rings.lock();
             if self.stopping.is_cancelled() {
@@ -66,7 +75,7 @@ impl App {
             }
             let pause = match next() {
                 Ok(true) => continue,
-                Ok(false) => Duration::from_secs(30),
+                Ok(false) => idle,
                 Err(error) => {
                     tracing::error!("background work failed: {error:#}");
                     Duration::from_secs(2)

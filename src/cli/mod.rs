@@ -8,6 +8,7 @@ mod run;
 mod run_files;
 mod run_progress;
 mod serve;
+mod smtp;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -13,7 +13,7 @@ use tracing_subscriber::EnvFilter;
 use url::Url;
 
 use super::{complain, say};
-use crate::app::{App, DataFolder, Store};
+use crate::app::{App, DataFolder, Store, Surroundings};
 use crate::project::Project;
 use crate::web::{self, Urls};
 
@@ -31,6 +31,8 @@ pub struct Args {
     /// The address that people reach the server by, if a proxy stands before it
     #[arg(long, env = "CASEBOOK_PUBLIC_URL", value_name = "URL")]
     public_url: Option<Url>,
+    #[command(flatten)]
+    smtp: super::smtp::Smtp,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -46,12 +48,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let _only_server = data.lock_for_server()?;
     let listener = TcpListener::bind(&args.listen)
         .with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
-    let urls = Urls::new(public_url(args, listener.local_addr()?)?);
+    let public_url = public_url(args, listener.local_addr()?)?;
+    let urls = Urls::new(public_url.clone());
+    let surroundings = Surroundings { public_url, mail_server: args.smtp.server()? };
     say(format_args!("Project: {}\nData:    {}", project.root().display(), data.root().display()))?;
 
     let store = Store::for_server(&data)?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let (app, workers) = App::start(project, data, store.db.clone(), runtime.handle(), &start_progress())?;
+    let (app, workers) =
+        App::start(project, data, store.db.clone(), surroundings, runtime.handle(), &start_progress())?;
     let setup = app.accounts.offer_setup()?;
     runtime.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

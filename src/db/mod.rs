@@ -5,6 +5,7 @@ pub mod audit;
 pub mod cases;
 mod cluster;
 pub mod jobs;
+pub mod outbox;
 pub mod run_cases;
 pub mod runs;
 mod schema;
@@ -25,7 +26,7 @@ use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 pub use cluster::Cluster;
 pub use diesel::r2d2::PoolError as Unreachable;
 pub use diesel::result::Error as QueryError;
-pub use words::{Action, Role, RunKind, Status};
+pub use words::{Action, MailState, Role, RunKind, Status};
 
 pub type Conn = PgConnection;
 

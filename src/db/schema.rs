@@ -65,6 +65,22 @@ diesel::table! {
 }
 
 diesel::table! {
+    outbox {
+        id -> Int8,
+        batch -> Int8,
+        recipient -> Text,
+        run_id -> Nullable<Int8>,
+        occasion -> Text,
+        content -> Nullable<Text>,
+        state -> Text,
+        attempts -> Int4,
+        error -> Text,
+        due_at -> Timestamptz,
+    }
+}
+diesel::allow_tables_to_appear_in_same_query!(outbox, runs);
+
+diesel::table! {
     cases {
         id -> Int8,
         file -> Text,

@@ -65,6 +65,17 @@ words! {
 }
 
 words! {
+    /// Where a mail to one recipient stands.
+    MailState {
+        Waiting = "waiting",
+        Sent = "sent",
+        Failed = "failed",
+        /// The run gave no occasion for it.
+        Unneeded = "unneeded",
+    }
+}
+
+words! {
     /// Where a run or a job stands.
     Status {
         Queued = "queued",

@@ -7,6 +7,7 @@ mod check_and_list;
 mod example_project;
 mod form_properties;
 mod index;
+mod mail_server;
 mod pages;
 mod project_files;
 mod project_git;

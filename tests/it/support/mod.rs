@@ -3,6 +3,7 @@
 pub mod browser;
 pub mod pages;
 pub mod site;
+pub mod smtp;
 
 use std::fs;
 use std::path::Path;

@@ -1,0 +1,32 @@
+//! Mail: where it is handed over, and the outbox that it waits in.
+
+mod outbox;
+
+use url::Url;
+
+use super::App;
+use crate::mail::Server;
+
+/// What the command line says about the world around the server.
+pub struct Surroundings {
+    pub public_url: Url,
+    /// Replaces the mail server of the settings.
+    pub mail_server: Option<Server>,
+}
+
+impl App {
+    /// A link for use outside the site. `route` starts with a slash.
+    pub fn link(&self, route: &str) -> String {
+        let public = &self.surroundings.public_url;
+        format!("{}{}{route}", public.origin().ascii_serialization(), public.path().trim_end_matches('/'))
+    }
+
+    /// Whether a mail server is set up. It takes no connection, so it may be asked inside a transaction.
+    pub fn can_mail(&self) -> bool {
+        self.surroundings.mail_server.is_some()
+    }
+
+    fn mail_server(&self) -> anyhow::Result<Server> {
+        self.surroundings.mail_server.clone().ok_or_else(|| anyhow::anyhow!("no mail server is set up"))
+    }
+}
