@@ -87,7 +87,9 @@ async function timeRequests(ask, size) {
 async function timeBulkEdit(ask) {
   const files = Array.from({ length: 10_000 }, (_, number) => caseNumber(number, 0).file).join('\n');
   const body = String(new URLSearchParams({ from: 'list', action: 'set', field: 'type', value: 'Regression', files }));
-  const [began, times, progress] = [performance.now(), [], new Set()];
+  const [began, progress] = [performance.now(), new Set()];
+  /** @type {number[]} */
+  const times = [];
   showing(await ask('/bulk', { method: 'POST', body }), '<progress');
   let job;
   do {

@@ -13,8 +13,20 @@ pub struct Edit<'a> {
     /// The revision that the page was made from.
     pub base: Revision,
     pub bug: Option<&'a str>,
+    /// The environment that a typed password is for.
+    pub environment: Option<&'a str>,
     /// Whose edit wins the conflicts that were shown against this revision.
     pub resolution: Option<(Side, Revision)>,
+}
+
+/// Where a new case goes, and why it is made.
+pub struct NewCase<'a> {
+    pub folder: &'a ProjectPath,
+    /// By default one made from its id or title.
+    pub name: Option<&'a str>,
+    pub bug: Option<&'a str>,
+    /// The environment that a typed password is for.
+    pub environment: Option<&'a str>,
 }
 
 pub enum Saved {
@@ -36,9 +48,10 @@ impl App {
     pub fn save_form(&self, user: &User, edit: &Edit<'_>, form: &CaseForm) -> Result<Saved> {
         self.save_over(user, edit, |base_bytes, current, winner| {
             let base = yaml::read_case(base_bytes)?;
-            let mine = form.apply(&base)?;
+            let mut mine = form.apply(&base)?;
             // Checked before the merge, so that step numbers are those of the form.
             Case::read(&mine, edit.path.stem())?;
+            self.keep_password_out(user, &base, &mut mine, edit.environment)?;
             match yaml::read_case(current) {
                 _ if current == base_bytes => Ok((yaml::edit(current, &mine)?, Vec::new())),
                 Ok(theirs) => {
@@ -106,47 +119,47 @@ impl App {
             return Err(AppError::Stale);
         }
         check_document(&mut document, path.stem())?;
-        let bytes = match yaml::read_case(&current) {
+        let old = yaml::read_case(&current);
+        self.keep_password_out(user, old.as_ref().unwrap_or(&Node::default()), &mut document, None)?;
+        let bytes = match old {
             Ok(_) => yaml::edit(&current, &document)?,
             Err(_) => yaml::write(&document).into_bytes(),
         };
         self.writer(user)?.for_bug(bug).put(path, &bytes, Expect::Revision(revision), Action::Edited).map(drop)
     }
 
-    /// Writes a new case into `folder`, under `name` or else one made from its id or title.
-    pub fn create_case(
-        &self,
-        user: &User,
-        folder: &ProjectPath,
-        name: Option<&str>,
-        mut document: Node,
-        bug: Option<&str>,
-    ) -> Result<ProjectPath> {
-        user.require(Role::Editor)?;
-        check_document(&mut document, "")?;
-        let path = self.new_path(folder, name, &document)?;
-        self.writer(user)?.for_bug(bug).put(&path, yaml::write(&document).as_bytes(), Expect::New, Action::Created)?;
-        Ok(path)
+    pub fn create_case(&self, user: &User, new: &NewCase<'_>, document: Node) -> Result<ProjectPath> {
+        self.create_over(user, new, None, |_| Ok(document))
     }
 
-    /// As [`Self::create_case`]. `base` is the revision that the form was made from, if its case has gone meanwhile.
+    /// `base` is the revision that the form was made from, if its case has gone meanwhile.
     pub fn create_from_form(
         &self,
         user: &User,
-        folder: &ProjectPath,
-        name: Option<&str>,
+        new: &NewCase<'_>,
         form: &CaseForm,
         base: Option<Revision>,
-        bug: Option<&str>,
+    ) -> Result<ProjectPath> {
+        self.create_over(user, new, base, |base| Ok(form.apply(base)?))
+    }
+
+    fn create_over(
+        &self,
+        user: &User,
+        new: &NewCase<'_>,
+        base: Option<Revision>,
+        content: impl FnOnce(&Node) -> Result<Node>,
     ) -> Result<ProjectPath> {
         user.require(Role::Editor)?;
-        let Some(base) = base else {
-            return self.create_case(user, folder, name, form.apply(&Node::empty_map())?, bug);
-        };
-        let base = self.bytes_of(base)?;
-        let document = form.apply(&yaml::read_case(&base)?)?;
-        let path = self.new_path(folder, name, &document)?;
-        self.writer(user)?.for_bug(bug).put(&path, &yaml::edit(&base, &document)?, Expect::New, Action::Created)?;
+        let former = base.map(|base| self.bytes_of(base)).transpose()?;
+        let base = former.as_deref().map_or(Ok(Node::empty_map()), yaml::read_case)?;
+        let mut document = content(&base)?;
+        check_document(&mut document, "")?;
+        let path = self.new_path(new.folder, new.name, &document)?;
+        self.keep_password_out(user, &base, &mut document, new.environment)?;
+        let bytes =
+            former.map_or_else(|| Ok(yaml::write(&document).into_bytes()), |former| yaml::edit(&former, &document))?;
+        self.writer(user)?.for_bug(new.bug).put(&path, &bytes, Expect::New, Action::Created)?;
         Ok(path)
     }
 

@@ -42,6 +42,7 @@ pub(super) struct Bells {
     edits: Bell,
     git: Bell,
     pub runs: Bell,
+    pub retention: Bell,
     pub clock: Bell,
 }
 
@@ -54,7 +55,7 @@ impl Bells {
     }
 
     pub fn ring_all(&self) {
-        [&self.edits, &self.git, &self.runs, &self.clock].into_iter().for_each(Bell::ring);
+        [&self.edits, &self.git, &self.runs, &self.retention, &self.clock].into_iter().for_each(Bell::ring);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Role, User};
-use crate::case::{Node, credential_keys};
+use crate::case::{Node, credential_keys, first_credential_word};
 use crate::formats::yaml;
 
 const MASK: &str = "********";
@@ -55,10 +55,8 @@ fn mask(node: &mut Node, passwords: &[String]) {
 /// Nothing tells where a password ends in a broken file, so all from the first mention of one is withheld.
 fn without_password_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    match text.to_ascii_lowercase().find("password") {
-        Some(at) => {
-            Cow::Owned(format!("{}password: {MASK}\n# The rest is shown to editors only.\n", &text[..at]).into_bytes())
-        }
+    match first_credential_word(&text) {
+        Some(at) => Cow::Owned(format!("{}{MASK}\n# The rest is shown to editors only.\n", &text[..at]).into_bytes()),
         None => Cow::Borrowed(bytes),
     }
 }

@@ -18,6 +18,7 @@ mod mail;
 mod masking;
 mod opening;
 mod runs;
+mod settings;
 mod store;
 mod transfer;
 mod trash;
@@ -36,7 +37,7 @@ pub use accounts::{Accounts, LOGIN_LIFETIME, NewUser, SHORTEST_PASSWORD};
 pub use attachments::LARGEST_ATTACHMENT;
 pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
 pub use data_folder::DataFolder;
-pub use editing::{Clash, Edit, Saved};
+pub use editing::{Clash, Edit, NewCase, Saved};
 pub use error::{AppError, Result};
 pub use git::GitOverview;
 pub use history::{DiffLine, HistoryEntry, VersionDiff};
@@ -44,19 +45,20 @@ pub use listing::{Choices, ListFilter, ListPage, Row};
 pub use mail::Surroundings;
 pub use opening::{OpenCase, Panels};
 pub use runs::{CaseReport, RunReport, RunRequest, RunSummary, ShownStep};
+pub use settings::{EnvironmentSettings, Reached, Retention, SettingsFile, StoredSecret};
 pub use store::Store;
 pub use trash::TrashedCase;
 pub use tree::Pasted;
 pub use vault::Vault;
 pub use workers::Workers;
 
+use crate::db::Db;
 pub use crate::db::attachments::Attachment;
 pub use crate::db::audit::{AuditEvent, AuditFilter};
 pub use crate::db::jobs::Job;
 pub use crate::db::run_cases::{Execution, RunCase};
 pub use crate::db::users::User;
 pub use crate::db::{Action, Role, RunKind, Status};
-use crate::db::{Db, settings};
 use crate::project::{Index, Project};
 
 /// Hears how far a long start has come: what is being done, how many are done, and of how many.
@@ -123,7 +125,7 @@ impl App {
 
     /// Fails unless the database answers.
     pub fn check_health(&self) -> Result<()> {
-        settings::get::<serde_json::Value>(&mut *self.db.conn()?, "project")?;
+        crate::db::settings::get::<serde_json::Value>(&mut *self.db.conn()?, "project")?;
         Ok(())
     }
 

@@ -15,6 +15,7 @@ const QUICK_RUNNERS: usize = 2;
 
 /// How often work that falls due by the clock is looked for.
 const TICK: Duration = Duration::from_secs(1);
+const HOUR: Duration = Duration::from_secs(60 * 60);
 
 pub struct Workers {
     app: Arc<App>,
@@ -39,6 +40,9 @@ impl Workers {
         }
         let mailing = runtime.clone();
         workers.spawn("mail", move |app| app.work_every(TICK, &app.bells.clock, || app.send_next_mail(&mailing)))?;
+        workers.spawn("retention", |app| {
+            app.work_every(HOUR, &app.bells.retention, || app.remove_expired().map(|()| false))
+        })?;
         runtime.spawn(builds::stamp_versions(app.clone(), stamps));
         Ok(workers)
     }

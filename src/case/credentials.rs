@@ -10,7 +10,15 @@ pub fn credential_keys(map: &Node) -> impl Fn(&str) -> bool + use<> {
 }
 
 fn names_credential(name: &str) -> bool {
-    let holds =
-        |word: &&str| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    ["passw", "passphrase", "secret", "token", "credential", "authorization", "api_key"].iter().any(holds)
+    first_credential_word(name).is_some()
+}
+
+/// Where a text first speaks of a credential.
+pub fn first_credential_word(text: &str) -> Option<usize> {
+    let find =
+        |word: &str| text.as_bytes().windows(word.len()).position(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    ["passw", "passphrase", "secret", "token", "credential", "authorization", "api_key"]
+        .into_iter()
+        .filter_map(find)
+        .min()
 }

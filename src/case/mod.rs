@@ -14,7 +14,7 @@ mod step;
 mod typing;
 
 pub use changes::{Change, changes};
-pub use credentials::credential_keys;
+pub use credentials::{credential_keys, first_credential_word};
 pub use header::Header;
 pub use merge::{Conflict, Side, merge};
 pub use model::Case;

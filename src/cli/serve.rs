@@ -50,7 +50,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
     let public_url = public_url(args, listener.local_addr()?)?;
     let urls = Urls::new(public_url.clone());
-    let surroundings = Surroundings { public_url, mail_server: args.smtp.server()? };
+    let surroundings = Surroundings {
+        public_url,
+        listening: format!("http://{}", listener.local_addr()?).parse()?,
+        mail_server: args.smtp.server()?,
+    };
     say(format_args!("Project: {}\nData:    {}", project.root().display(), data.root().display()))?;
 
     let store = Store::for_server(&data)?;

@@ -47,6 +47,16 @@ diesel::table! {
 }
 
 diesel::table! {
+    secrets (environment, name) {
+        environment -> Text,
+        name -> Text,
+        sealed -> Text,
+        set_by -> Text,
+        set_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
     jobs {
         id -> Int8,
         lane -> Text,

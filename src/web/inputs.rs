@@ -10,7 +10,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 
 use crate::app::{AppError, Result};
-use crate::project::ProjectPath;
+use crate::project::{ProjectPath, Revision};
 
 /// The `{file}` of a route.
 pub struct File(pub ProjectPath);
@@ -48,6 +48,11 @@ impl Inputs {
     /// A folder as people type it, with or without slashes around it.
     pub fn folder(&self, name: &str) -> Result<ProjectPath> {
         Ok(ProjectPath::parse(self.get(name).trim().trim_matches('/'))?)
+    }
+
+    /// The revision of the file that the form was made from.
+    pub fn revision(&self) -> Result<Revision> {
+        self.get("revision").parse().map_err(|_| AppError::NoRevision)
     }
 
     /// One path a line.

@@ -5,6 +5,7 @@ import { find, findAll, get, link, on } from './site.js';
 export const dialog = /** @type {HTMLDialogElement} */ (get('#dialog'));
 const question = /** @type {HTMLDialogElement} */ (get('#question'));
 const toasts = get('#toasts');
+const CARRIED = 'casebook message';
 
 /** @param {string} message @param {boolean} [isBad] */
 export function toast(message, isBad = false) {
@@ -18,6 +19,16 @@ function showAlone(element) {
   toasts.replaceChildren(element);
   setTimeout(() => element.remove(), element.matches('.bad, :has(button)') ? 15000 : 4000);
 }
+
+/** Loads the page again, and goes on showing its message. */
+export function reload() {
+  sessionStorage.setItem(CARRIED, find('.toast > span')?.textContent ?? '');
+  location.reload();
+}
+
+const carried = sessionStorage.getItem(CARRIED);
+sessionStorage.removeItem(CARRIED);
+if (carried) toast(carried);
 
 /** @param {string} text @param {string} yes The button that agrees. @returns {Promise<boolean>} */
 export function ask(text, yes) {
@@ -72,7 +83,8 @@ document.addEventListener('refused', ({ detail: { status, body, source } }) => {
     return;
   }
   const message = body.startsWith('{') ? JSON.parse(body).error : status ? `The server answered ${status}.` : 'The server cannot be reached.';
-  const alert = dialog.open && source && dialog.contains(source) ? find('[role=alert]', dialog) : null;
+  const form = source?.closest('#dialog[open], .settings form');
+  const alert = form && find('[role=alert]', form);
   if (alert) Object.assign(alert, { textContent: message, hidden: false });
   else toast(message, true);
 });

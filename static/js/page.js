@@ -1,7 +1,7 @@
 // What every page does: requests, confirmations, menus and times.
 
 import { forgetDrafts } from './drafts.js';
-import { ask } from './messages.js';
+import { ask, reload } from './messages.js';
 import { CSRF_HEADER, find, findAll, htmx, on } from './site.js';
 
 /** @param {HTMLElement} live A part of the page that keeps itself up to date. @param {number} delay */
@@ -53,7 +53,7 @@ on('htmx:beforeSwap', '[data-live]', (live, { detail }) => {
 document.addEventListener('changed', ({ detail: { open } }) => {
   if (find('#pane') || find('#dialog[open]')) return;
   if (open) location.assign(open);
-  else if (find('[data-reloads]')) location.reload();
+  else if (find('[data-reloads]')) reload();
 });
 
 /** @param {Element | null} [kept] */

@@ -10,6 +10,8 @@ use crate::mail::Server;
 /// What the command line says about the world around the server.
 pub struct Surroundings {
     pub public_url: Url,
+    /// The address of the socket, which a proxy may hide.
+    pub listening: Url,
     /// Replaces the mail server of the settings.
     pub mail_server: Option<Server>,
 }

@@ -1,14 +1,16 @@
 //! What the engine is given for a run on the server.
 
 use crate::app::{App, Result};
-use crate::run::{Evidence, Plan, Secrets, Settings};
+use crate::run::{Confinement, Evidence, Plan, Settings};
 
 impl App {
-    pub(super) fn run_settings(&self, run: i64, _plan: &Plan) -> Result<Settings> {
+    pub(super) fn run_settings(&self, run: i64, plan: &Plan) -> Result<Settings> {
+        let own = vec![self.surroundings.listening.clone(), self.surroundings.public_url.clone()];
         Ok(Settings {
             evidence: Evidence::Steps,
             evidence_dir: Some(self.data.evidence(run)),
-            secrets: Secrets::from_env(),
+            secrets: self.secrets_for(plan.environment.as_deref())?,
+            confinement: Some(Confinement { own }),
             ..Settings::default()
         })
     }

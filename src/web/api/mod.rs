@@ -4,6 +4,7 @@ pub mod attachments;
 pub mod bulk;
 pub mod history;
 pub mod runs;
+pub mod settings;
 pub mod tests;
 pub mod trash;
 

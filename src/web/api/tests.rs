@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Paging;
-use crate::app::{App, AppError, ListFilter, OpenCase, Result, Row, User};
+use crate::app::{App, AppError, ListFilter, NewCase, OpenCase, Result, Row, User};
 use crate::case::Node;
 use crate::formats::LARGEST_FILE;
 use crate::project::{ProjectPath, Revision};
@@ -79,7 +79,8 @@ pub async fn replace(
 
 pub async fn create(visit: Visit, options: web::Query<Options>, body: web::Bytes) -> Reply {
     created(&visit, StatusCode::CREATED, move |app, user| {
-        app.create_case(user, &options.folder, options.file.as_deref(), document_of(&body)?, options.bug.as_deref())
+        let (name, bug) = (options.file.as_deref(), options.bug.as_deref());
+        app.create_case(user, &NewCase { folder: &options.folder, name, bug, environment: None }, document_of(&body)?)
     })
     .await
 }

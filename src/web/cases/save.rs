@@ -6,7 +6,7 @@ use actix_web::http::StatusCode;
 use super::Address;
 use super::editor::{Body, Editor, Tab};
 use crate::app::form::CaseForm;
-use crate::app::{App, AppError, Edit, Result, Saved};
+use crate::app::{App, AppError, Edit, NewCase, Result, Saved};
 use crate::case::{Problem, Side};
 use crate::project::ProjectPath;
 use crate::web::inputs::{File, Inputs};
@@ -28,14 +28,14 @@ pub async fn create(visit: Visit, htmx: Htmx, inputs: Inputs) -> Reply {
     let own = visit.clone();
     let next = visit.call(move |app, user| {
         let created = (inputs.get("intent") != "draft").then(|| {
-            let (form, base) = (CaseForm::from_inputs(&inputs.0), inputs.get("revision").parse().ok());
+            let (form, base) = (CaseForm::from_inputs(&inputs.0), inputs.revision().ok());
+            let (name, bug, environment) =
+                (Some(inputs.get("file_name")), Some(inputs.get("bug")), Some(inputs.get("environment")));
             app.create_from_form(
                 user,
-                &inputs.folder("folder")?,
-                Some(inputs.get("file_name")),
+                &NewCase { folder: &inputs.folder("folder")?, name, bug, environment },
                 &form,
                 base,
-                Some(inputs.get("bug")),
             )
         });
         match created.transpose() {
@@ -85,8 +85,9 @@ fn write(app: &App, visit: &Visit, path: &ProjectPath, inputs: &Inputs) -> Resul
     };
     let edit = Edit {
         path,
-        base: inputs.get("revision").parse().map_err(|_| AppError::NoRevision)?,
+        base: inputs.revision()?,
         bug: Some(inputs.get("bug")),
+        environment: Some(inputs.get("environment")),
         resolution: winner.zip(inputs.get("their_revision").parse().ok()),
     };
     match tab_of(inputs) {
@@ -129,7 +130,7 @@ fn as_typed(mut editor: Editor, inputs: &Inputs, error: Option<AppError>) -> Res
         Tab::Source => Body::Source(inputs.get("source").to_owned()),
     };
     editor.is_unsaved = true;
-    editor.base = inputs.get("revision").parse().ok();
+    editor.base = inputs.revision().ok();
     editor.bug = inputs.get("bug").to_owned();
     editor.environment = inputs.get("environment").to_owned();
     if editor.file_name.is_empty() {

@@ -1,14 +1,22 @@
 //! The Settings pages. Each extends `settings/frame.html`, and names its tab in a constant `TAB`.
 
+pub mod environments;
 pub mod git;
+pub mod project;
+pub mod secrets;
 
-use super::reply::{Reply, see_other};
+use askama::Template;
+
+use super::reply::{Done, Reply, see_other};
 use super::visit::Visit;
-use crate::app::Role;
+use crate::app::{Reached, Role};
 
 /// Each tab's route and label, and the least role that sees it.
 const TABS: &[(&str, &str, Role)] = &[
     // One a line, in the order shown.
+    ("/settings/project", "Project", Role::Admin),
+    ("/settings/environments", "Environments", Role::Admin),
+    ("/settings/secrets", "Secrets", Role::Admin),
     ("/settings/git", "Git", Role::Admin),
 ];
 
@@ -18,4 +26,15 @@ pub fn tabs(visit: &Visit) -> impl Iterator<Item = (&'static str, &'static str)>
 
 pub async fn first_tab(visit: Visit) -> Reply {
     Ok(see_other(&visit.urls().to(tabs(&visit).next().map_or("/cases", |(route, _)| route))))
+}
+
+/// What a Test button found.
+#[derive(Template)]
+#[template(path = "settings/reach.html")]
+struct Reach {
+    reached: Vec<Reached>,
+}
+
+fn saved(message: &str) -> Reply {
+    Done::saying(message).reply()
 }

@@ -5,6 +5,7 @@ mod git;
 mod list;
 mod main_job;
 mod panels;
+mod settings;
 mod tree;
 
 use casebook::browser::Target;
