@@ -10,6 +10,7 @@ run: setup
 
 test: setup-tests tests/node_modules
 	cargo test --locked
+	CASEBOOK_TEST_NGINX=1 cargo test --locked --test it pages::
 
 lint: setup-tests .ci/lint/node_modules
 	cargo fmt --check

@@ -60,6 +60,7 @@ if [ "${1:-}" = --tests ]; then
         python3 -c 'import aiosmtpd' 2>/dev/null || python3 -m pip install --user aiosmtpd
     fi
     has shellcheck || need ShellCheck shellcheck shellcheck
+    [ "$(uname)" != Linux ] || has systemd-analyze || need systemd-analyze systemd ""
     has nginx /usr/sbin/nginx || need nginx nginx-light nginx
     if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then
         echo "Installing clippy and rustfmt with rustup."

@@ -7,10 +7,10 @@ ALTER TABLE access_keys
     ADD name text NOT NULL DEFAULT '',
     ADD used_at timestamptz;
 
--- The one link with which a user may choose a password. A new one replaces it.
+-- Each lets its user choose a password once.
 CREATE TABLE password_links (
-    user_id integer PRIMARY KEY REFERENCES users ON DELETE CASCADE,
-    token_hash bytea NOT NULL UNIQUE,
+    token_hash bytea PRIMARY KEY,
+    user_id integer NOT NULL REFERENCES users ON DELETE CASCADE,
     expires_at timestamptz NOT NULL
 );
 

@@ -2,10 +2,11 @@
 
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use nix::unistd::{Uid, User};
 
 use crate::project::{Project, Revision};
 
@@ -63,6 +64,14 @@ impl DataFolder {
         &self.root
     }
 
+    /// Keeps root from leaving files here that the server, as another user, could not open.
+    pub fn check_user(&self) -> Result<()> {
+        let server = self.root.join("server.lock").metadata().map(|lock| Uid::from_raw(lock.uid()));
+        let Some(server) = server.ok().filter(|server| *server != Uid::effective()) else { return Ok(()) };
+        let name = User::from_uid(server)?.map_or_else(|| format!("'#{server}'"), |user| user.name);
+        bail!("{} is served by the user {name}\n  fix: run this command after `sudo -u {name}`", self.root.display())
+    }
+
     /// Keeps a second server out for as long as the result lives.
     pub fn lock_for_server(&self) -> Result<File> {
         let lock = File::create(self.root.join("server.lock"))?;
@@ -79,6 +88,29 @@ impl DataFolder {
         let lock = File::create(self.root.join("command.lock"))?;
         lock.lock()?;
         Ok(lock)
+    }
+
+    /// Tells a data folder from one that was named by mistake.
+    pub(super) fn was_served(&self) -> bool {
+        self.root.join(PROJECT_FILE).exists() || self.secret_key().exists()
+    }
+
+    pub(super) fn has_cluster(&self) -> bool {
+        self.root.join("postgres").exists()
+    }
+
+    /// The files and folders at the top that a backup carries.
+    pub(super) fn belongings(&self) -> Result<Vec<PathBuf>> {
+        let mut entries = fs::read_dir(&self.root)?.collect::<Result<Vec<_>, _>>()?;
+        entries.retain(|entry| Self::is_belonging(&entry.file_name().to_string_lossy()));
+        Ok(entries.iter().map(fs::DirEntry::path).collect())
+    }
+
+    /// All but the private cluster's files, caches, locks, temporary files and what the file system keeps.
+    pub(super) fn is_belonging(name: &str) -> bool {
+        let mut parts = name.split('.');
+        !matches!(parts.next(), Some("" | "postgres" | "lost+found" | PROJECT_FILE))
+            && !parts.any(|part| matches!(part, "cache" | "lock"))
     }
 
     pub(super) fn remember(&self, project: &Project) -> Result<()> {
@@ -103,7 +135,7 @@ impl DataFolder {
 }
 
 fn default_parent() -> Result<PathBuf> {
-    let parent = match nix::unistd::Uid::effective().is_root() && cfg!(target_os = "linux") {
+    let parent = match Uid::effective().is_root() && cfg!(target_os = "linux") {
         true => PathBuf::from("/var/lib"),
         false => dirs::data_local_dir().context("there is no home folder for the data\n  fix: pass --data")?,
     };

@@ -27,6 +27,8 @@ pub enum AppError {
     Conflict(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("There were too many tries. Wait {seconds} s, and try again.")]
+    Throttled { seconds: u64 },
     #[error("{0}")]
     Unavailable(String),
     #[error(transparent)]

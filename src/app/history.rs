@@ -12,7 +12,7 @@ use crate::db::{Conn, cases};
 use crate::formats::{retype, yaml};
 use crate::project::{Expect, ProjectPath, Revision};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct HistoryEntry {
     /// A delete has no number.
     pub version: Option<i32>,
@@ -25,6 +25,7 @@ pub struct HistoryEntry {
     pub commit: Option<String>,
 }
 
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct VersionDiff {
     pub version: i32,
     pub content: String,

@@ -13,12 +13,13 @@ use crate::run::Outcome;
 const RUNS_TO_FILTER_BY: i64 = 20;
 
 /// What narrows and orders a list. An empty text does not narrow it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::IntoParams)]
 #[serde(default)]
 pub struct ListFilter {
     pub q: String,
     /// Search the steps' text too.
     pub steps: bool,
+    #[param(value_type = String)]
     pub folder: ProjectPath,
     pub portal: String,
     pub project: String,

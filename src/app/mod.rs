@@ -3,6 +3,7 @@
 mod accounts;
 mod attachments;
 mod audit;
+pub mod backup;
 mod builds;
 mod bulk;
 mod data_folder;
@@ -33,7 +34,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub use accounts::{Accounts, LOGIN_LIFETIME, NewUser, SHORTEST_PASSWORD};
+pub use accounts::{
+    AccountChange, Accounts, Attempt, Invitation, LOGIN_LIFETIME, Login, NewUser, PasswordLink, SHORTEST_PASSWORD,
+};
 pub use attachments::LARGEST_ATTACHMENT;
 pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
 pub use data_folder::DataFolder;
@@ -53,11 +56,12 @@ pub use vault::Vault;
 pub use workers::Workers;
 
 use crate::db::Db;
+pub use crate::db::access_keys::AccessKey;
 pub use crate::db::attachments::Attachment;
 pub use crate::db::audit::{AuditEvent, AuditFilter};
 pub use crate::db::jobs::Job;
 pub use crate::db::run_cases::{Execution, RunCase};
-pub use crate::db::users::User;
+pub use crate::db::users::{Account, User};
 pub use crate::db::{Action, Role, RunKind, Status};
 use crate::project::{Index, Project};
 

@@ -6,7 +6,7 @@ use super::Node;
 use super::align::{hunks, place_of_item, place_of_key, same_kind};
 
 /// `field: before → after`. `None` is a field that is not there.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Change {
     pub field: String,
     pub before: Option<String>,

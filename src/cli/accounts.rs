@@ -1,14 +1,13 @@
 //! `casebook user` and `casebook key`, which work with or without a running server.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
+use super::place::Place;
 use super::say;
-use crate::app::{Accounts, DataFolder, NewUser, Role, Store};
-use crate::project::Project;
+use crate::app::{Accounts, AppError, NewUser, Role, Store};
 
 #[derive(clap::Subcommand)]
 pub enum UserCommand {
@@ -23,6 +22,20 @@ pub enum UserCommand {
         #[command(flatten)]
         place: Place,
     },
+    /// Set a user's password from standard input, and enable the account
+    Password {
+        name: String,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Change a user's role
+    Role {
+        name: String,
+        /// viewer, editor or admin
+        role: Role,
+        #[command(flatten)]
+        place: Place,
+    },
 }
 
 #[derive(clap::Subcommand)]
@@ -30,32 +43,36 @@ pub enum KeyCommand {
     /// Print a new access key that acts as this user
     Create {
         name: String,
+        /// What the key is for, as the account pages show it
+        #[arg(long, default_value = "Command line")]
+        label: String,
         #[command(flatten)]
         place: Place,
     },
 }
 
-/// Which installation is meant.
-#[derive(clap::Args)]
-pub struct Place {
-    /// The server's data folder, as it prints at start
-    #[arg(long, env = "CASEBOOK_DATA", value_name = "DIR")]
-    data: Option<PathBuf>,
-    /// The project whose default data folder is meant
-    #[arg(long, env = "CASEBOOK_DIR", value_name = "DIR", default_value = ".")]
-    project: PathBuf,
-}
-
-pub fn user(UserCommand::Add { name, role, email, place }: &UserCommand) -> Result<ExitCode> {
-    let password = read_password()?;
-    let user =
-        place.with_accounts(|accounts| Ok(accounts.add_user(&NewUser { name, email, password: &password }, *role)?))?;
-    say(format_args!("Added {} as {}.", user.name, user.role))?;
+pub fn user(command: &UserCommand) -> Result<ExitCode> {
+    say(match command {
+        UserCommand::Add { name, role, email, place } => {
+            let password = &read_password()?;
+            let user = with_accounts(place, |accounts| accounts.add_user(&NewUser { name, email, password }, *role))?;
+            format!("Added {} as {}.", user.name, user.role)
+        }
+        UserCommand::Password { name, place } => {
+            let password = read_password()?;
+            let user = with_accounts(place, |accounts| accounts.set_password(name, &password))?;
+            format!("{} can sign in with the new password, and is signed out everywhere.", user.name)
+        }
+        UserCommand::Role { name, role, place } => {
+            with_accounts(place, |accounts| accounts.set_role(name, *role))?;
+            format!("{name} has the {role} role.")
+        }
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn key(KeyCommand::Create { name, place }: &KeyCommand) -> Result<ExitCode> {
-    say(place.with_accounts(|accounts| Ok(accounts.create_key(name)?))?)?;
+pub fn key(KeyCommand::Create { name, label, place }: &KeyCommand) -> Result<ExitCode> {
+    say(with_accounts(place, |accounts| accounts.create_key(name, label))?)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -68,21 +85,7 @@ fn read_password() -> Result<String> {
     Ok(std::io::stdin().lines().next().transpose()?.unwrap_or_default())
 }
 
-impl Place {
-    fn with_accounts<T>(&self, work: impl FnOnce(&Accounts) -> Result<T>) -> Result<T> {
-        let store = Store::for_command(|| DataFolder::open(&self.data_folder()?))?;
-        work(&Accounts::new(store.db.clone()))
-    }
-
-    fn data_folder(&self) -> Result<PathBuf> {
-        if let Some(data) = &self.data {
-            return Ok(data.clone());
-        }
-        let project = Project::open(&self.project)?;
-        let data = DataFolder::default_for(&project)?;
-        let fix =
-            "pass --project with the folder that is served, or --data with the folder that the server prints at start";
-        ensure!(data.exists(), "{} has never been served\n  fix: {fix}", project.root().display());
-        Ok(data)
-    }
+fn with_accounts<T>(place: &Place, work: impl FnOnce(&Accounts) -> Result<T, AppError>) -> Result<T> {
+    let store = Store::for_command(|| place.data_folder())?;
+    Ok(work(&Accounts::new(store.db.clone()))?)
 }

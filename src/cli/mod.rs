@@ -1,9 +1,12 @@
 //! The commands and their terminal output. Each command is a file with its `Args` and a `run`.
 
 mod accounts;
+mod backup;
 mod check;
 mod init;
 mod list;
+mod place;
+mod proxy;
 mod run;
 mod run_files;
 mod run_progress;
@@ -38,13 +41,17 @@ enum Command {
     /// Run cases in a browser
     Run(run::Args),
     /// Serve a project's pages and API
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Manage users
     #[command(subcommand)]
     User(accounts::UserCommand),
     /// Manage access keys
     #[command(subcommand)]
     Key(accounts::KeyCommand),
+    /// Write the database and the data folder into one file
+    Backup(backup::BackupArgs),
+    /// Bring a backup back
+    Restore(backup::RestoreArgs),
     /// Validate cases without running them
     Check(check::Args),
     /// List cases and their steps
@@ -58,6 +65,8 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&args),
         Command::User(command) => accounts::user(&command),
         Command::Key(command) => accounts::key(&command),
+        Command::Backup(args) => backup::back_up(&args),
+        Command::Restore(args) => backup::restore(&args),
         Command::Check(args) => check::run(&args),
         Command::List(args) => list::run(&args),
     };

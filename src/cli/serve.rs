@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
@@ -28,27 +28,30 @@ pub struct Args {
     /// The folder for the database, attachments and pictures [default: one for this project, printed at start]
     #[arg(long, env = "CASEBOOK_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
-    /// The address that people reach the server by, if a proxy stands before it
-    #[arg(long, env = "CASEBOOK_PUBLIC_URL", value_name = "URL")]
-    public_url: Option<Url>,
+    #[command(flatten)]
+    proxy: super::proxy::ProxyArgs,
     #[command(flatten)]
     smtp: super::smtp::Smtp,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let filter = EnvFilter::try_from_env("CASEBOOK_LOG").unwrap_or_else(|_| "warn,tracing_actix_web=off".into());
+    let filter = EnvFilter::try_from_env("CASEBOOK_LOG").unwrap_or_else(|_| "warn".into());
+    // The crate's own error events quote what was sent. `web::log` writes the line for each request.
+    let filter = filter.add_directive("tracing_actix_web=off".parse()?);
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_ansi(std::io::stderr().is_terminal())
         .with_writer(std::io::stderr)
         .init();
 
+    let proxies = args.proxy.proxies()?;
     let project = Project::open(&args.dir)?;
     let data = DataFolder::open_for(&data_folder(args, &project)?, &project)?;
     let _only_server = data.lock_for_server()?;
     let listener = TcpListener::bind(&args.listen)
         .with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
-    let public_url = public_url(args, listener.local_addr()?)?;
+    let bound = listener.local_addr()?;
+    let public_url = args.proxy.public_url.clone().map_or_else(|| url_of(bound), Ok)?;
     let urls = Urls::new(public_url.clone());
     let surroundings = Surroundings {
         public_url,
@@ -56,6 +59,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         mail_server: args.smtp.server()?,
     };
     say(format_args!("Project: {}\nData:    {}", project.root().display(), data.root().display()))?;
+    if args.proxy.public_url.is_some() {
+        say(format_args!("Listens: {bound}"))?;
+    }
 
     let store = Store::for_server(&data)?;
     let runtime = tokio::runtime::Runtime::new()?;
@@ -64,7 +70,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = app.accounts.offer_setup()?;
     runtime.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let server = tokio::spawn(web::serve(app.clone(), urls.clone(), listener)?);
+        let server = tokio::spawn(web::serve(app.clone(), urls.clone(), proxies, listener)?);
         if let Some(token) = setup {
             say(format_args!(
                 "Create the first admin with this one-time link:\n  {}",
@@ -99,11 +105,7 @@ fn data_folder(args: &Args, project: &Project) -> Result<PathBuf> {
     Ok(data)
 }
 
-fn public_url(args: &Args, mut bound: SocketAddr) -> Result<Url> {
-    if let Some(url) = &args.public_url {
-        ensure!(matches!(url.scheme(), "http" | "https"), "--public-url must start with http:// or https://");
-        return Ok(url.clone());
-    }
+fn url_of(mut bound: SocketAddr) -> Result<Url> {
     if bound.ip().is_unspecified() {
         bound.set_ip(Ipv4Addr::LOCALHOST.into());
     }

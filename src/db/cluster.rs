@@ -47,7 +47,7 @@ impl Cluster {
 
     fn reach(data: &Path, may_join: bool) -> Result<Self> {
         let lock = File::create(data.join("postgres.lock"))?;
-        wait_for("the Postgres of another Casebook process to stop", || {
+        wait_for("the Postgres of another Casebook process to answer or stop", || {
             if lock.try_lock().is_ok() {
                 return Self::launch(data, &lock).map(Some);
             }
@@ -64,11 +64,13 @@ impl Cluster {
             create(&folder, &owner)?;
         }
         let version =
-            fs::read_to_string(folder.join("PG_VERSION")).context("the private Postgres folder is damaged")?;
+            fs::read_to_string(folder.join("PG_VERSION")).context("cannot read the private Postgres folder")?;
         let binaries = binaries(Some(version.trim()))?;
 
         // A socket's path is limited to about 100 bytes, which the data folder or TMPDIR may exceed.
-        let socket = tempfile::Builder::new().prefix("casebook-").tempdir_in("/tmp")?;
+        let parent = std::env::var_os("CASEBOOK_SOCKET_DIR").unwrap_or_else(|| "/tmp".into());
+        let socket = tempfile::Builder::new().prefix("casebook-").tempdir_in(parent);
+        let socket = socket.context("cannot make a folder for the database's socket")?;
         owner.take(socket.path())?;
         let socket_path = socket.path().to_string_lossy().into_owned();
         if let Ok(stale) = fs::read_to_string(data.join("postgres.socket")) {
@@ -157,7 +159,9 @@ fn binaries(major: Option<&str>) -> Result<PathBuf> {
     found.retain(|(version, _)| major.is_none_or(|major| major == version.to_string()));
     found.into_iter().max().map(|(_, folder)| folder).with_context(|| match major {
         Some(major) => format!(
-            "the private database was made by Postgres {major}, which is not installed\n  fix: install Postgres {major}"
+            "the private database was made by Postgres {major}, which is not installed\n  \
+             fix: install Postgres {major} again; it can stand beside a newer one\n  \
+             To move to the newest after that, run `casebook backup FILE`, then `casebook restore FILE --data NEW_FOLDER`."
         ),
         None => "Postgres is not installed\n  fix: run `make setup`, or set DATABASE_URL".to_owned(),
     })

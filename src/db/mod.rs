@@ -1,9 +1,11 @@
 //! Casebook's own Postgres: the schema, the queries and the private cluster. Everything here blocks.
 
+pub mod access_keys;
 pub mod attachments;
 pub mod audit;
 pub mod cases;
 mod cluster;
+pub mod dump;
 pub mod jobs;
 pub mod outbox;
 pub mod retention;
@@ -12,6 +14,7 @@ pub mod runs;
 mod schema;
 pub mod secrets;
 pub mod settings;
+mod tokens;
 pub mod users;
 pub mod versions;
 mod words;
@@ -28,6 +31,7 @@ use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 pub use cluster::Cluster;
 pub use diesel::r2d2::PoolError as Unreachable;
 pub use diesel::result::Error as QueryError;
+pub use tokens::{logins, password_links};
 pub use words::{Action, MailState, Role, RunKind, Status};
 
 pub type Conn = PgConnection;
@@ -65,9 +69,13 @@ impl Db {
     }
 }
 
+/// A server and a command may start together. The lock ends with the connection.
+fn lock_migrations(conn: &mut Conn) -> QueryResult<()> {
+    diesel::sql_query("SELECT pg_advisory_lock(hashtext('casebook migrations'))").execute(conn).map(drop)
+}
+
 fn migrate(conn: &mut Conn) -> anyhow::Result<()> {
-    // A server and a command may start together. The lock ends with the connection.
-    diesel::sql_query("SELECT pg_advisory_lock(hashtext('casebook migrations'))").execute(conn)?;
+    lock_migrations(conn)?;
     let known = MigrationSource::<Pg>::migrations(&MIGRATIONS).map_err(|error| anyhow!(error))?;
     let applied = conn.applied_migrations().map_err(|error| anyhow!(error))?;
     if applied.iter().any(|version| known.iter().all(|migration| migration.name().version() != *version)) {

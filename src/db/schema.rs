@@ -16,6 +16,8 @@ diesel::table! {
         role -> Text,
         password_hash -> Text,
         created_at -> Timestamptz,
+        disabled -> Bool,
+        signed_in_at -> Nullable<Timestamptz>,
     }
 }
 
@@ -43,6 +45,8 @@ diesel::table! {
         token_hash -> Bytea,
         user_id -> Int4,
         created_at -> Timestamptz,
+        name -> Text,
+        used_at -> Nullable<Timestamptz>,
     }
 }
 
@@ -55,6 +59,17 @@ diesel::table! {
         set_at -> Timestamptz,
     }
 }
+
+diesel::table! {
+    password_links (token_hash) {
+        token_hash -> Bytea,
+        user_id -> Int4,
+        expires_at -> Timestamptz,
+    }
+}
+
+diesel::joinable!(password_links -> users (user_id));
+diesel::allow_tables_to_appear_in_same_query!(password_links, users);
 
 diesel::table! {
     jobs {

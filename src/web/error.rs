@@ -24,6 +24,7 @@ impl ResponseError for AppError {
             Self::NoRevision => StatusCode::PRECONDITION_REQUIRED,
             Self::Conflict(_) => StatusCode::CONFLICT,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Throttled { .. } => StatusCode::TOO_MANY_REQUESTS,
             Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
@@ -60,7 +61,7 @@ pub fn present(response: ServiceResponse) -> ServiceResponse {
     };
     let urls = &site_of(request).urls;
     let is_navigation = !request.path().starts_with(&urls.to("/api/")) && text_of(request, "HX-Request").is_none();
-    let shown = match status {
+    let mut shown = match status {
         StatusCode::UNAUTHORIZED if is_navigation && request.method().is_safe() => {
             reply::see_other(&urls.with("/login", "next", request.uri().path_and_query().map_or("", |it| it.as_str())))
         }
@@ -76,5 +77,8 @@ pub fn present(response: ServiceResponse) -> ServiceResponse {
             answer.json(Refusal { error: message, problems: problems.to_vec() })
         }
     };
+    if let Some(AppError::Throttled { seconds }) = error.as_error() {
+        shown.headers_mut().insert(header::RETRY_AFTER, (*seconds).into());
+    }
     response.into_response(shown)
 }

@@ -3,15 +3,18 @@
 use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::StatusCode;
-use actix_web::{HttpRequest, HttpResponse, web};
+use actix_web::{HttpRequest, HttpResponse, ResponseError, web};
 use askama::Template;
 use serde::Deserialize;
 
-use super::guard::LOGIN_COOKIE;
+use super::guard::{LOGIN_COOKIE, client_of, cookie_of};
 use super::reply::{Reply, go_to, html, html_with, see_other};
 use super::visit::{Visit, blocking};
 use super::{Site, Urls};
-use crate::app::{AppError, LOGIN_LIFETIME, NewUser};
+use crate::app::{AppError, Attempt, LOGIN_LIFETIME, Login, NewUser};
+
+/// Outlives a login, so that strangers' guesses never keep this browser waiting.
+const BROWSER_COOKIE: &str = "casebook_browser";
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -41,30 +44,41 @@ struct SetupPage<'a> {
     problem: Option<&'a str>,
 }
 
-pub async fn show(site: web::Data<Site>, entered: web::Query<Entered>) -> Reply {
+pub async fn show(site: web::Data<Site>, request: HttpRequest, entered: web::Query<Entered>) -> Reply {
+    if site.proxies.vouched(&request)?.is_some() {
+        return Ok(onward(&site.urls, &entered.next));
+    }
     let app = site.app.clone();
     let has_admin = blocking(move || app.accounts.has_admin()).await?;
     html(&LoginPage { urls: &site.urls, entered: &entered, problem: None, has_admin })
 }
 
-pub async fn sign_in(site: web::Data<Site>, entered: web::Form<Entered>) -> Reply {
-    let (app, given) = (site.app.clone(), entered.clone());
-    match blocking(move || app.accounts.sign_in(&given.username, &given.password)).await? {
-        Some(token) => signed_in(&site.urls, token, &entered.next),
-        None => {
-            let problem = Some("The name or the password is wrong.");
-            html_with(
-                StatusCode::UNAUTHORIZED,
-                &LoginPage { urls: &site.urls, entered: &entered, problem, has_admin: true },
-            )
+pub async fn sign_in(site: web::Data<Site>, request: HttpRequest, entered: web::Form<Entered>) -> Reply {
+    let (app, given, address) = (site.app.clone(), entered.clone(), client_of(&request));
+    let mark = cookie_of(&request, BROWSER_COOKIE).unwrap_or_default();
+    let attempt = move || {
+        app.accounts.sign_in(&Attempt {
+            name: &given.username,
+            password: &given.password,
+            address,
+            browser_mark: &mark,
+        })
+    };
+    let (status, problem) = match blocking(attempt).await {
+        Ok(Some(login)) => return signed_in(&site.urls, login, &entered.next),
+        Ok(None) => (StatusCode::UNAUTHORIZED, "The name or the password is wrong.".to_owned()),
+        Err(refusal @ (AppError::Throttled { .. } | AppError::Forbidden(_))) => {
+            (refusal.status_code(), refusal.to_string())
         }
-    }
+        Err(error) => return Err(error),
+    };
+    html_with(status, &LoginPage { urls: &site.urls, entered: &entered, problem: Some(&problem), has_admin: true })
 }
 
 pub async fn sign_out(visit: Visit, request: HttpRequest) -> Reply {
-    let token = request.cookie(LOGIN_COOKIE).map(|cookie| cookie.value().to_owned()).unwrap_or_default();
+    let token = cookie_of(&request, LOGIN_COOKIE).unwrap_or_default();
     visit.call(move |app, _| app.accounts.sign_out(&token)).await?;
-    with_cookie(go_to(&visit.urls().to("/login")), visit.urls(), String::new(), Duration::ZERO)
+    with_cookie(go_to(&visit.urls().to("/login")), visit.urls(), Cookie::new(LOGIN_COOKIE, ""), Duration::ZERO)
 }
 
 pub async fn show_setup(site: web::Data<Site>, entered: web::Query<Entered>) -> Reply {
@@ -82,7 +96,7 @@ pub async fn finish_setup(site: web::Data<Site>, entered: web::Form<Entered>) ->
         )
     });
     match created.await {
-        Ok(token) => signed_in(&site.urls, token, ""),
+        Ok(login) => signed_in(&site.urls, login, ""),
         Err(AppError::BadInput(problem) | AppError::Conflict(problem)) => html_with(
             StatusCode::UNPROCESSABLE_ENTITY,
             &SetupPage { urls: &site.urls, entered: &entered, problem: Some(&problem) },
@@ -91,14 +105,27 @@ pub async fn finish_setup(site: web::Data<Site>, entered: web::Form<Entered>) ->
     }
 }
 
-fn signed_in(urls: &Urls, token: String, next: &str) -> Reply {
-    let next = if urls.is_own(next) { next.to_owned() } else { urls.to("/cases") };
-    with_cookie(see_other(&next), urls, token, Duration::seconds(LOGIN_LIFETIME.num_seconds()))
+pub fn signed_in(urls: &Urls, login: Login, next: &str) -> Reply {
+    keep_login(onward(urls, next), urls, login)
 }
 
-fn with_cookie(mut response: HttpResponse, urls: &Urls, token: String, lifetime: Duration) -> Reply {
-    let path = if urls.base().is_empty() { "/" } else { urls.base() };
-    let cookie = Cookie::build(LOGIN_COOKIE, token).path(path).http_only(true).secure(urls.is_https());
-    response.add_cookie(&cookie.same_site(SameSite::Lax).max_age(lifetime).finish()).map_err(anyhow::Error::from)?;
+fn onward(urls: &Urls, next: &str) -> HttpResponse {
+    see_other(&if urls.is_own(next) { next.to_owned() } else { urls.to("/cases") })
+}
+
+/// Has the browser keep a login.
+pub fn keep_login(response: HttpResponse, urls: &Urls, login: Login) -> Reply {
+    let lifetime = Duration::seconds(LOGIN_LIFETIME.num_seconds());
+    let response = with_cookie(response, urls, Cookie::new(LOGIN_COOKIE, login.token), lifetime)?;
+    with_cookie(response, urls, Cookie::new(BROWSER_COOKIE, login.browser_mark), Duration::days(365))
+}
+
+fn with_cookie(mut response: HttpResponse, urls: &Urls, mut cookie: Cookie<'_>, lifetime: Duration) -> Reply {
+    cookie.set_path(if urls.base().is_empty() { "/" } else { urls.base() }.to_owned());
+    cookie.set_http_only(true);
+    cookie.set_secure(urls.is_https());
+    cookie.set_same_site(SameSite::Lax);
+    cookie.set_max_age(lifetime);
+    response.add_cookie(&cookie).map_err(anyhow::Error::from)?;
     Ok(response)
 }

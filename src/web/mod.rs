@@ -7,8 +7,11 @@ mod cases;
 mod error;
 mod guard;
 mod inputs;
+mod log;
 mod login;
 mod openapi;
+mod password;
+mod proxy;
 mod reply;
 mod routes;
 mod runs;
@@ -26,6 +29,7 @@ use actix_web::dev::Server;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpServer, web};
 
+pub use proxy::{Proxies, ProxySignIn};
 pub use routes::{Access, Route, routes};
 pub use urls::Urls;
 
@@ -41,26 +45,33 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 struct Site {
     app: Arc<App>,
     urls: Urls,
+    proxies: Proxies,
+}
+
+fn security_headers(urls: &Urls) -> DefaultHeaders {
+    let headers = DefaultHeaders::new()
+        .add(("Content-Security-Policy", POLICY))
+        .add(("X-Content-Type-Options", "nosniff"))
+        .add(("Referrer-Policy", "same-origin"))
+        .add(("Cross-Origin-Resource-Policy", "same-origin"))
+        .add(("Cache-Control", "no-store"));
+    // Without `includeSubDomains`: the other names below this host are not ours to decide for.
+    if urls.is_https() { headers.add(("Strict-Transport-Security", "max-age=31536000")) } else { headers }
 }
 
 /// Serves until the app begins to stop.
-pub fn serve(app: Arc<App>, urls: Urls, listener: TcpListener) -> std::io::Result<Server> {
+pub fn serve(app: Arc<App>, urls: Urls, proxies: Proxies, listener: TcpListener) -> std::io::Result<Server> {
     let stopping = app.stopping().clone().cancelled_owned();
-    let site = web::Data::new(Site { app, urls });
+    let site = web::Data::new(Site { app, urls, proxies });
     let server = HttpServer::new(move || {
-        let headers = DefaultHeaders::new()
-            .add(("Content-Security-Policy", POLICY))
-            .add(("X-Content-Type-Options", "nosniff"))
-            .add(("Referrer-Policy", "same-origin"))
-            .add(("Cache-Control", "no-store"));
         let scope = routes().into_iter().fold(web::scope(site.urls.base()), Route::mount);
         actix_web::App::new()
             .app_data(site.clone())
             .app_data(web::PayloadConfig::new(LARGEST_BODY))
             .app_data(web::JsonConfig::default().limit(LARGEST_BODY).content_type_required(false))
             .wrap(actix_htmx::HtmxMiddleware)
-            .wrap(headers)
-            .wrap(tracing_actix_web::TracingLogger::default())
+            .wrap(security_headers(&site.urls))
+            .wrap(tracing_actix_web::TracingLogger::<log::RequestLog>::new())
             .route("/healthz", web::get().to(routes::health))
             .service(scope)
             .default_service(guard::guarded(web::to(routes::not_found), Access::Anyone))

@@ -41,6 +41,10 @@ impl Operation {
         self.parameters.extend(T::into_params(|| Some(ParameterIn::Query)).iter().map(|parameter| json!(parameter)));
     }
 
+    pub fn needs_header(&mut self, name: &str) {
+        self.parameters.push(json!({"name": name, "in": "header", "required": true, "schema": {"type": "string"}}));
+    }
+
     fn content<T: ToSchema>(&mut self, media: &str) -> Value {
         T::schemas(&mut self.schemas);
         json!({media: {"schema": T::schema()}})
@@ -161,7 +165,8 @@ pub async fn document(site: web::Data<Site>) -> Result<Json<Value>> {
 fn entry(route: &Route, operation: &Operation) -> Value {
     let parts = || route.path.split('/').skip(2);
     let in_path = parts().filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).map(|name| {
-        let kind = if matches!(name, "id" | "version" | "position") { "integer" } else { "string" };
+        let kind =
+            if matches!(name, "id" | "version" | "position") || name.ends_with("_id") { "integer" } else { "string" };
         json!({"name": name, "in": "path", "required": true, "schema": {"type": kind}})
     });
     let words: Vec<_> = route.path.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

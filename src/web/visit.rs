@@ -51,6 +51,10 @@ impl Visit {
         &self.caller.csrf_token
     }
 
+    pub fn can_sign_out(&self) -> bool {
+        self.caller.has_login
+    }
+
     pub fn can_edit(&self) -> bool {
         self.user().can(Role::Editor)
     }

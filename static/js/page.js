@@ -75,3 +75,9 @@ function showLocalTimes() {
 }
 showLocalTimes();
 on('htmx:load', 'body', showLocalTimes);
+
+// The clipboard's own interface needs https, which an intranet may not have.
+on('click', '[data-copies]', (button) => {
+  if (button.previousElementSibling instanceof HTMLInputElement) button.previousElementSibling.select();
+  if (document.execCommand('copy')) button.textContent = 'Copied';
+});

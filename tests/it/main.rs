@@ -1,6 +1,7 @@
 //! The one integration test binary.
 
 mod api;
+mod backup;
 mod browser_api;
 mod case_files_doc;
 mod check_and_list;
@@ -12,6 +13,7 @@ mod pages;
 mod project_files;
 mod project_git;
 mod project_tree;
+mod proxy;
 mod run_cases;
 mod run_command;
 mod run_fields;

@@ -7,7 +7,7 @@ use super::{Bulk, BulkEdit, Item, Task};
 use crate::app::editing::with_id;
 use crate::app::form::set_core_field;
 use crate::app::writer::Writer;
-use crate::app::{Action, App, AppError, Job, Result, Status, User};
+use crate::app::{Action, App, AppError, Job, Result, Role, Status, User};
 use crate::case::{Header, Node};
 use crate::db::{cases, jobs, users, versions};
 use crate::formats::yaml;
@@ -28,9 +28,14 @@ impl App {
             return Err(AppError::Unavailable(STOPPED.to_owned()));
         }
         job.status = Status::Running;
-        let user = users::by_id(&mut *self.db.conn()?, job.user_id)?;
+        let mut user = users::by_id(&mut *self.db.conn()?, job.user_id)?;
         let (mut touched, mut untold, mut reported) = (Vec::new(), 0, Instant::now());
         while job.done < job.total && !job.cancelled && !self.stopping.is_cancelled() {
+            if let Err(refusal) = user.require(Role::Editor) {
+                job.faults.push(refusal.to_string());
+                job.cancelled = true;
+                break;
+            }
             match self.do_item(&user, job.id, &bulk, job.done as usize) {
                 Ok(paths) => {
                     job.changed += i32::from(!paths.is_empty());
@@ -45,6 +50,7 @@ impl App {
             job.done += 1;
             if reported.elapsed() > REPORT_EVERY {
                 job.cancelled = jobs::report(&mut *self.db.conn()?, job)?;
+                user = users::by_id(&mut *self.db.conn()?, job.user_id)?;
                 reported = Instant::now();
             }
         }

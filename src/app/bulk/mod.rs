@@ -16,7 +16,7 @@ use crate::project::ProjectPath;
 pub const SETTABLE_FIELDS: [&str; 8] =
     ["priority", "type", "section", "portal", "project", "reference", "tags", "base_url"];
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum BulkEdit {
     /// An empty value removes the field.

@@ -44,6 +44,7 @@ impl App {
     }
 
     fn execute(&self, run: &Run, cancel: &CancellationToken, runtime: &Handle) -> Result<()> {
+        run.user.iter().try_for_each(|user| self.accounts.require_of(user, crate::app::Role::Editor))?;
         let plan = self.pin(run)?;
         let planned: Vec<Vec<PlannedStep>> = plan.cases.iter().map(|case| case.steps.clone()).collect();
         let settings = self.run_settings(run.id, &plan)?;

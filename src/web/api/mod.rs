@@ -1,5 +1,6 @@
 //! The JSON API. `docs/api.md` describes it.
 
+pub mod accounts;
 pub mod attachments;
 pub mod bulk;
 pub mod history;

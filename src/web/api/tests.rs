@@ -1,147 +1,268 @@
 //! Cases as JSON and as YAML.
 
+use std::future::{Ready, ready};
+
 use actix_multipart::Multipart;
-use actix_web::http::{StatusCode, header};
-use actix_web::{HttpRequest, HttpResponse, web};
-use serde::Deserialize;
+use actix_web::dev::Payload;
+use actix_web::http::header;
+use actix_web::web::{self, Json};
+use actix_web::{CustomizeResponder, FromRequest, HttpRequest, HttpResponse, Responder};
+use futures_util::future::LocalBoxFuture;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
 
 use super::Paging;
 use crate::app::{App, AppError, ListFilter, NewCase, OpenCase, Result, Row, User};
 use crate::case::Node;
 use crate::formats::LARGEST_FILE;
 use crate::project::{ProjectPath, Revision};
+use crate::run::Outcome;
 use crate::web::guard::text_of;
 use crate::web::inputs::{File, query, uploads};
-use crate::web::reply::{Reply, saved_as};
+use crate::web::openapi::{Described, Operation};
+use crate::web::reply::{Created, Download, saved_as};
 use crate::web::visit::Visit;
 
+/// An answer with the case's `ETag`.
+pub type Tagged<T> = Result<CustomizeResponder<T>>;
+
 /// The options of a write.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 pub struct Options {
+    /// The ticket that the change is for.
     bug: Option<String>,
     /// Where a new case goes.
+    #[param(value_type = String)]
     folder: ProjectPath,
+    /// A new case's file name.
     file: Option<String>,
+    /// An upload may take the place of a file.
     replace: bool,
 }
 
-pub async fn list(visit: Visit, request: HttpRequest, paging: web::Query<Paging>) -> Reply {
-    let (filter, (offset, limit)): (ListFilter, _) = (query(request.query_string())?, paging.window(100));
+#[derive(Serialize, ToSchema)]
+pub struct Cases {
+    total: usize,
+    tests: Vec<CaseSummary>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CaseSummary {
+    file: ProjectPath,
+    id: String,
+    title: String,
+    portal: Option<String>,
+    section: Option<String>,
+    project: Option<String>,
+    priority: Option<String>,
+    r#type: Option<String>,
+    reference: Option<String>,
+    tags: Vec<String>,
+    /// Of its last run.
+    verdict: Option<Outcome>,
+    blocked: bool,
+    duplicate_id: bool,
+    /// Why the file is invalid.
+    error: Option<String>,
+}
+
+/// The file's own keys.
+#[derive(Serialize, ToSchema)]
+#[schema(value_type = Object)]
+pub struct CaseDocument(Value);
+
+/// Where a case now is.
+#[derive(Serialize, ToSchema)]
+pub struct Placed {
+    file: ProjectPath,
+    id: String,
+    title: String,
+    version: i32,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Destination {
+    to: ProjectPath,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Trashed {
+    trash_id: i64,
+}
+
+pub struct Filter(ListFilter);
+
+impl FromRequest for Filter {
+    type Error = AppError;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(query(request.query_string()).map(Self))
+    }
+}
+
+impl Described for Filter {
+    fn describe(operation: &mut Operation) {
+        operation.reads_query::<ListFilter>();
+    }
+}
+
+/// The revision that a save is based on. `None` for `*`.
+pub struct IfMatch(Option<Revision>);
+
+impl FromRequest for IfMatch {
+    type Error = AppError;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        let revision = match text_of(request, "If-Match").map(str::trim) {
+            None => Err(AppError::NoRevision),
+            Some("*") => Ok(None),
+            // A compressing proxy makes the tag weak on its way out.
+            Some(tag) => tag.trim_start_matches("W/").trim_matches('"').parse().map(Some).map_err(|_| AppError::Stale),
+        };
+        ready(revision.map(Self))
+    }
+}
+
+impl Described for IfMatch {
+    fn describe(operation: &mut Operation) {
+        operation.needs_header("If-Match");
+    }
+}
+
+/// A case as JSON, to be parsed off the async threads.
+pub struct SentCase(web::Bytes);
+
+impl FromRequest for SentCase {
+    type Error = actix_web::Error;
+    type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let body = web::Bytes::from_request(request, payload);
+        Box::pin(async move { body.await.map(Self) })
+    }
+}
+
+impl Described for SentCase {
+    fn describe(operation: &mut Operation) {
+        operation.takes::<CaseDocument>("application/json");
+    }
+}
+
+impl SentCase {
+    fn document(&self) -> Result<Node> {
+        if self.0.len() > LARGEST_FILE {
+            return Err(AppError::TooLarge(format!("A case holds at most {} MiB.", LARGEST_FILE >> 20)));
+        }
+        let json = serde_json::from_slice(&self.0);
+        Ok(Node::from_json(&json.map_err(|error| AppError::BadInput(format!("The body is not JSON: {error}")))?))
+    }
+}
+
+pub async fn list(visit: Visit, Filter(filter): Filter, paging: web::Query<Paging>) -> Result<Json<Cases>> {
+    let (offset, limit) = paging.window(100);
     let page = visit.call(move |app, _| app.list(&filter, offset as usize, limit as usize)).await?;
-    Ok(HttpResponse::Ok()
-        .json(json!({"total": page.total, "tests": page.rows.iter().map(summary).collect::<Vec<_>>()})))
+    Ok(Json(Cases { total: page.total, tests: page.rows.iter().map(summary).collect() }))
 }
 
-fn summary(row: &Row) -> Value {
+fn summary(row: &Row) -> CaseSummary {
     let entry = &row.entry;
-    json!({
-        "file": entry.path, "id": entry.id, "title": entry.title, "portal": entry.portal, "section": entry.section,
-        "project": entry.project, "priority": entry.priority, "type": entry.kind, "reference": entry.reference,
-        "tags": entry.tags, "verdict": row.verdict, "blocked": entry.blocked, "duplicate_id": row.has_duplicate_id,
-        "error": entry.problem.as_ref().map(|problem| problem.in_file(&entry.path)),
-    })
+    CaseSummary {
+        file: entry.path.clone(),
+        id: entry.id.to_string(),
+        title: entry.title.to_string(),
+        portal: entry.portal.as_deref().map(str::to_owned),
+        section: entry.section.as_deref().map(str::to_owned),
+        project: entry.project.as_deref().map(str::to_owned),
+        priority: entry.priority.as_deref().map(str::to_owned),
+        r#type: entry.kind.as_deref().map(str::to_owned),
+        reference: entry.reference.as_deref().map(str::to_owned),
+        tags: entry.tags.iter().map(ToString::to_string).collect(),
+        verdict: row.verdict,
+        blocked: entry.blocked,
+        duplicate_id: row.has_duplicate_id,
+        error: entry.problem.as_ref().map(|problem| problem.in_file(&entry.path)),
+    }
 }
 
-pub async fn read(visit: Visit, File(path): File) -> Reply {
+pub async fn read(visit: Visit, File(path): File) -> Tagged<Json<CaseDocument>> {
     as_json(visit.call(move |app, user| app.open_case(user, &path)).await?)
 }
 
-fn as_json(case: OpenCase) -> Reply {
+fn as_json(case: OpenCase) -> Tagged<Json<CaseDocument>> {
     let json = match &case.document {
         Some(document) if document.is_absent() => json!({}),
         Some(document) => document.to_json(),
         None if case.problems.is_empty() => return Err(AppError::NotFound(format!("`{}` is not a case.", case.path))),
         None => return Err(AppError::Invalid(case.problems)),
     };
-    Ok(HttpResponse::Ok().insert_header(etag(case.revision)).json(json))
+    Ok(tagged(Json(CaseDocument(json)), case.revision))
 }
 
 pub async fn replace(
     visit: Visit,
-    request: HttpRequest,
     File(path): File,
+    IfMatch(expected): IfMatch,
     options: web::Query<Options>,
-    body: web::Bytes,
-) -> Reply {
-    let expected = match text_of(&request, "If-Match").ok_or(AppError::NoRevision)?.trim() {
-        "*" => None,
-        // A compressing proxy makes the tag weak on its way out.
-        tag => Some(tag.trim_start_matches("W/").trim_matches('"').parse().map_err(|_| AppError::Stale)?),
-    };
+    sent: SentCase,
+) -> Tagged<Json<CaseDocument>> {
     let saved = visit.call(move |app, user| {
-        app.save_document(user, &path, document_of(&body)?, expected, options.bug.as_deref())?;
+        app.save_document(user, &path, sent.document()?, expected, options.bug.as_deref())?;
         app.open_case(user, &path)
     });
     as_json(saved.await?)
 }
 
-pub async fn create(visit: Visit, options: web::Query<Options>, body: web::Bytes) -> Reply {
-    created(&visit, StatusCode::CREATED, move |app, user| {
+pub async fn create(visit: Visit, options: web::Query<Options>, sent: SentCase) -> Tagged<Created<Placed>> {
+    placed(&visit, Created, move |app, user| {
         let (name, bug) = (options.file.as_deref(), options.bug.as_deref());
-        app.create_case(user, &NewCase { folder: &options.folder, name, bug, environment: None }, document_of(&body)?)
+        app.create_case(user, &NewCase { folder: &options.folder, name, bug, environment: None }, sent.document()?)
     })
     .await
 }
 
-pub async fn upload(visit: Visit, options: web::Query<Options>, form: Multipart) -> Reply {
+pub async fn upload(visit: Visit, options: web::Query<Options>, form: Multipart) -> Tagged<Created<Placed>> {
     let (files, _) = uploads(form, LARGEST_FILE).await?;
-    created(&visit, StatusCode::CREATED, move |app, user| match files.as_slice() {
+    placed(&visit, Created, move |app, user| match files.as_slice() {
         [file] => app.upload(user, &options.folder, &file.name, &file.bytes, options.replace),
         _ => Err(AppError::BadInput("Send one file at a time.".to_owned())),
     })
     .await
 }
 
-pub async fn duplicate(visit: Visit, File(path): File) -> Reply {
-    created(&visit, StatusCode::CREATED, move |app, user| app.duplicate(user, &path)).await
+pub async fn duplicate(visit: Visit, File(path): File) -> Tagged<Created<Placed>> {
+    placed(&visit, Created, move |app, user| app.duplicate(user, &path)).await
 }
 
-#[derive(Deserialize)]
-pub struct Destination {
-    to: ProjectPath,
+pub async fn rename(visit: Visit, File(path): File, destination: Json<Destination>) -> Tagged<Json<Placed>> {
+    placed(&visit, Json, move |app, user| app.rename(user, &path, &destination.to)).await
 }
 
-pub async fn rename(visit: Visit, File(path): File, destination: web::Json<Destination>) -> Reply {
-    created(&visit, StatusCode::OK, move |app, user| app.rename(user, &path, &destination.to)).await
+pub async fn delete(visit: Visit, File(path): File) -> Result<Json<Trashed>> {
+    Ok(Json(Trashed { trash_id: visit.call(move |app, user| app.delete_case(user, &path)).await? }))
 }
 
-pub async fn delete(visit: Visit, File(path): File) -> Reply {
-    let id = visit.call(move |app, user| app.delete_case(user, &path)).await?;
-    Ok(HttpResponse::Ok().json(json!({"trash_id": id})))
-}
-
-pub async fn export(visit: Visit, File(path): File) -> Reply {
+pub async fn export(visit: Visit, File(path): File) -> Tagged<Download> {
     let case = visit.call(move |app, user| app.open_case(user, &path)).await?;
-    let mut response = HttpResponse::Ok();
-    Ok(response
-        .content_type("application/yaml")
-        .insert_header(saved_as(case.path.name()))
-        .insert_header(etag(case.revision))
-        .body(case.bytes))
+    let mut file = HttpResponse::Ok();
+    let file = file.content_type("application/yaml").insert_header(saved_as(case.path.name())).body(case.bytes);
+    Ok(tagged(Download(file), case.revision))
 }
 
 /// Answers with where a case now is.
-pub async fn created(
+pub async fn placed<T: Responder>(
     visit: &Visit,
-    status: StatusCode,
+    answer: fn(Placed) -> T,
     place: impl FnOnce(&App, &User) -> Result<ProjectPath> + Send + 'static,
-) -> Reply {
+) -> Tagged<T> {
     let case = visit.call(move |app, user| app.open_case(user, &place(app, user)?)).await?;
-    let body = json!({"file": case.path, "id": case.header.id, "title": case.header.title, "version": case.version});
-    Ok(HttpResponse::build(status).insert_header(etag(case.revision)).json(body))
+    let placed = Placed { file: case.path, id: case.header.id, title: case.header.title, version: case.version };
+    Ok(tagged(answer(placed), case.revision))
 }
 
-fn etag(revision: Revision) -> (header::HeaderName, String) {
-    (header::ETAG, format!("\"{revision}\""))
-}
-
-fn document_of(body: &[u8]) -> Result<Node> {
-    if body.len() > LARGEST_FILE {
-        return Err(AppError::TooLarge(format!("A case holds at most {} MiB.", LARGEST_FILE >> 20)));
-    }
-    let json =
-        serde_json::from_slice(body).map_err(|error| AppError::BadInput(format!("The body is not JSON: {error}")))?;
-    Ok(Node::from_json(&json))
+fn tagged<T: Responder>(answer: T, revision: Revision) -> CustomizeResponder<T> {
+    answer.customize().insert_header((header::ETAG, format!("\"{revision}\"")))
 }

@@ -1,13 +1,12 @@
 //! The trash.
 
-use actix_web::http::StatusCode;
 use actix_web::web::{self, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Paging;
+use super::tests::{Placed, Tagged, placed};
 use crate::app::{Result, TrashedCase};
-use crate::web::reply::Reply;
 use crate::web::visit::Visit;
 
 #[derive(Serialize, ToSchema)]
@@ -27,8 +26,8 @@ pub async fn list(visit: Visit, paging: web::Query<Paging>) -> Result<Json<Trash
     Ok(Json(Trash { total, tests }))
 }
 
-pub async fn restore(visit: Visit, id: web::Path<i64>) -> Reply {
-    super::tests::created(&visit, StatusCode::OK, move |app, user| app.untrash(user, *id)).await
+pub async fn restore(visit: Visit, id: web::Path<i64>) -> Tagged<Json<Placed>> {
+    placed(&visit, Json, move |app, user| app.untrash(user, *id)).await
 }
 
 pub async fn empty(visit: Visit) -> Result<Json<Emptied>> {

@@ -1,9 +1,12 @@
 //! The Settings pages. Each extends `settings/frame.html`, and names its tab in a constant `TAB`.
 
+pub mod account;
+pub mod audit;
 pub mod environments;
 pub mod git;
 pub mod project;
 pub mod secrets;
+pub mod users;
 
 use askama::Template;
 
@@ -14,10 +17,13 @@ use crate::app::{Reached, Role};
 /// Each tab's route and label, and the least role that sees it.
 const TABS: &[(&str, &str, Role)] = &[
     // One a line, in the order shown.
+    ("/settings/account", "Account", Role::Viewer),
+    ("/settings/users", "Users", Role::Admin),
     ("/settings/project", "Project", Role::Admin),
     ("/settings/environments", "Environments", Role::Admin),
     ("/settings/secrets", "Secrets", Role::Admin),
     ("/settings/git", "Git", Role::Admin),
+    ("/settings/audit", "Audit", Role::Admin),
 ];
 
 pub fn tabs(visit: &Visit) -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -1,3 +1,4 @@
+use casebook::app::Role;
 use casebook::web::{Access, routes};
 use reqwest::Method;
 use serde_json::json;
@@ -5,6 +6,22 @@ use serde_json::json;
 use crate::support::site::{Answer, PASSWORD, PEOPLE, TestSite};
 
 const CASE: (&str, &str) = ("a.yaml", "title: First\n");
+
+/// A route cannot be listed without a role. To be open to all, it must also be named here.
+const OPEN_TO_ALL: &[&str] = &[
+    "",
+    "/",
+    "/healthz",
+    "/static/{edition}/{name:.+}",
+    "/login",
+    "/setup",
+    "/forgot",
+    "/password",
+    "/api/openapi.json",
+    "/api/password",
+    "/api/password/forgot",
+];
+const VIEWERS_MAY_POST: &[&str] = &["/logout", "/list/export", "/settings/account/", "/api/account/"];
 
 #[tokio::test]
 async fn every_route_keeps_to_its_role() {
@@ -23,14 +40,25 @@ async fn every_route_keeps_to_its_role() {
             .await
             .status
         };
-        let Access::Role(needed) = route.access else { continue };
+        let Access::Role(needed) = route.access else {
+            assert!(OPEN_TO_ALL.contains(&route.path), "{} {path} has no role", route.method);
+            for api in PEOPLE.map(|(name, _)| site.api(name)).into_iter().chain([site.nobody()]) {
+                assert!(ask(api).await < 500, "{} {path}", route.method);
+            }
+            continue;
+        };
         assert_eq!(ask(site.nobody()).await, 401, "{} {path}", route.method);
         for (name, role) in PEOPLE {
             let status = ask(site.api(name)).await;
             assert_eq!(status == 403, role < needed, "{name}: {} {path} gave {status}", route.method);
             assert!(status < 500 && status != 401, "{name}: {} {path} gave {status}", route.method);
         }
-        assert!(route.method.is_safe() || needed > PEOPLE[3].1 || ["/logout", "/list/export"].contains(&route.path));
+        let is_for_viewers = VIEWERS_MAY_POST.iter().any(|start| route.path.starts_with(start));
+        assert!(
+            route.method.is_safe() || needed > Role::Viewer || is_for_viewers,
+            "a viewer may {} {path}",
+            route.method
+        );
     }
     assert_eq!(site.project.read("a.yaml"), CASE.1);
 }

@@ -1,6 +1,7 @@
 //! The server, as scripts use it.
 
 mod access;
+mod accounts;
 mod attachments;
 mod bulk;
 mod cases;

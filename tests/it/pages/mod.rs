@@ -1,5 +1,6 @@
 //! The pages, as people use them in Chromium.
 
+mod accounts;
 mod form;
 mod git;
 mod list;

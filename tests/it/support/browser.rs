@@ -4,7 +4,9 @@ use std::ops::Deref;
 
 use casebook::browser::{Address, Browser, Done, Page, Result, Target};
 use casebook::case::DEFAULT_TIMEOUT;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use super::nginx;
 
 /// Starting one takes about a tenth of a second. It needs a Tokio runtime whose thread the test does not block.
 pub struct Tab {
@@ -32,6 +34,9 @@ impl Tab {
     pub async fn at(url: &str) -> Self {
         let browser = Browser::launch().await.unwrap();
         let tab = Self { page: browser.new_page().await.unwrap(), _browser: browser };
+        if url.starts_with("https://127.0.0.1:") {
+            tab.command("Security.setIgnoreCertificateErrors", json!({"ignore": true})).await.unwrap();
+        }
         tab.open(url).await;
         tab
     }
@@ -73,7 +78,9 @@ impl Tab {
         done(self.page.expect_value(target, value).await);
     }
 
-    pub async fn is_at(&self, path: &str) {
+    /// `route` is without the site's sub-path.
+    pub async fn is_at(&self, route: &str) {
+        let path = &format!("{}{route}", if nginx::is_before_every_site() { nginx::BASE } else { "" });
         done(self.page.expect_url(Address { written: path, base: None }, DEFAULT_TIMEOUT).await);
     }
 

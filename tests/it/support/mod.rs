@@ -1,9 +1,11 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
 pub mod browser;
+pub mod nginx;
 pub mod pages;
 pub mod site;
 pub mod smtp;
+pub mod visitor;
 
 use std::fs;
 use std::path::Path;

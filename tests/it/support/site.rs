@@ -18,6 +18,7 @@ use tempfile::TempDir;
 
 use super::TempProject;
 use super::browser::Tab;
+use super::nginx::{self, Nginx};
 
 pub const PASSWORD: &str = "correct horse";
 pub const PEOPLE: [(&str, Role); 4] =
@@ -41,7 +42,7 @@ static SHARED: LazyLock<Shared> = LazyLock::new(|| {
     let key_of = |(name, role): (&str, Role)| {
         let email = format!("{}@example.com", name.to_lowercase());
         accounts.add_user(&NewUser { name, email: &email, password: PASSWORD }, role).unwrap();
-        accounts.create_key(name).unwrap()
+        accounts.create_key(name, "Tests").unwrap()
     };
     let keys = PEOPLE.map(key_of).to_vec();
     drop(accounts);
@@ -72,6 +73,8 @@ pub struct Server {
     child: Child,
     /// Without its last slash.
     pub url: String,
+    /// Where it listens.
+    pub address: String,
     /// What it printed until it was ready.
     pub printed: String,
 }
@@ -83,16 +86,23 @@ impl Server {
         for line in BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap) {
             printed += &format!("{line}\n");
             if let Some(url) = line.strip_prefix("Casebook is ready at ") {
-                return Self { child, url: url.trim_end_matches('/').to_owned(), printed };
+                let url = url.trim_end_matches('/').to_owned();
+                let address = printed.lines().find_map(|line| line.strip_prefix("Listens: "));
+                let address = address.unwrap_or(url.trim_start_matches("http://")).to_owned();
+                return Self { child, url, address, printed };
             }
         }
         panic!("the server ended with {:?} after:\n{printed}", child.wait());
     }
 
-    pub fn stop(&mut self, signal: Signal) -> std::process::ExitStatus {
+    pub fn signal(&mut self, signal: Signal) {
         if self.child.try_wait().unwrap().is_none() {
             kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
         }
+    }
+
+    pub fn stop(&mut self, signal: Signal) -> std::process::ExitStatus {
+        self.signal(signal);
         self.child.wait().unwrap()
     }
 }
@@ -104,6 +114,7 @@ impl Drop for Server {
 }
 
 pub struct TestSite {
+    pub nginx: Option<Nginx>,
     pub server: Server,
     pub project: TempProject,
     pub data: TempDir,
@@ -125,20 +136,35 @@ impl TestSite {
 
     /// `arguments` are further ones for `serve`.
     pub fn serving(project: TempProject, arguments: &[&str]) -> Self {
+        match nginx::is_before_every_site() {
+            true => Self::behind(nginx::EXAMPLE, project, arguments),
+            false => Self::start(project, arguments),
+        }
+    }
+
+    /// At `/qa` with TLS, behind nginx with this configuration.
+    pub fn behind(example: &str, project: TempProject, arguments: &[&str]) -> Self {
+        let port = nginx::free_port();
+        let public_url = format!("https://127.0.0.1:{port}{}", nginx::BASE);
+        let site = Self::start(project, &[&["--public-url", &public_url], arguments].concat());
+        Self { nginx: Some(Nginx::start(example, port, &site.server.address)), ..site }
+    }
+
+    fn start(project: TempProject, arguments: &[&str]) -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         let name = format!("site_{}", NEXT.fetch_add(1, Ordering::Relaxed));
         sql(SHARED.cluster.url(), &format!("CREATE DATABASE {name} TEMPLATE people"));
         let (data, database_url) = (TempDir::new().unwrap(), database_url(&SHARED.cluster, &name));
         let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
         let server = Server::start(serve(&project, &data, &database_url, &arguments, "127.0.0.1:0"));
-        Self { server, project, data, database_url, arguments }
+        Self { nginx: None, server, project, data, database_url, arguments }
     }
 
     /// Stops the server with `signal`, does something meanwhile, and starts it again at the same address.
     pub fn restart(&mut self, signal: Signal, meanwhile: impl FnOnce(&TempProject)) {
         self.server.stop(signal);
         meanwhile(&self.project);
-        let address = self.server.url.trim_start_matches("http://");
+        let address = &self.server.address;
         self.server = Server::start(serve(&self.project, &self.data, &self.database_url, &self.arguments, address));
     }
 
@@ -235,8 +261,15 @@ impl Api {
             .pool_max_idle_per_host(0)
             .redirect(reqwest::redirect::Policy::none())
             .no_proxy()
-            .tls_certs_only([]);
+            .tls_certs_only(
+                url.starts_with("https").then(|| reqwest::Certificate::from_pem(&nginx::IDENTITY).unwrap()),
+            );
         Self { client: client.build().unwrap(), url: url.to_owned(), key: key.map(str::to_owned) }
+    }
+
+    /// The same person at another server.
+    pub fn at(&self, url: &str) -> Self {
+        Self::new(url, self.key.as_deref())
     }
 
     pub fn request(&self, method: Method, route: &str) -> RequestBuilder {
