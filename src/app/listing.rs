@@ -93,7 +93,7 @@ impl App {
     }
 
     pub fn choices(&self) -> Result<Choices> {
-        let runs = runs::recent(&mut *self.db.conn()?, None, RUNS_TO_FILTER_BY)?;
+        let runs = runs::matching(&mut *self.db.conn()?, &runs::RunFilter::default(), RUNS_TO_FILTER_BY)?;
         Ok(Choices { facets: self.facets(), runs: runs.into_iter().map(|run| (run.id, run.title)).collect() })
     }
 

@@ -18,6 +18,7 @@ mod listing;
 mod mail;
 mod masking;
 mod opening;
+mod overview;
 mod runs;
 mod settings;
 mod store;
@@ -47,7 +48,12 @@ pub use history::{DiffLine, HistoryEntry, VersionDiff};
 pub use listing::{Choices, ListFilter, ListPage, Row};
 pub use mail::Surroundings;
 pub use opening::{OpenCase, Panels};
-pub use runs::{CaseReport, RunReport, RunRequest, RunSummary, ShownStep};
+pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter, Rate};
+pub use runs::{
+    CaseReport, Comparison, FailureGroup, Finding, Findings, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
+    MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
+    Triage, can_be_settled,
+};
 pub use settings::{EnvironmentSettings, Reached, Retention, SettingsFile, StoredSecret};
 pub use store::Store;
 pub use trash::TrashedCase;
@@ -60,9 +66,11 @@ pub use crate::db::access_keys::AccessKey;
 pub use crate::db::attachments::Attachment;
 pub use crate::db::audit::{AuditEvent, AuditFilter};
 pub use crate::db::jobs::Job;
-pub use crate::db::run_cases::{Execution, RunCase};
+pub use crate::db::run_cases::{CaseFilter, Execution, Only, RunCase};
+pub use crate::db::runs::{RunFilter, RunState};
+pub use crate::db::triage::{Mark, Quarantine};
 pub use crate::db::users::{Account, User};
-pub use crate::db::{Action, Role, RunKind, Status};
+pub use crate::db::{Action, Cause, Role, RunKind, Status};
 use crate::project::{Index, Project};
 
 /// Hears how far a long start has come: what is being done, how many are done, and of how many.
@@ -85,6 +93,7 @@ pub struct App {
     bells: jobs::Bells,
     builds: builds::Stamps,
     live_runs: runs::LiveRuns,
+    overview: overview::Kept,
     stopping: CancellationToken,
 }
 
@@ -119,6 +128,7 @@ impl App {
             bells: jobs::Bells::default(),
             builds,
             live_runs: runs::LiveRuns::default(),
+            overview: overview::Kept::default(),
             stopping: CancellationToken::new(),
         });
         app.catch_up_with_disk(progress)?;

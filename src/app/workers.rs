@@ -43,6 +43,7 @@ impl Workers {
         workers.spawn("retention", |app| {
             app.work_every(HOUR, &app.bells.retention, || app.remove_expired().map(|()| false))
         })?;
+        runtime.spawn(super::overview::keep_fresh(app.clone()));
         runtime.spawn(builds::stamp_versions(app.clone(), stamps));
         Ok(workers)
     }

@@ -9,6 +9,7 @@ mod merge;
 mod model;
 mod node;
 mod problem;
+pub mod references;
 mod spelling;
 mod step;
 mod typing;

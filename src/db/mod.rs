@@ -8,13 +8,16 @@ mod cluster;
 pub mod dump;
 pub mod jobs;
 pub mod outbox;
+pub mod results;
 pub mod retention;
+pub mod rollups;
 pub mod run_cases;
 pub mod runs;
 mod schema;
 pub mod secrets;
 pub mod settings;
 mod tokens;
+pub mod triage;
 pub mod users;
 pub mod versions;
 mod words;
@@ -32,7 +35,7 @@ pub use cluster::Cluster;
 pub use diesel::r2d2::PoolError as Unreachable;
 pub use diesel::result::Error as QueryError;
 pub use tokens::{logins, password_links};
-pub use words::{Action, MailState, Role, RunKind, Status};
+pub use words::{Action, Cause, MailState, Role, RunKind, Status};
 
 pub type Conn = PgConnection;
 

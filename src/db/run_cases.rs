@@ -1,26 +1,92 @@
 //! Each case's part in a run.
 
 use chrono::{DateTime, Utc};
+use diesel::pg::Pg;
 use diesel::prelude::*;
 use diesel::sql_types::{Array, BigInt, Bytea, Nullable, Text};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::schema::{cases, run_cases, runs, users};
 use super::{Conn, storable};
 use crate::run::Outcome;
 
-#[derive(Debug, Clone, Queryable, Selectable)]
+#[derive(Debug, Clone, Queryable, Selectable, Serialize, ToSchema)]
 #[diesel(table_name = run_cases)]
 pub struct RunCase {
     pub position: i32,
+    #[serde(skip)]
     pub case_id: Option<i64>,
+    #[serde(skip)]
+    pub case_key: String,
     pub version: Option<i32>,
+    /// Empty for an uploaded test that fits no case.
     pub file: String,
+    #[serde(rename = "id")]
     pub test_id: String,
     pub title: String,
-    /// `None` until the case has ended.
+    /// Absent until the case has ended.
     pub verdict: Option<String>,
     pub duration_ms: i64,
     pub message: String,
+    /// The same for failures that are the same.
+    #[serde(rename = "group")]
+    pub signature: Option<String>,
+    /// Present when the failure is a known one.
+    pub mark_id: Option<i64>,
+    /// The reason, if the case did not pass while it was in quarantine.
+    pub quarantine: Option<String>,
+}
+
+/// A part of a run's cases.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Only {
+    /// Failed, blocked or inconclusive.
+    Failures,
+    New,
+    Known,
+    Quarantined,
+    Unmatched,
+    /// Without a verdict yet.
+    Open,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+pub struct CaseFilter {
+    /// Leaves out what is in quarantine, as the run's counts do.
+    #[param(value_type = Option<String>)]
+    pub verdict: Option<Outcome>,
+    #[param(inline)]
+    pub only: Option<Only>,
+    /// The signature of a group of failures.
+    pub group: Option<String>,
+}
+
+impl CaseFilter {
+    pub fn only(only: Only) -> Self {
+        Self { only: Some(only), ..Self::default() }
+    }
+
+    fn query(&self, run_id: i64) -> run_cases::BoxedQuery<'static, Pg> {
+        let mut query = run_cases::table.filter(run_cases::run_id.eq(run_id)).into_boxed();
+        let (is_failure, is_counted) = (run_cases::signature.is_not_null(), run_cases::quarantine.is_null());
+        if let Some(verdict) = self.verdict {
+            query = query.filter(run_cases::verdict.eq(verdict.as_str())).filter(is_counted);
+        }
+        if let Some(group) = &self.group {
+            query = query.filter(run_cases::signature.eq(storable(group)));
+        }
+        match self.only {
+            None => query,
+            Some(Only::Failures) => query.filter(is_failure),
+            Some(Only::New) => query.filter(is_failure.and(is_counted).and(run_cases::mark_id.is_null())),
+            Some(Only::Known) => query.filter(is_failure.and(is_counted).and(run_cases::mark_id.is_not_null())),
+            Some(Only::Quarantined) => query.filter(is_failure.and(run_cases::quarantine.is_not_null())),
+            Some(Only::Unmatched) => query.filter(run_cases::file.eq("")),
+            Some(Only::Open) => query.filter(run_cases::verdict.is_null()),
+        }
+    }
 }
 
 impl RunCase {
@@ -36,79 +102,80 @@ impl Execution {
 }
 
 /// One of a case's past runs.
-#[derive(Debug, Queryable)]
+#[derive(Debug, Queryable, Serialize, ToSchema)]
 pub struct Execution {
+    #[serde(rename = "id")]
     pub run_id: i64,
     pub position: i32,
     pub verdict: Option<String>,
     pub duration_ms: i64,
     pub version: Option<i32>,
     pub at: DateTime<Utc>,
+    #[serde(rename = "env")]
     pub environment: Option<String>,
     pub user: Option<String>,
 }
 
 /// What is known of a case before it runs.
-pub struct Listed<'a> {
-    pub file: &'a str,
-    pub test_id: &'a str,
-    pub title: &'a str,
+#[derive(Default)]
+pub struct Listed {
+    pub file: String,
+    pub test_id: String,
+    pub title: String,
+    pub project: String,
+    pub section: String,
     /// Known once the run has taken the file.
-    pub revision: Option<&'a [u8]>,
+    pub revision: Option<Vec<u8>>,
 }
 
 /// Lists a run's cases in order, or brings the list up to date, linking each to the version with its revision.
-pub fn list(conn: &mut Conn, run_id: i64, listed: &[Listed<'_>]) -> QueryResult<()> {
+pub fn list(conn: &mut Conn, run_id: i64, listed: &[Listed]) -> QueryResult<()> {
+    let texts = |text: fn(&Listed) -> &str| listed.iter().map(|case| storable(text(case))).collect::<Vec<_>>();
     diesel::sql_query(include_str!("list_run_cases.sql"))
         .bind::<BigInt, _>(run_id)
-        .bind::<Array<Text>, _>(listed.iter().map(|case| case.file).collect::<Vec<_>>())
-        .bind::<Array<Text>, _>(listed.iter().map(|case| storable(case.test_id)).collect::<Vec<_>>())
-        .bind::<Array<Text>, _>(listed.iter().map(|case| storable(case.title)).collect::<Vec<_>>())
-        .bind::<Array<Nullable<Bytea>>, _>(listed.iter().map(|case| case.revision).collect::<Vec<_>>())
+        .bind::<Array<Text>, _>(texts(|case| &case.file))
+        .bind::<Array<Text>, _>(texts(|case| &case.test_id))
+        .bind::<Array<Text>, _>(texts(|case| &case.title))
+        .bind::<Array<Nullable<Bytea>>, _>(listed.iter().map(|case| case.revision.as_deref()).collect::<Vec<_>>())
+        .bind::<Array<Text>, _>(texts(|case| &case.project))
+        .bind::<Array<Text>, _>(texts(|case| &case.section))
         .execute(conn)?;
     Ok(())
 }
 
-pub struct Ending<'a> {
-    pub verdict: &'a str,
-    pub duration_ms: i64,
-    pub message: &'a str,
-    pub steps: &'a str,
-}
-
-/// Ends the case at `position`, or with `None` all that are still open. Gives how many it ended.
-pub fn end(conn: &mut Conn, run_id: i64, position: Option<i32>, ending: &Ending<'_>) -> QueryResult<usize> {
-    let positions = position.map_or((0, i32::MAX), |position| (position, position));
-    let open = run_cases::table.filter(run_cases::run_id.eq(run_id)).filter(run_cases::verdict.is_null());
-    diesel::update(open.filter(run_cases::position.between(positions.0, positions.1)))
-        .set((
-            run_cases::verdict.eq(ending.verdict),
-            run_cases::duration_ms.eq(ending.duration_ms),
-            run_cases::message.eq(storable(ending.message)),
-            run_cases::steps.eq(ending.steps),
-        ))
-        .execute(conn)
-}
-
 /// Where the cases of a run are now, in the run's order: a rename since is followed.
 pub fn present_files(conn: &mut Conn, run_id: i64) -> QueryResult<Vec<String>> {
+    Ok(present_files_and_failures(conn, run_id)?.into_iter().map(|(file, _)| file).collect())
+}
+
+/// As [`present_files`], each with whether it failed, was blocked or is inconclusive.
+pub fn present_files_and_failures(conn: &mut Conn, run_id: i64) -> QueryResult<Vec<(String, bool)>> {
     let rows = run_cases::table.left_join(cases::table).filter(run_cases::run_id.eq(run_id)).order(run_cases::position);
-    let files: Vec<(String, Option<String>)> = rows.select((run_cases::file, cases::file.nullable())).load(conn)?;
-    Ok(files.into_iter().map(|(then, now)| now.unwrap_or(then)).collect())
+    let columns = (run_cases::file, cases::file.nullable(), run_cases::signature.is_not_null());
+    let files: Vec<(String, Option<String>, bool)> = rows.filter(run_cases::file.ne("")).select(columns).load(conn)?;
+    Ok(files.into_iter().map(|(then, now, is_failure)| (now.unwrap_or(then), is_failure)).collect())
 }
 
-pub fn page(conn: &mut Conn, run_id: i64, verdict: Option<&str>, offset: i64, limit: i64) -> QueryResult<Vec<RunCase>> {
-    let mut query = run_cases::table.filter(run_cases::run_id.eq(run_id)).into_boxed();
-    if let Some(verdict) = verdict {
-        query = query.filter(run_cases::verdict.eq(verdict));
-    }
-    query.order(run_cases::position).select(RunCase::as_select()).offset(offset).limit(limit).load(conn)
+pub fn page(conn: &mut Conn, run_id: i64, filter: &CaseFilter, offset: i64, limit: i64) -> QueryResult<Vec<RunCase>> {
+    filter.query(run_id).order(run_cases::position).select(RunCase::as_select()).offset(offset).limit(limit).load(conn)
 }
 
-/// The cases in a range of positions, each with its steps as JSON.
-pub fn with_steps(conn: &mut Conn, run_id: i64, first: i32, last: i32) -> QueryResult<Vec<(RunCase, String)>> {
-    let range = run_cases::table.filter(run_cases::run_id.eq(run_id)).filter(run_cases::position.between(first, last));
-    range.order(run_cases::position).select((RunCase::as_select(), run_cases::steps)).load(conn)
+pub fn all(conn: &mut Conn, run_id: i64, filter: &CaseFilter) -> QueryResult<Vec<RunCase>> {
+    page(conn, run_id, filter, 0, i64::MAX)
+}
+
+pub fn positions(conn: &mut Conn, run_id: i64, filter: &CaseFilter) -> QueryResult<Vec<i32>> {
+    filter.query(run_id).order(run_cases::position).select(run_cases::position).load(conn)
+}
+
+pub fn count(conn: &mut Conn, run_id: i64, filter: &CaseFilter) -> QueryResult<usize> {
+    Ok(filter.query(run_id).count().get_result::<i64>(conn)? as usize)
+}
+
+/// The cases at some positions, each with its result as JSON.
+pub fn with_results(conn: &mut Conn, run_id: i64, positions: &[i32]) -> QueryResult<Vec<(RunCase, Option<String>)>> {
+    let rows = run_cases::table.filter(run_cases::run_id.eq(run_id)).filter(run_cases::position.eq_any(positions));
+    rows.order(run_cases::position).select((RunCase::as_select(), run_cases::result)).load(conn)
 }
 
 /// A case's latest runs, newest first; `user_id` narrows them to one person's.

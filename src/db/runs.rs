@@ -1,12 +1,15 @@
 //! Runs, which are their own queue.
 
 use chrono::{DateTime, Utc};
-use diesel::dsl::now;
+use diesel::dsl::{not, now, sql};
+use diesel::expression::SqlLiteral;
 use diesel::prelude::*;
-use diesel::sql_types::BigInt;
+use diesel::sql_types::{Nullable, Text};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::schema::{runs, users};
-use super::{Conn, RunKind, Status};
+use super::{Conn, Role, RunKind, Status, storable};
 
 #[derive(Debug, Clone, Queryable, Selectable)]
 pub struct Run {
@@ -16,10 +19,13 @@ pub struct Run {
     pub status: Status,
     #[diesel(select_expression = users::name.nullable())]
     pub user: Option<String>,
+    #[diesel(select_expression = sql::<Nullable<Text>>("(SELECT name FROM users WHERE id = runs.assignee_id)"))]
+    #[diesel(select_expression_type = SqlLiteral<Nullable<Text>>)]
+    pub assignee: Option<String>,
     pub plan: Option<String>,
     pub kind: RunKind,
     pub total: i32,
-    /// A map from verdict to the number of cases that have it.
+    /// A map from verdict to the number of cases that have it. Failures in quarantine are under `quarantined`.
     pub counts: serde_json::Value,
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
@@ -77,16 +83,29 @@ pub fn describe(conn: &mut Conn, id: i64, environment: Option<&str>, total: i32)
     Ok(())
 }
 
-/// Adds `more` cases to the count of a verdict.
-pub fn count(conn: &mut Conn, id: i64, verdict: &str, more: usize) -> QueryResult<()> {
-    diesel::sql_query(
-        "UPDATE runs SET counts = counts || jsonb_build_object($2, coalesce((counts -> $2)::bigint, 0) + $3) WHERE id = $1",
-    )
-    .bind::<BigInt, _>(id)
-    .bind::<diesel::sql_types::Text, _>(verdict)
-    .bind::<BigInt, _>(more as i64)
-    .execute(conn)?;
-    Ok(())
+pub fn assign(conn: &mut Conn, id: i64, assignee: Option<i32>) -> QueryResult<()> {
+    diesel::update(runs::table.find(id)).set(runs::assignee_id.eq(assignee)).execute(conn).map(drop)
+}
+
+pub fn assignees(conn: &mut Conn) -> QueryResult<Vec<String>> {
+    users::table
+        .filter(users::role.ne(Role::Viewer).and(not(users::disabled)))
+        .order(users::name_key)
+        .select(users::name)
+        .load(conn)
+}
+
+/// The last finished run before this one of the same plan, or without a plan the same title, on the same environment.
+pub fn previous(conn: &mut Conn, run: &Run) -> QueryResult<Option<i64>> {
+    let earlier = runs::table
+        .filter(runs::id.lt(run.id).and(runs::status.eq(Status::Done)).and(runs::kind.eq(run.kind)))
+        .filter(runs::environment.is_not_distinct_from(&run.environment))
+        .into_boxed();
+    let alike = match &run.plan {
+        Some(plan) => earlier.filter(runs::plan.eq(plan)),
+        None => earlier.filter(runs::plan.is_null().and(runs::title.eq(&run.title))),
+    };
+    alike.order(runs::id.desc()).select(runs::id).first(conn).optional()
 }
 
 /// False when the run had ended already.
@@ -99,8 +118,62 @@ pub fn by_id(conn: &mut Conn, id: i64) -> QueryResult<Option<Run>> {
     runs::table.find(id).left_join(users::table).select(Run::as_select()).first(conn).optional()
 }
 
-/// Newest first, from those older than the run `before`.
-pub fn recent(conn: &mut Conn, before: Option<i64>, limit: i64) -> QueryResult<Vec<Run>> {
-    let older = runs::table.filter(runs::id.lt(before.unwrap_or(i64::MAX)));
-    older.left_join(users::table).order(runs::id.desc()).select(Run::as_select()).limit(limit).load(conn)
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum RunState {
+    /// Queued or running.
+    Open,
+    Passed,
+    /// Done, and anything but passed.
+    Failed,
+}
+
+/// What narrows a list of runs. An empty text does not narrow it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+pub struct RunFilter {
+    /// A part of the title.
+    pub q: Option<String>,
+    #[param(inline)]
+    pub state: Option<RunState>,
+    #[param(inline)]
+    pub kind: Option<RunKind>,
+    pub env: Option<String>,
+    pub plan: Option<String>,
+    /// The name of the person who started it or has it.
+    pub user: Option<String>,
+    /// Only runs older than this one.
+    pub before: Option<i64>,
+}
+
+/// Newest first.
+pub fn matching(conn: &mut Conn, filter: &RunFilter, limit: i64) -> QueryResult<Vec<Run>> {
+    let given = |text: &Option<String>| text.as_deref().map(|text| storable(text.trim())).filter(|it| !it.is_empty());
+    let older = runs::table.left_join(users::table).filter(runs::id.lt(filter.before.unwrap_or(i64::MAX)));
+    let mut query = older.into_boxed();
+    if let Some(text) = given(&filter.q) {
+        let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+        query = query.filter(runs::title.ilike(format!("%{escaped}%")));
+    }
+    if let Some(kind) = filter.kind {
+        query = query.filter(runs::kind.eq(kind));
+    }
+    if let Some(environment) = given(&filter.env) {
+        query = query.filter(runs::environment.eq(environment));
+    }
+    if let Some(plan) = given(&filter.plan) {
+        query = query.filter(runs::plan.eq(plan));
+    }
+    if let Some(name) = given(&filter.user) {
+        let Some((user, _)) = super::users::by_name(conn, &name)? else { return Ok(Vec::new()) };
+        query = query.filter(runs::user_id.eq(user.id).or(runs::assignee_id.eq(user.id)));
+    }
+    let has_passed = (runs::counts.has_any_key(["passed", "warning"].as_slice()))
+        .and(not(runs::counts.has_any_key(["failed", "blocked", "inconclusive", "skipped"].as_slice())));
+    query = match filter.state {
+        None => query,
+        Some(RunState::Open) => query.filter(runs::status.ne(Status::Done)),
+        Some(RunState::Passed) => query.filter(runs::status.eq(Status::Done).and(has_passed)),
+        Some(RunState::Failed) => query.filter(runs::status.eq(Status::Done).and(not(has_passed))),
+    };
+    query.order(runs::id.desc()).select(Run::as_select()).limit(limit).load(conn)
 }

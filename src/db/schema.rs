@@ -153,6 +153,7 @@ diesel::table! {
         environment -> Nullable<Text>,
         status -> Text,
         user_id -> Nullable<Int4>,
+        assignee_id -> Nullable<Int4>,
         plan -> Nullable<Text>,
         kind -> Text,
         total -> Int4,
@@ -175,9 +176,61 @@ diesel::table! {
         verdict -> Nullable<Text>,
         duration_ms -> Int8,
         message -> Text,
-        steps -> Text,
+        result -> Nullable<Text>,
+        case_key -> Text,
+        signature -> Nullable<Text>,
+        mark_id -> Nullable<Int8>,
+        quarantine -> Nullable<Text>,
     }
 }
+
+diesel::table! {
+    marks {
+        id -> Int8,
+        cause -> Text,
+        assignee -> Nullable<Text>,
+        note -> Text,
+        jira -> Nullable<Text>,
+        marked_by -> Text,
+        marked_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    quarantines (case_id) {
+        case_id -> Int8,
+        reason -> Text,
+        last_day -> Date,
+        set_by -> Text,
+    }
+}
+
+diesel::table! {
+    daily_results (day, project, section) {
+        day -> Date,
+        project -> Text,
+        section -> Text,
+        passed -> Int4,
+        total -> Int4,
+    }
+}
+
+diesel::table! {
+    case_stats (case_key, environment) {
+        case_key -> Text,
+        environment -> Text,
+        case_id -> Int8,
+        last_run -> Int8,
+        verdict -> Text,
+        duration_ms -> Int8,
+        recent -> Text,
+    }
+}
+
+diesel::joinable!(quarantines -> cases (case_id));
+diesel::joinable!(case_stats -> cases (case_id));
+diesel::allow_tables_to_appear_in_same_query!(quarantines, cases);
+diesel::allow_tables_to_appear_in_same_query!(case_stats, cases);
 
 diesel::joinable!(logins -> users (user_id));
 diesel::joinable!(access_keys -> users (user_id));

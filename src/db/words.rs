@@ -95,6 +95,21 @@ words! {
 }
 
 words! {
+    /// What a group of failures is put down to.
+    Cause {
+        ProductBug = "product_bug",
+        TestFault = "test_fault",
+        Environment = "environment",
+    }
+}
+
+impl Cause {
+    pub fn label(self) -> String {
+        self.as_str().replace('_', " ")
+    }
+}
+
+words! {
     /// What made a version.
     Action {
         Created = "created",

@@ -32,6 +32,8 @@ struct Dialog {
     subject: Subject,
     /// What the dialog's main input offers, each with a number of cases where that is known.
     choices: Vec<(String, usize)>,
+    /// Who can be given a manual run.
+    people: Vec<String>,
 }
 
 #[derive(Template)]
@@ -88,7 +90,8 @@ pub async fn dialog(visit: Visit, name: web::Path<String>, subject: web::Query<S
         };
         let mut seen = std::collections::HashSet::new();
         choices.retain(|(choice, _)| seen.insert(choice.clone()));
-        Ok(Dialog { visit: own, name, subject: subject.into_inner(), choices })
+        let people = if name == "run" { app.assignees()? } else { Vec::new() };
+        Ok(Dialog { visit: own, name, subject: subject.into_inner(), choices, people })
     });
     html(&dialog.await?)
 }

@@ -10,6 +10,7 @@ mod inputs;
 mod log;
 mod login;
 mod openapi;
+mod overview;
 mod password;
 mod proxy;
 mod reply;

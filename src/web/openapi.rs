@@ -164,9 +164,12 @@ pub async fn document(site: web::Data<Site>) -> Result<Json<Value>> {
 
 fn entry(route: &Route, operation: &Operation) -> Value {
     let parts = || route.path.split('/').skip(2);
-    let in_path = parts().filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).map(|name| {
-        let kind =
-            if matches!(name, "id" | "version" | "position") || name.ends_with("_id") { "integer" } else { "string" };
+    let in_path = parts().filter_map(|part| part.split_once('{')?.1.strip_suffix('}')).map(|name| {
+        let kind = if matches!(name, "id" | "version" | "position" | "step") || name.ends_with("_id") {
+            "integer"
+        } else {
+            "string"
+        };
         json!({"name": name, "in": "path", "required": true, "schema": {"type": kind}})
     });
     let words: Vec<_> = route.path.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

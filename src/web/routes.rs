@@ -6,7 +6,7 @@ use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
 use super::openapi::{self, Described, Operation};
 use super::reply::{Reply, see_other};
 use super::visit::blocking;
-use super::{Site, api, assets, bulk, cases, guard, login, password, runs, settings, trash, tree};
+use super::{Site, api, assets, bulk, cases, guard, login, overview, password, runs, settings, trash, tree};
 use crate::app::{AppError, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,6 +98,9 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/cases/{file}/history/{version}", VIEWER, cases::panels::diff),
         route(post(), "/cases/{file}/history/{version}/restore", EDITOR, cases::actions::restore),
         route(get(), "/cases/{file}/runs", VIEWER, cases::panels::runs),
+        route(get(), "/cases/{file}/quarantine", EDITOR, runs::triage::quarantine_dialog),
+        route(post(), "/cases/{file}/quarantine", EDITOR, runs::triage::quarantine),
+        route(delete(), "/cases/{file}/quarantine", EDITOR, runs::triage::release),
         route(get(), "/cases/{file}/yaml", VIEWER, api::tests::export),
         route(post(), "/cases/{file}/duplicate", EDITOR, cases::actions::duplicate),
         route(get(), "/cases/{file}", VIEWER, cases::page::open),
@@ -150,12 +153,29 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/settings/git", ADMIN, settings::git::show),
         route(post(), "/settings/git/commits", ADMIN, settings::git::set_committing),
         route(post(), "/settings/git/sync", ADMIN, settings::git::sync),
-        route(get(), "/runs", VIEWER, runs::list),
-        route(post(), "/runs", EDITOR, runs::start),
-        route(get(), "/runs/{id}", VIEWER, runs::report),
-        route(post(), "/runs/{id}/cancel", EDITOR, runs::cancel),
-        route(post(), "/runs/{id}/again", EDITOR, runs::again),
-        route(get(), "/runs/{id}/pictures/{name}", VIEWER, runs::picture),
+        route(get(), "/overview", VIEWER, overview::show),
+        route(get(), "/quarantine", VIEWER, runs::triage::quarantined),
+        route(get(), "/runs", VIEWER, runs::list::show),
+        route(post(), "/runs", EDITOR, runs::actions::start),
+        route(get(), "/runs/junit", EDITOR, runs::actions::upload_dialog),
+        route(post(), "/runs/junit", EDITOR, runs::actions::upload),
+        route(get(), "/runs/{id}", VIEWER, runs::report::show),
+        route(post(), "/runs/{id}/cancel", EDITOR, runs::actions::cancel),
+        route(post(), "/runs/{id}/again", EDITOR, runs::actions::again),
+        route(get(), "/runs/{id}/pictures/{name}", VIEWER, runs::report::picture),
+        route(get(), "/runs/{id}/report.{format}", VIEWER, api::runs::download),
+        route(get(), "/runs/{id}/compare", VIEWER, runs::compare::show),
+        route(get(), "/runs/{id}/triage", VIEWER, runs::triage::show),
+        route(get(), "/runs/{id}/triage/{group}", EDITOR, runs::triage::mark_dialog),
+        route(post(), "/runs/{id}/triage/{group}", EDITOR, runs::triage::mark),
+        route(delete(), "/runs/{id}/triage/{group}", EDITOR, runs::triage::unmark),
+        route(get(), "/runs/{id}/assignee", EDITOR, runs::manual::assign_dialog),
+        route(post(), "/runs/{id}/assignee", EDITOR, runs::manual::assign),
+        route(post(), "/runs/{id}/finish", EDITOR, runs::manual::finish),
+        route(get(), "/runs/{id}/cases/{position}/next", VIEWER, runs::manual::next_case),
+        route(get(), "/runs/{id}/cases/{position}/steps/{step}", EDITOR, runs::manual::settle_dialog),
+        route(post(), "/runs/{id}/cases/{position}/steps/{step}", EDITOR, runs::manual::judge),
+        route(post(), "/runs/{id}/cases/{position}/steps/{step}/picture", EDITOR, api::manual::add_picture),
         api(get(), "/api/openapi.json", ANYONE, openapi::document, "This document"),
         api(get(), "/api/account", VIEWER, api::accounts::own, "Read your account"),
         api(put(), "/api/account/email", VIEWER, api::accounts::change_email, "Change your email address"),
@@ -183,7 +203,9 @@ pub fn routes() -> Vec<Route> {
         api(get(), "/api/tests/{file}/history", VIEWER, api::history::list, "List a case's versions, newest first"),
         api(get(), "/api/tests/{file}/history/{version}", VIEWER, api::history::diff, "Compare a version with the file"),
         api(post(), "/api/tests/{file}/history/{version}/restore", EDITOR, api::history::restore, "Restore a version"),
-        route(get(), "/api/tests/{file}/runs", VIEWER, api::runs::of_case),
+        api(get(), "/api/tests/{file}/runs", VIEWER, api::runs::of_case, "List a case's latest runs"),
+        api(put(), "/api/tests/{file}/quarantine", EDITOR, api::triage::quarantine, "Put a case in quarantine"),
+        api(delete(), "/api/tests/{file}/quarantine", EDITOR, api::triage::release, "End a case's quarantine"),
         api(get(), "/api/tests/{file}/yaml", VIEWER, api::tests::export, "Download a case's file"),
         api(post(), "/api/tests/{file}/duplicate", EDITOR, api::tests::duplicate, "Copy a case"),
         api(post(), "/api/tests/{file}/move", EDITOR, api::tests::rename, "Move a case"),
@@ -205,9 +227,25 @@ pub fn routes() -> Vec<Route> {
         api(get(), "/api/trash", VIEWER, api::trash::list, "List the trash"),
         api(delete(), "/api/trash", ADMIN, api::trash::empty, "Empty the trash"),
         api(post(), "/api/trash/{id}/restore", EDITOR, api::trash::restore, "Bring a case back from the trash"),
-        route(post(), "/api/runs", EDITOR, api::runs::start),
-        route(get(), "/api/runs/{id}", VIEWER, api::runs::read),
-        route(post(), "/api/runs/{id}/cancel", EDITOR, api::runs::cancel),
+        api(get(), "/api/overview", VIEWER, api::runs::overview, "Read pass rates, coverage and notable cases"),
+        api(get(), "/api/quarantine", VIEWER, api::triage::quarantined, "List the cases in quarantine"),
+        api(get(), "/api/runs", VIEWER, api::runs::list, "List runs, newest first"),
+        api(post(), "/api/runs", EDITOR, api::runs::start, "Start a run"),
+        api(post(), "/api/runs/junit", EDITOR, api::runs::upload, "Upload JUnit files as a run, with the inputs `title` and `env`"),
+        api(get(), "/api/runs/{id}", VIEWER, api::runs::read, "Read a run with its results"),
+        api(post(), "/api/runs/{id}/cancel", EDITOR, api::runs::cancel, "Cancel a run"),
+        api(post(), "/api/runs/{id}/again", EDITOR, api::runs::again, "Run the same cases again"),
+        api(get(), "/api/runs/{id}/report.{format}", VIEWER, api::runs::download, "Download a run as `html`, `md` or `xml`"),
+        api(get(), "/api/runs/{id}/compare", VIEWER, api::triage::compare, "Compare a run with another"),
+        api(get(), "/api/runs/{id}/triage", VIEWER, api::triage::groups, "List a run's failures in groups"),
+        api(put(), "/api/runs/{id}/triage/{group}", EDITOR, api::triage::mark, "Mark a group of failures"),
+        api(delete(), "/api/runs/{id}/triage/{group}", EDITOR, api::triage::unmark, "Remove a group's mark"),
+        api(put(), "/api/runs/{id}/assignee", EDITOR, api::manual::assign, "Assign a manual run"),
+        api(post(), "/api/runs/{id}/finish", EDITOR, api::manual::finish, "Finish a manual run"),
+        api(get(), "/api/runs/{id}/cases", VIEWER, api::runs::cases, "List a run's cases"),
+        api(get(), "/api/runs/{id}/cases/{position}", VIEWER, api::runs::case, "Read a case's steps in a run"),
+        api(post(), "/api/runs/{id}/cases/{position}/steps/{step}", EDITOR, api::manual::judge, "Mark or settle a step"),
+        api(post(), "/api/runs/{id}/cases/{position}/steps/{step}/picture", EDITOR, api::manual::add_picture, "Give a step a picture"),
     ]
 }
 
@@ -217,7 +255,7 @@ pub(super) async fn health(site: web::Data<Site>) -> Reply {
 }
 
 async fn home(site: web::Data<Site>) -> HttpResponse {
-    see_other(&site.urls.to("/cases"))
+    see_other(&site.urls.to("/overview"))
 }
 
 pub(super) async fn not_found() -> Reply {

@@ -2,6 +2,8 @@
 
 use chrono::{DateTime, SecondsFormat, Utc};
 
+use crate::case::references::{self, is_key};
+
 pub trait ShowNumber {
     fn whole(&self) -> u64;
 
@@ -58,20 +60,8 @@ impl Jira {
         let base = self.0.as_deref().filter(|url| url.starts_with("http://") || url.starts_with("https://"));
         let base = base.map(|url| url.trim_end_matches('/').trim_end_matches("/browse"));
         let link = |key: &str| base.filter(|_| is_key(key)).map(|base| format!("{base}/browse/{key}"));
-        let parts = references.split([',', ';']).map(str::trim).filter(|part| !part.is_empty());
-        let split = |part: &'a str| {
-            if part.split_whitespace().all(is_key) { part.split_whitespace().collect() } else { vec![part] }
-        };
-        parts.flat_map(split).map(|reference| (reference, link(reference))).collect()
+        references::split(references).map(|reference| (reference, link(reference))).collect()
     }
-}
-
-fn is_key(text: &str) -> bool {
-    text.split_once('-').is_some_and(|(project, number)| {
-        project.starts_with(|c: char| c.is_ascii_alphabetic())
-            && project.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            && number.parse::<u32>().is_ok()
-    })
 }
 
 /// A class for the four usual priorities, which have colours.

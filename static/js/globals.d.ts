@@ -2,6 +2,7 @@
 
 interface Htmx {
   ajax(verb: string, url: string, context: { source?: Element; target?: string | Element; swap?: string; values?: object }): Promise<void>;
+  process(element: Element): void;
   trigger(element: Element, name: string): void;
 }
 

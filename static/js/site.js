@@ -50,7 +50,7 @@ export function inputsOf(parent) {
   return inputs;
 }
 
-/** A GET, or with a body a POST. A refusal is told to the user and thrown. @param {string} url @param {URLSearchParams} [body] */
+/** A GET, or with a body a POST. A refusal is told to the user and thrown. @param {string} url @param {URLSearchParams | FormData} [body] */
 export async function request(url, body) {
   const response = await fetch(url, { method: body ? 'POST' : 'GET', body, headers: { ...CSRF_HEADER, 'HX-Request': 'true' } });
   if (response.ok) return response;

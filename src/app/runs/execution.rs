@@ -5,8 +5,10 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
+use super::early_stop::EarlyStop;
+use super::recording::{record, stored};
 use crate::app::{App, AppError, Result};
-use crate::db::run_cases::{self, Ending, Listed};
+use crate::db::run_cases::{self, CaseFilter, Only};
 use crate::db::runs::{self, Run};
 use crate::project::ProjectPath;
 use crate::run::{self, CaseResult, Outcome, Plan, PlanOptions, PlannedStep, RunEvent};
@@ -40,7 +42,17 @@ impl App {
 
     /// Ends a run, giving `verdict` to the cases that have none.
     pub(super) fn close_run(&self, id: i64, verdict: Outcome, message: &str) -> Result<()> {
-        self.record_ending(id, None, &Ending { verdict: verdict.as_str(), duration_ms: 0, message, steps: "[]" })
+        self.change_results(|conn| {
+            let unrun = |case: run_cases::RunCase| {
+                let result = CaseResult::without_steps(&case.test_id, &case.title, &case.file, verdict, message);
+                stored(case.position, &result, true)
+            };
+            let open = run_cases::all(conn, id, &CaseFilter::only(Only::Open))?;
+            record(conn, id, &open.into_iter().map(unrun).collect::<Result<Vec<_>>>()?)?;
+            self.end_run(conn, id)
+        })?;
+        self.live_runs.changed();
+        Ok(())
     }
 
     fn execute(&self, run: &Run, cancel: &CancellationToken, runtime: &Handle) -> Result<()> {
@@ -50,11 +62,18 @@ impl App {
         let settings = self.run_settings(run.id, &plan)?;
         let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
         let engine = runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
+        let mut early_stop = EarlyStop::new(&planned);
         while let Some(event) = events.blocking_recv() {
             match event {
-                RunEvent::CaseStarted { case } => self.live_runs.case_started(run.id, case, &planned[case]),
+                RunEvent::CaseStarted { case } => {
+                    early_stop.case_started(case);
+                    self.live_runs.case_started(run.id, case, &planned[case]);
+                }
                 RunEvent::StepEnded { case, step, result } => self.live_runs.step_ended(run.id, case, step, result),
-                RunEvent::CaseEnded { case, result } => {
+                RunEvent::CaseEnded { case, mut result } => {
+                    if early_stop.case_ended(case, &mut result) {
+                        cancel.cancel();
+                    }
                     self.persist(|| self.record_case(run.id, case, &result))?;
                     self.live_runs.case_ended(run.id, case);
                 }
@@ -69,49 +88,19 @@ impl App {
         let files = run_cases::present_files(&mut *self.db.conn()?, run.id)?;
         let files = files.iter().map(|file| file.parse()).collect::<Result<Vec<ProjectPath>, _>>()?;
         self.absorb(&files)?;
-        let options = PlanOptions { env: run.environment.clone(), ..PlanOptions::default() };
-        let plan =
-            Plan::prepare(&self.project, &files, &options).map_err(|error| AppError::Conflict(error.to_string()))?;
-        let listed: Vec<Listed<'_>> = (plan.cases.iter())
-            .map(|case| Listed {
-                file: case.file.as_str(),
-                test_id: &case.id,
-                title: &case.title,
-                revision: case.revision.as_ref().map(|revision| revision.as_bytes()),
-            })
-            .collect();
-        self.db.transaction(|conn| {
-            run_cases::list(conn, run.id, &listed)?;
-            Ok::<_, AppError>(runs::describe(conn, run.id, plan.environment.as_deref(), listed.len() as i32)?)
-        })?;
+        let plan = self.plan_of(&files, run.environment.as_deref())?;
+        self.db.transaction(|conn| self.list_plan(conn, run.id, &plan))?;
         Ok(plan)
     }
 
-    fn record_case(&self, id: i64, position: usize, result: &CaseResult) -> Result<()> {
-        let steps = serde_json::to_string(&result.steps)?;
-        let ending = Ending {
-            verdict: result.verdict.as_str(),
-            duration_ms: result.duration_ms as i64,
-            message: &result.message,
-            steps: &steps,
-        };
-        self.record_ending(id, Some(position as i32), &ending)
+    pub(super) fn plan_of(&self, files: &[ProjectPath], environment: Option<&str>) -> Result<Plan> {
+        let options = PlanOptions { env: environment.map(str::to_owned), ..PlanOptions::default() };
+        Plan::prepare(&self.project, files, &options).map_err(|error| AppError::Conflict(error.to_string()))
     }
 
-    /// Ends one case, or with `None` the whole run.
-    fn record_ending(&self, id: i64, position: Option<i32>, ending: &Ending<'_>) -> Result<()> {
-        self.db.transaction(|conn| {
-            let ended = run_cases::end(conn, id, position, ending)?;
-            if ended > 0 {
-                runs::count(conn, id, ending.verdict, ended)?;
-            }
-            if position.is_none() && runs::finish(conn, id)? {
-                self.run_finished(conn, id)?;
-            }
-            Ok::<_, AppError>(())
-        })?;
-        self.lists_changed();
-        Ok(())
+    fn record_case(&self, id: i64, position: usize, result: &CaseResult) -> Result<()> {
+        let ended = [stored(position as i32, result, true)?];
+        self.change_results(|conn| record(conn, id, &ended))
     }
 
     /// Results are not thrown away because the database is restarting.

@@ -1,21 +1,42 @@
 //! Starting and cancelling runs.
 
+mod compare;
+mod downloads;
+mod early_stop;
 mod execution;
+mod findings;
 mod finished;
 mod live;
+mod manual;
+mod pictures;
+mod recording;
 mod reports;
 mod settings;
+mod signature;
+mod triage;
+mod upload;
 
 use std::collections::HashSet;
 
+pub use compare::{Comparison, Pair};
+pub(super) use compare::{FLIPS_OF_A_FLAKY_CASE, flips};
+pub use downloads::ReportFormat;
+pub use findings::{FailureGroup, Finding, Findings, Standing, Triage};
 pub(super) use live::LiveRuns;
+pub use manual::{Judgement, StepPlace, can_be_settled};
+pub use pictures::LARGEST_PICTURE;
+pub(super) use recording::section_of;
 pub use reports::{CaseReport, RunReport, RunSummary, ShownStep};
+pub use triage::MarkRequest;
+pub use upload::{JunitUpload, LARGEST_JUNIT};
 
 use super::{App, AppError, Result, Role, RunKind, Status, User};
 use crate::db::run_cases::{self, Listed};
 use crate::db::runs::{self, NewRun};
 use crate::db::{Conn, storable};
 use crate::project::ProjectPath;
+
+const LONGEST_TITLE: usize = 1024;
 
 /// What to run, and for whom.
 #[derive(Default)]
@@ -33,24 +54,51 @@ pub struct RunRequest<'a> {
     pub manual: bool,
 }
 
+/// How a person starts a run.
+#[derive(Default)]
+pub struct RunOptions<'a> {
+    pub environment: Option<&'a str>,
+    pub title: Option<String>,
+    pub manual: bool,
+    /// Who is to walk a manual run.
+    pub assignee: Option<&'a str>,
+}
+
 impl App {
     /// Queues a run of these cases, and of all in these folders.
     pub fn start_run(&self, user: &User, paths: &[ProjectPath], environment: Option<&str>) -> Result<i64> {
-        let request = RunRequest { environment, ..self.request_for(user, paths)? };
-        let files = self.cases_in(paths)?;
-        let title = request.title.filter(|_| files.len() > 1);
-        let id = self.db.transaction(|conn| self.queue_run(conn, RunRequest { files: &files, title, ..request }))?;
-        self.run_queued();
-        Ok(id)
+        self.start_run_with(user, paths, RunOptions { environment, ..RunOptions::default() }, |_, _| Ok(()))
     }
 
-    fn request_for<'a>(&self, user: &'a User, paths: &[ProjectPath]) -> Result<RunRequest<'a>> {
+    /// `also` is given the new run in its transaction.
+    pub fn start_run_with(
+        &self,
+        user: &User,
+        paths: &[ProjectPath],
+        RunOptions { environment, title, manual, assignee }: RunOptions<'_>,
+        also: impl FnOnce(&mut Conn, i64) -> Result<()>,
+    ) -> Result<i64> {
         user.require(Role::Editor)?;
-        let title = match paths {
-            [folder] if !folder.is_root() => Some(format!("{folder}/")),
+        let files = self.cases_in(paths)?;
+        let title = title.filter(|title| !title.trim().is_empty()).or(match paths {
+            [folder] if !folder.is_root() && files.len() > 1 => Some(format!("{folder}/")),
             _ => None,
-        };
-        Ok(RunRequest { title, user: Some(user), ..RunRequest::default() })
+        });
+        if manual {
+            self.absorb(&files)?;
+        }
+        let request = RunRequest { files: &files, environment, title, user: Some(user), plan: None, manual };
+        let id = self.db.transaction(|conn| {
+            let id = self.queue_run(conn, request)?;
+            match triage::assignee(conn, assignee)? {
+                Some(person) if manual => runs::assign(conn, id, Some(person.id))?,
+                Some(_) => return Err(AppError::BadInput("Only a manual run can be assigned.".to_owned())),
+                None => {}
+            }
+            also(conn, id).map(|()| id)
+        })?;
+        self.run_queued();
+        Ok(id)
     }
 
     /// Adds a run in the caller's transaction. Call [`App::run_queued`] once that has committed.
@@ -59,15 +107,7 @@ impl App {
         let config = self.config()?;
         let environment =
             config.environment(request.environment).map_err(|error| AppError::BadInput(error.to_string()))?;
-        let entries: Vec<_> = request.files.iter().map(|file| self.index.get(file)).collect();
-        let listed: Vec<Listed<'_>> = (request.files.iter().zip(&entries))
-            .map(|(file, entry)| Listed {
-                file: file.as_str(),
-                test_id: entry.as_ref().map_or(file.stem(), |entry| &entry.id),
-                title: entry.as_ref().map_or(file.stem(), |entry| &entry.title),
-                revision: None,
-            })
-            .collect();
+        let listed: Vec<Listed> = request.files.iter().map(|file| self.listed(file, None)).collect();
         let title = match (request.title, listed.as_slice()) {
             (_, []) => return Err(AppError::BadInput("There is no case to run.".to_owned())),
             (Some(title), _) => title,
@@ -76,7 +116,7 @@ impl App {
             _ => format!("{} cases", listed.len()),
         };
         let run = NewRun {
-            title: storable(&title),
+            title: storable(&title[..title.floor_char_boundary(LONGEST_TITLE)]),
             environment: environment.map(|it| it.name.as_str()),
             user_id: request.user.map(|user| user.id),
             plan: request.plan.as_deref(),
@@ -86,7 +126,10 @@ impl App {
             total: listed.len() as i32,
         };
         let id = runs::enqueue(conn, &run)?;
-        run_cases::list(conn, id, &listed)?;
+        match request.manual {
+            true => self.pin_for_a_person(conn, id, &self.plan_of(request.files, run.environment)?)?,
+            false => run_cases::list(conn, id, &listed)?,
+        }
         Ok(id)
     }
 
@@ -114,18 +157,35 @@ impl App {
         }
     }
 
-    /// Runs the same cases again, as they are now.
-    pub fn run_again(&self, user: &User, id: i64) -> Result<i64> {
+    /// Runs the same cases again as they are now, or only those that failed, were blocked or are inconclusive.
+    pub fn run_again(&self, user: &User, id: i64, only_failures: bool) -> Result<i64> {
         let run = self.run(id)?;
-        let files = run_cases::present_files(&mut *self.db.conn()?, id)?;
-        let files: Vec<ProjectPath> =
-            files.iter().filter_map(|file| file.parse().ok()).filter(|file| self.project.exists(file)).collect();
-        self.start_run(user, &files, run.environment.as_deref())
+        let files = run_cases::present_files_and_failures(&mut *self.db.conn()?, id)?;
+        let files: Vec<ProjectPath> = (files.iter().filter(|(_, is_failure)| *is_failure || !only_failures))
+            .filter_map(|(file, _)| file.parse().ok())
+            .filter(|file| self.project.exists(file))
+            .collect();
+        let config = self.config()?;
+        // An uploaded run's environment is only a label.
+        let is_usable = |name: &&str| run.kind != RunKind::Uploaded || config.environment(Some(name)).is_ok();
+        let options = RunOptions {
+            environment: run.environment.as_deref().filter(is_usable),
+            title: if only_failures {
+                Some(format!("Failures of run {id}"))
+            } else {
+                (run.total > 1).then_some(run.title)
+            },
+            manual: run.kind == RunKind::Manual,
+            assignee: None,
+        };
+        self.start_run_with(user, &files, options, |_, _| Ok(()))
     }
 
     pub fn cancel_run(&self, user: &User, id: i64) -> Result<()> {
         user.require(Role::Editor)?;
-        self.run(id)?;
+        if self.run(id)?.kind == RunKind::Manual {
+            return self.finish_run(user, id);
+        }
         let _claims = self.live_runs.claims.lock();
         if runs::dequeue(&mut *self.db.conn()?, id)? {
             self.close_run(id, crate::run::Outcome::Skipped, &format!("Cancelled by {}.", user.name))?;

@@ -1,15 +1,15 @@
 //! Reading runs, finished or not.
 
-use std::fs::File;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use crate::app::{App, AppError, Result, RunCase, RunKind, Status};
+use super::recording::{case_with_result, result_of};
+use crate::app::{App, AppError, CaseFilter, Mark, Only, Quarantine, Result, RunCase, RunFilter, RunKind, Status};
 use crate::db::runs::{self, Run};
-use crate::db::{cases, run_cases};
+use crate::db::{Conn, cases, run_cases, triage};
 use crate::project::ProjectPath;
-use crate::run::{CaseResult, Outcome, StepResult};
+use crate::run::{CaseResult, Judge, Outcome, StepResult};
 
 /// Under the time that proxies give a silent request.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -23,11 +23,14 @@ pub struct RunSummary {
     pub status: Status,
     /// `None` when a schedule started it.
     pub user: Option<String>,
+    pub assignee: Option<String>,
     pub plan: Option<String>,
     pub kind: RunKind,
     pub total: usize,
     /// The verdicts that occur, worst first, with their numbers.
     pub counts: Vec<(Outcome, usize)>,
+    /// The cases that did not pass while in quarantine, which `counts` leaves out.
+    pub quarantined: usize,
     pub created_at: DateTime<Utc>,
     pub duration_ms: Option<i64>,
 }
@@ -40,14 +43,24 @@ pub struct ShownStep {
 
 pub struct CaseReport {
     pub case: RunCase,
+    /// Without its steps.
+    pub result: CaseResult,
     pub steps: Vec<ShownStep>,
+    pub mark: Option<Mark>,
+    /// The one that is in force now.
+    pub quarantine: Option<Quarantine>,
     /// Where the case is now, unless it has been deleted.
     pub present_file: Option<ProjectPath>,
 }
 
 pub struct RunReport {
     pub run: RunSummary,
+    /// A page of the `matching` cases, from `offset`.
     pub cases: Vec<RunCase>,
+    pub matching: usize,
+    pub offset: usize,
+    /// The parts of the run that have cases, with their numbers.
+    pub parts: Vec<(Only, usize)>,
     /// The positions of the cases that are under way.
     pub running: Vec<i32>,
     pub shown: Option<CaseReport>,
@@ -60,6 +73,7 @@ impl RunSummary {
         let count = |verdict: Outcome| Some((verdict, run.counts.get(verdict.as_str())?.as_u64()? as usize));
         Self {
             counts: WORST_FIRST.into_iter().filter_map(count).collect(),
+            quarantined: run.counts["quarantined"].as_u64().unwrap_or(0) as usize,
             duration_ms: run
                 .started_at
                 .zip(run.finished_at)
@@ -69,6 +83,7 @@ impl RunSummary {
             environment: run.environment,
             status: run.status,
             user: run.user,
+            assignee: run.assignee,
             plan: run.plan,
             kind: run.kind,
             total: run.total as usize,
@@ -76,11 +91,27 @@ impl RunSummary {
         }
     }
 
-    /// The worst case's verdict, once the run is done. A run that was cut short has not passed.
+    /// The worst case's verdict, once the run is done. A run that was cut short has not passed, and failures in
+    /// quarantine are a warning.
     pub fn verdict(&self) -> Option<Outcome> {
-        let worst = self.counts.first().map(|(verdict, _)| *verdict).filter(|_| self.status == Status::Done)?;
         let has_skipped = self.counts.iter().any(|(verdict, _)| *verdict == Outcome::Skipped);
-        Some(if worst.is_pass() && has_skipped { Outcome::Inconclusive } else { worst })
+        let verdict = match self.counts.first().map_or(Outcome::Inconclusive, |(worst, _)| *worst) {
+            worst if worst.is_pass() && has_skipped => Outcome::Inconclusive,
+            Outcome::Passed if self.quarantined > 0 => Outcome::Warning,
+            worst => worst,
+        };
+        (self.status == Status::Done).then_some(verdict)
+    }
+
+    /// How many failed, were blocked or are inconclusive, in quarantine or not.
+    pub fn failures(&self) -> usize {
+        let counted = self.counts.iter().filter(|(verdict, _)| super::signature::needs_a_look(*verdict));
+        counted.map(|(_, count)| count).sum::<usize>() + self.quarantined
+    }
+
+    /// True for a manual run that is still open.
+    pub fn is_being_walked(&self) -> bool {
+        self.kind == RunKind::Manual && self.status != Status::Done
     }
 
     pub fn starter(&self) -> &str {
@@ -88,88 +119,65 @@ impl RunSummary {
     }
 
     pub fn ended(&self) -> usize {
-        self.counts.iter().map(|(_, count)| count).sum()
+        self.counts.iter().map(|(_, count)| count).sum::<usize>() + self.quarantined
     }
+}
+
+pub(super) fn stored_run(conn: &mut Conn, id: i64) -> Result<Run> {
+    runs::by_id(conn, id)?.ok_or_else(|| AppError::NotFound(format!("There is no run {id}.")))
 }
 
 impl App {
     pub fn run(&self, id: i64) -> Result<RunSummary> {
-        runs::by_id(&mut *self.db.conn()?, id)?
-            .map(RunSummary::of)
-            .ok_or_else(|| AppError::NotFound(format!("There is no run {id}.")))
+        stored_run(&mut *self.db.conn()?, id).map(RunSummary::of)
     }
 
-    /// Newest first, from those older than the run `before`.
-    pub fn runs(&self, before: Option<i64>, limit: i64) -> Result<Vec<RunSummary>> {
-        Ok(runs::recent(&mut *self.db.conn()?, before, limit)?.into_iter().map(RunSummary::of).collect())
+    /// Newest first.
+    pub fn runs(&self, filter: &RunFilter, limit: i64) -> Result<Vec<RunSummary>> {
+        Ok(runs::matching(&mut *self.db.conn()?, filter, limit)?.into_iter().map(RunSummary::of).collect())
     }
 
     /// A page of a run's cases, and the steps of one: the case at `position`, or else the most telling.
+    /// Without an offset, the page is the one that has that case.
     pub fn run_report(
         &self,
         id: i64,
-        verdict: Option<Outcome>,
+        filter: &CaseFilter,
         position: Option<i32>,
-        offset: i64,
-        limit: i64,
+        offset: Option<usize>,
+        limit: usize,
     ) -> Result<RunReport> {
         // Read before the database, so that a case which ends meanwhile is in one or the other.
         let (tick, mut live) = (self.run_tick(), self.live_runs.cases(id));
-        let run = self.run(id)?;
         let conn = &mut *self.db.conn()?;
-        let cases = run_cases::page(conn, id, verdict.map(Outcome::as_str), offset, limit)?;
+        let run = RunSummary::of(stored_run(conn, id)?);
         let running: Vec<i32> = live.keys().map(|position| *position as i32).collect();
-        let worst = run
-            .counts
-            .first()
-            .map(|(worst, _)| *worst)
-            .filter(|worst| !worst.is_pass() && verdict.is_none() && offset == 0);
-        let position = match (position, worst) {
-            (Some(position), _) => Some(position),
-            (None, Some(worst)) => {
-                run_cases::page(conn, id, Some(worst.as_str()), 0, 1)?.first().map(|case| case.position)
-            }
-            (None, None) => running.iter().min().copied().or(cases.first().map(|case| case.position)),
+        let is_whole = *filter == CaseFilter::default();
+        let position = match position {
+            None if is_whole && offset.is_none() => most_telling(conn, &run)?.or(running.iter().min().copied()),
+            given => given,
         };
-        let mut shown = None;
-        if let Some(position) = position
-            && let Some((case, steps)) = run_cases::with_steps(conn, id, position, position)?.pop()
-        {
-            let steps = match case.verdict {
-                Some(_) => serde_json::from_str::<Vec<StepResult>>(&steps)?
-                    .into_iter()
-                    .map(|result| ShownStep { result, has_ended: true })
-                    .collect(),
-                None => live.remove(&(position as usize)).unwrap_or_default(),
-            };
-            let row = case.case_id.map(|id| cases::by_id(conn, id)).transpose()?.flatten();
-            shown = Some(CaseReport {
-                case,
-                steps,
-                present_file: row.filter(|row| !row.missing).and_then(|row| row.file.parse().ok()),
-            });
-        }
-        Ok(RunReport { run, cases, running, shown, tick })
+        let offset = offset.unwrap_or(position.filter(|_| is_whole).map_or(0, |at| at.max(0) as usize / limit * limit));
+        let cases = run_cases::page(conn, id, filter, offset as i64, limit as i64)?;
+        let matching = if is_whole { run.total } else { run_cases::count(conn, id, filter)? };
+        let shown = position.filter(|at| (0..run.total as i32).contains(at)).or(cases.first().map(|it| it.position));
+        let shown = shown.map(|at| case_report(conn, &run, at, live.remove(&(at as usize)))).transpose()?;
+        Ok(RunReport { parts: parts(conn, &run)?, run, cases, matching, offset, running, shown, tick })
     }
 
     /// The run, and the results of the cases that have ended.
     pub fn run_results(&self, id: i64) -> Result<(RunSummary, Vec<CaseResult>)> {
         let run = self.run(id)?;
-        let mut results = Vec::new();
-        for (case, steps) in run_cases::with_steps(&mut *self.db.conn()?, id, 0, i32::MAX)? {
-            let Some(verdict) = case.outcome() else { continue };
-            let (duration_ms, steps) = (case.duration_ms as u64, serde_json::from_str(&steps)?);
-            let ended = CaseResult::without_steps(&case.test_id, &case.title, &case.file, verdict, &case.message);
-            results.push(CaseResult { duration_ms, steps, ..ended });
-        }
-        Ok((run, results))
+        let all: Vec<i32> = (0..run.total as i32).collect();
+        let cases = run_cases::with_results(&mut *self.db.conn()?, id, &all)?;
+        let ended = cases.into_iter().filter(|(case, _)| case.verdict.is_some());
+        Ok((run, ended.map(|(case, json)| result_of(&case, json.as_deref())).collect::<Result<_>>()?))
     }
 
-    pub fn picture(&self, run: i64, name: &str) -> Result<File> {
-        let is_plain_name =
-            !name.starts_with('.') && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-        let file = is_plain_name.then(|| File::open(self.data.evidence(run).join(name)).ok()).flatten();
-        file.ok_or_else(|| AppError::NotFound("There is no such picture.".to_owned()))
+    /// One case of a run, with its steps as far as they are known.
+    pub fn run_case(&self, id: i64, position: i32) -> Result<CaseReport> {
+        let (live, run) = (self.live_runs.cases(id).remove(&(position as usize)), self.run(id)?);
+        case_report(&mut *self.db.conn()?, &run, position, live)
     }
 
     /// Grows whenever any run has news.
@@ -183,4 +191,54 @@ impl App {
         let waiting = tokio::time::timeout(LONGEST_WAIT, news.wait_for(|now| *now != tick));
         self.stopping.run_until_cancelled(waiting).await;
     }
+}
+
+/// Where a manual run goes on; otherwise the first new failure, or else the first case with the worst verdict.
+fn most_telling(conn: &mut Conn, run: &RunSummary) -> Result<Option<i32>> {
+    let worst = run.counts.first().map(|(worst, _)| *worst).filter(|worst| !worst.is_pass());
+    let filters = match worst {
+        _ if run.is_being_walked() => vec![CaseFilter::only(Only::Open)],
+        Some(_) => vec![CaseFilter::only(Only::New), CaseFilter { verdict: worst, ..CaseFilter::default() }],
+        None => Vec::new(),
+    };
+    for filter in filters {
+        if let Some(case) = run_cases::page(conn, run.id, &filter, 0, 1)?.first() {
+            return Ok(Some(case.position));
+        }
+    }
+    Ok(None)
+}
+
+fn parts(conn: &mut Conn, run: &RunSummary) -> Result<Vec<(Only, usize)>> {
+    let mut count = |only, may_have: bool| match may_have {
+        true => run_cases::count(conn, run.id, &CaseFilter::only(only)),
+        false => Ok(0),
+    };
+    let known = count(Only::Known, run.failures() > 0)?;
+    let parts = [
+        (Only::New, run.failures().saturating_sub(known + run.quarantined)),
+        (Only::Known, known),
+        (Only::Quarantined, run.quarantined),
+        (Only::Unmatched, count(Only::Unmatched, run.kind == RunKind::Uploaded)?),
+        (Only::Open, if run.is_being_walked() { run.total - run.ended() } else { 0 }),
+    ];
+    Ok(parts.into_iter().filter(|(_, count)| *count > 0).collect())
+}
+
+fn case_report(conn: &mut Conn, run: &RunSummary, position: i32, live: Option<Vec<ShownStep>>) -> Result<CaseReport> {
+    let (case, mut result) = case_with_result(conn, run.id, position)?;
+    let shown = |result: StepResult| ShownStep {
+        has_ended: run.kind != RunKind::Manual || result.judge == Judge::Person,
+        result,
+    };
+    let stored = std::mem::take(&mut result.steps).into_iter().map(shown).collect();
+    let row = case.case_id.map(|id| cases::by_id(conn, id)).transpose()?.flatten();
+    Ok(CaseReport {
+        steps: live.filter(|_| case.verdict.is_none()).unwrap_or(stored),
+        mark: case.mark_id.map(|id| triage::marks(conn, &[id])).transpose()?.and_then(|mut it| Some(it.pop()?.1)),
+        quarantine: case.case_id.map(|id| triage::quarantined(conn, Some(id))).transpose()?.and_then(|mut it| it.pop()),
+        present_file: row.filter(|row| !row.missing).and_then(|row| row.file.parse().ok()),
+        case,
+        result,
+    })
 }

@@ -4,10 +4,12 @@ pub mod accounts;
 pub mod attachments;
 pub mod bulk;
 pub mod history;
+pub mod manual;
 pub mod runs;
 pub mod settings;
 pub mod tests;
 pub mod trash;
+pub mod triage;
 
 use serde::Deserialize;
 

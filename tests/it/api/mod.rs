@@ -6,4 +6,6 @@ mod attachments;
 mod bulk;
 mod cases;
 mod disk;
+mod manual_runs;
 mod runs;
+mod triage;

@@ -72,3 +72,52 @@ async fn a_cancelled_or_interrupted_run_never_passes_and_the_queue_survives() {
     assert_eq!(verdicts(&wait_for(&ana, 2, "done").await)[0], "blocked");
     assert_eq!(verdicts(&wait_for(&ana, 3, "done").await), ["passed", "passed"]);
 }
+
+#[tokio::test]
+async fn a_run_stops_when_its_setup_keeps_failing_and_the_rest_are_blocked() {
+    let names: Vec<String> = (0..100).map(|number| format!("c{number}.yaml")).collect();
+    let mut files = vec![SITE[0], SITE[1], ("setup.yaml", "steps:\n  - expect_text: Never\n    timeout: 100ms\n")];
+    files.extend(names.iter().map(|name| (name.as_str(), "steps:\n  - expect_text: Hello\n")));
+    let site = TestSite::with(&files);
+    let run = site.api("Ana").run(json!({"files": ["."]})).await;
+    assert_eq!(run["counts"], json!({"blocked": 100}));
+    let last = &run["cases"][99];
+    assert!(last["message"].as_str().unwrap().starts_with("The run stopped early: setup failed 5 times"), "{last}");
+    assert_eq!(site.api("Vic").get("/api/runs/1/triage").await.json()["total"], 2);
+}
+
+#[tokio::test]
+async fn a_person_settles_what_a_run_left_open_and_the_report_is_one_file() {
+    let site = TestSite::with(&[
+        SITE[0],
+        SITE[1],
+        ("a.yaml", "steps:\n  - open: /\n    expected: It looks friendly\n  - expect_text: Hello\n"),
+        ("b.yaml", "examples: [{word: Hello}, {word: Bye}]\nsteps:\n  - expect_text: ${word}\n    timeout: 2s\n"),
+        ("c.yaml", "steps:\n  - expect_text: Hello\n"),
+    ]);
+    let ana = site.api("Ana");
+    assert_eq!(verdicts(&ana.run(json!({"files": ["."]})).await), ["inconclusive", "passed", "failed", "passed"]);
+    let settle = async |place: &str, outcome: &str| {
+        ana.post(&format!("/api/runs/1/cases/{place}"), json!({"outcome": outcome, "note": "I looked"})).await
+    };
+    assert_eq!(settle("2/steps/0", "passed").await.status, 409);
+    assert_eq!(settle("0/steps/0", "skipped").await.status, 400);
+    assert_eq!(settle("0/steps/0", "failed").await.json()["verdict"], "failed");
+    assert_eq!(settle("0/steps/0", "passed").await.json()["verdict"], "passed");
+    let run = ana.get("/api/runs/1").await.json();
+    let step = &run["cases"][0]["steps"][0];
+    assert_eq!((&step["judge"], &step["person"]), (&json!("person"), &json!("Ana")));
+    assert_eq!(run["counts"], json!({"passed": 3, "failed": 1}));
+    let overview = ana.get("/api/overview").await.json();
+    assert_eq!([&overview["whole"]["passed"], &overview["whole"]["total"], &overview["failing"]], [3, 4, 1]);
+
+    let page = site.api("Vic").get("/runs/1/report.html").await.text;
+    assert!(page.contains("src=\"data:image/jpeg;base64,") && !page.contains("pictures/"));
+    assert!(ana.get("/api/runs/1/report.md").await.text.contains("1 failed, 3 passed"));
+    let junit = ana.get("/api/runs/1/report.xml").await.text;
+    assert_eq!(ana.upload("/api/runs/junit", "own.xml", junit).await.json(), json!({"id": 2, "unmatched": 0}));
+    assert_eq!(verdicts(&ana.get("/api/runs/2").await.json()), ["passed", "failed", "passed"]);
+
+    ana.post("/api/runs/1/again?failures=true", json!(null)).await.json();
+    assert_eq!(verdicts(&wait_for(&ana, 3, "done").await), ["passed", "failed"]);
+}
