@@ -41,7 +41,9 @@ const PROGRAMS: &[&str] = &[
 
 /// Gives the browser its pipe as descriptors 3 and 4. The browser exits when that pipe closes, even if Casebook
 /// was killed; this shell then removes the profile and ends whatever is left of the process group.
+/// Under Linux's batch policy, the browser's many threads do not interrupt each other with every message.
 const SUPERVISOR: &str = r#"exec 3<&0 4>&1 </dev/null >/dev/null
+chrt --batch --pid 0 $$ 2>/dev/null
 "$0" "$@" &
 exec 3<&- 4>&-
 wait
