@@ -12,7 +12,8 @@ use super::locate::{Finding, Found, Purpose, Search, nearest};
 use super::page::TICK;
 use super::state::InputFate;
 use super::target::Clock;
-use super::{Done, Error, Key, Page, Result, Target};
+use super::{Done, Error, Page, Result, Target};
+use crate::case::Key;
 
 /// How long another frame has to tell that it swallowed a press.
 const STRAY_PRESS_PATIENCE: Duration = Duration::from_secs(1);
@@ -100,6 +101,8 @@ impl Page {
     }
 
     async fn type_into(&self, found: &Found, text: &str, clock: Clock) -> Result<Finding> {
+        let Some(world) = unless_replaced(self.world_of(&found.frame))? else { return Ok(Finding::Missing) };
+        self.heed(|fence| fence.against_typing(text, &world.origin))?;
         match unless_replaced(self.ask(&found.frame, "beginTyping", json!([text]), clock.answer_by()).await)? {
             Some(Finding::Ready(_)) => {}
             other => return Ok(other.unwrap_or(Finding::Missing)),

@@ -21,8 +21,12 @@ struct Sightings {
     scoped: bool,
     /// The text around each occurrence.
     exact: Vec<String>,
+    /// How many of those stood there before the last action.
+    stale: usize,
     /// Occurrences in another letter case.
     loose: Vec<String>,
+    /// For each occurrence that is drawn but cannot be read, why not.
+    obscured: Vec<String>,
 }
 
 impl Page {
@@ -34,8 +38,14 @@ impl Page {
         let sightings = loop {
             self.let_start(clock, false).await?;
             let wait = if self.has_frames() { 0 } else { clock.slice() };
+            let is_answering = self.is_answering(clock);
             let sightings = self.sightings(&query, wait, clock).await?.unwrap_or_default();
             if sightings.exact.len() >= times(target) {
+                // The answer may yet take away what was there before.
+                if is_answering && sightings.exact.len() - sightings.stale < times(target) {
+                    self.let_answer(clock).await?;
+                    continue;
+                }
                 return Ok(Done::default());
             }
             if sightings.exact.len() + sightings.loose.len() >= times(target) {
@@ -56,6 +66,10 @@ impl Page {
         if count > 0 {
             let message = format!("{target} is not shown {} times, after {time}.", times(target));
             return Err(Error::failed(message, format!("{target} {} times", times(target)), format!("only {count}")));
+        }
+        if let Some(why) = sightings.obscured.first() {
+            let message = format!("{target} is not shown, after {time}: it {why}.");
+            return Err(Error::failed(message, format!("{target} is shown"), format!("text that {why}")));
         }
         let nearest = nearest(&target.label, self.inventory(&query, false).await);
         let found = self.instead(nearest.first().map_or("no text".into(), |text| format!("“{text}”")));
@@ -79,10 +93,15 @@ impl Page {
             let is_blank = self.ask(&self.main_frame(), "isBlank", json!([]), clock.answer_by()).await;
             let is_blank = unless_replaced(is_blank)?.unwrap_or(true);
             let is_quiet = self.look(|state| state.traffic.is_quiet(DEBOUNCE) && state.unreachable.is_none());
+            // A cover may be about to lift.
+            let is_obscured = sightings.as_ref().is_some_and(|seen| !seen.obscured.is_empty());
+            let is_quiet = is_quiet && (!is_obscured || Instant::now() >= clock.at(0.2));
             match sightings.filter(|_| !is_blank) {
                 Some(seen) if seen.scoped && seen.exact.len() < times(target) && (is_quiet || clock.is_over()) => {
                     let is_loosely_shown = seen.exact.len() + seen.loose.len() >= times(target);
                     let done = if is_loosely_shown { in_another_case(target, &seen) } else { Done::default() };
+                    let unreadable = seen.obscured.first().map(|why| format!("{target} is on the page, but {why}."));
+                    let done = done.and(Done { warning: unreadable });
                     return Ok(done.and(self.despite_open_requests(target)?));
                 }
                 _ if !clock.is_over() => sleep(2 * TICK).await,
@@ -100,6 +119,15 @@ impl Page {
         }
     }
 
+    /// The page gets at most half of a step's time for the last action's answer.
+    fn is_answering(&self, clock: Clock) -> bool {
+        Instant::now() < clock.at(0.5) && self.look(|state| state.traffic.is_answering())
+    }
+
+    async fn let_answer(&self, clock: Clock) -> Result<()> {
+        self.wait_until(clock.at(0.5), |state| !state.traffic.is_answering()).await.map(drop)
+    }
+
     fn despite_open_requests(&self, target: &Target) -> Result<Done> {
         self.look(|state| {
             let Some(request) = state.traffic.awaited() else { return Ok(Done::default()) };
@@ -115,6 +143,7 @@ impl Page {
         let target = &target.into();
         let mut search = Search::new(self, target, Purpose::Value, 0);
         loop {
+            self.let_answer(search.clock).await?;
             self.let_start(search.clock, true).await?;
             match search.look("read").await? {
                 Finding::Ready(found) if found.value == value => return Ok(found.done(&target.label)),
@@ -130,7 +159,9 @@ impl Page {
     pub async fn expect_url(&self, address: Address<'_>, timeout: Duration) -> Result<Done> {
         let clock = Clock::start(timeout);
         loop {
-            self.let_start(clock, false).await?;
+            // An answer, or the data that a new page asks for, may yet lead elsewhere.
+            self.wait_until(clock.at(0.5), |state| state.has_moved || !state.traffic.is_answering()).await?;
+            self.let_start(clock, true).await?;
             let url =
                 unless_replaced(self.ask::<String>(&self.main_frame(), "address", json!([]), clock.answer_by()).await)?;
             let url = url.unwrap_or_else(|| "about:blank".into());
@@ -154,7 +185,9 @@ impl Page {
             visit.answers().into_iter().reduce(|mut all, more| {
                 all.scoped |= more.scoped;
                 all.exact.extend(more.exact);
+                all.stale += more.stale;
                 all.loose.extend(more.loose);
+                all.obscured.extend(more.obscured);
                 all
             })
         }))

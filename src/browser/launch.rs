@@ -19,7 +19,8 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout};
 
 use super::connection::Connection;
-use super::{Error, Page, Result};
+use super::warden::Warden;
+use super::{Error, Fence, Page, Result};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 const ENOUGH_SHARED_MEMORY: u128 = 1 << 30;
@@ -107,6 +108,7 @@ enum Sandbox {
 pub struct Browser {
     connection: Arc<Connection>,
     sandbox: Sandbox,
+    warden: Option<Arc<Warden>>,
     process: Mutex<Option<Process>>,
 }
 
@@ -145,16 +147,24 @@ impl Browser {
         tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
         let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
         let process = Mutex::new(Some(Process { child, log, _profile: profile }));
-        let browser = Self { connection, sandbox, process };
+        let browser = Self { connection, sandbox, warden: None, process };
         match browser.connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
             Ok(_) => Ok(browser),
             Err(_) => Err(browser.end().await),
         }
     }
 
+    /// Keeps every page that is made from now on behind a fence.
+    pub async fn fenced(self, fence: Fence) -> Result<Self> {
+        let warden = Warden::post(self.connection.clone(), fence, Instant::now() + START_TIMEOUT).await?;
+        Ok(Self { warden: Some(warden), ..self })
+    }
+
     /// A blank page in a fresh context: it shares no cookie, storage or cache with any other.
     pub async fn new_page(&self) -> Result<Page> {
-        Page::create(self.connection.clone(), Instant::now() + START_TIMEOUT).await
+        let loopback_only = self.sandbox == Sandbox::Unusable;
+        Page::create(self.connection.clone(), self.warden.as_deref(), loopback_only, Instant::now() + START_TIMEOUT)
+            .await
     }
 
     pub fn is_alive(&self) -> bool {

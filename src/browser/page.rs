@@ -10,9 +10,11 @@ use tokio::time::{Instant, timeout_at};
 
 use super::connection::{Connection, TAB_GONE, text_at};
 use super::error::unless_replaced;
+use super::gate::Gate;
 use super::state::{State, Tracker};
 use super::target::Clock;
-use super::{Done, Error, Result};
+use super::warden::Warden;
+use super::{Done, Error, Fence, Result};
 use crate::case::DEFAULT_TIMEOUT;
 
 /// Some conditions come true as time passes, with no event.
@@ -27,6 +29,7 @@ const NO_SERVICE: &[&str] = &[
     "INTERNET_DISCONNECTED",
     "CONNECTION_TIMED_OUT",
     "PROXY_CONNECTION",
+    "SOCKS_CONNECTION",
     "UNSAFE_PORT",
 ];
 
@@ -35,16 +38,32 @@ pub struct Page {
     pub(super) tracker: Arc<Tracker>,
     session: String,
     context: String,
+    pub(super) fence: Option<Arc<Fence>>,
+    _gate: Option<Gate>,
 }
 
 impl Page {
-    pub(super) async fn create(connection: Arc<Connection>, deadline: Instant) -> Result<Self> {
+    pub(super) async fn create(
+        connection: Arc<Connection>,
+        warden: Option<&Warden>,
+        loopback_only: bool,
+        deadline: Instant,
+    ) -> Result<Self> {
         let call = |method, parameters| connection.call("", method, parameters, deadline);
-        let context = call("Target.createBrowserContext", json!({"disposeOnDetach": true})).await?;
-        let context = text_at(&context, "/browserContextId").to_owned();
         let tracker = Arc::new(Tracker { connection: connection.clone(), state: watch::Sender::default() });
+        let fence = warden.map(|warden| warden.fence.clone());
+        let (mut options, mut gate) = (json!({"disposeOnDetach": true}), None);
+        if let Some(fence) = &fence {
+            let opened = Gate::open(fence.clone(), tracker.clone(), loopback_only).await;
+            let opened =
+                opened.map_err(|error| Error::Blocked(format!("The browser's proxy did not start: {error}.")))?;
+            options["proxyServer"] = format!("socks5://{}", gate.insert(opened).address).into();
+            options["proxyBypassList"] = "<-loopback>".into();
+        }
+        let context = text_at(&call("Target.createBrowserContext", options).await?, "/browserContextId").to_owned();
+        warden.inspect(|warden| warden.watch(&context, &tracker));
         // From here on, dropping the page disposes of the context.
-        let mut page = Self { tracker, session: String::new(), context };
+        let mut page = Self { tracker, session: String::new(), context, fence, _gate: gate };
         connection.send(
             "",
             "Browser.setDownloadBehavior",
@@ -56,12 +75,15 @@ impl Page {
         page.session = text_at(&session, "/sessionId").to_owned();
         page.change(|state| state.main_frame = text_at(&target, "/targetId").to_owned());
         page.tracker.attach(&page.session);
+        // A navigation holds back commands that have not arrived yet, and its document would miss the in-page code.
+        page.call("Page.getFrameTree", json!({}), deadline).await?;
         Ok(page)
     }
 
     /// Goes to an address and waits until its document is parsed and its scripts have run.
     pub async fn open(&self, url: &str, timeout: Duration) -> Result<Done> {
         let clock = Clock::start(timeout);
+        self.heed(|fence| fence.against_opening(url))?;
         // A navigation that the last action asked for would cancel this one.
         self.wait_until(clock.at(0.5), |state| !state.is_leaving()).await?;
         let before = self.look(|state| state.documents);
@@ -77,7 +99,8 @@ impl Page {
     async fn navigate(&self, url: &str, documents_before: u64, clock: Clock) -> Result<Done> {
         let answer = self.call("Page.navigate", json!({"url": url}), clock.end()).await?;
         if let Some(error) = answer["errorText"].as_str() {
-            let message = format!("{url} could not be opened: {error}.");
+            let cause = if error.contains("SOCKS_CONNECTION") { "no connection could be made" } else { error };
+            let message = format!("{url} could not be opened: {cause}.");
             return Err(match NO_SERVICE.iter().any(|cause| error.contains(cause)) {
                 true => Error::Blocked(message + " Check the address, and that the application is running."),
                 false => Error::failed(message, format!("the page at {url}"), error),
@@ -177,7 +200,7 @@ impl Page {
     pub(super) async fn acting<T>(&self, action: impl Future<Output = T>) -> T {
         self.change(|state| {
             state.traffic.action_began();
-            (state.fresh_since, state.input_fate) = (None, None);
+            (state.fresh_since, state.input_fate, state.has_moved) = (None, None, false);
         });
         let result = action.await;
         self.change(|state| state.traffic.action_ended());

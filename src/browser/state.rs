@@ -1,6 +1,6 @@
 //! What the browser's events say about one page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +26,7 @@ const SCRIPT: &str = concat!(
     include_str!("inject/labels.js"),
     include_str!("inject/fields.js"),
     include_str!("inject/aim.js"),
+    include_str!("inject/obscured.js"),
     include_str!("inject/api.js"),
     "})();"
 );
@@ -42,6 +43,7 @@ pub struct World {
     pub session: String,
     pub id: i64,
     pub unique_id: String,
+    pub origin: String,
 }
 
 #[derive(Debug, Default)]
@@ -72,6 +74,8 @@ pub struct State {
     /// When a document last arrived, until someone acts on the page.
     pub fresh_since: Option<Instant>,
     navigation_asked: Option<(String, Instant)>,
+    /// The address has changed within the document since the last action began.
+    pub has_moved: bool,
     pub status: u64,
     /// The address that the browser's error page stands for.
     pub unreachable: Option<String>,
@@ -80,6 +84,11 @@ pub struct State {
     /// The last frame of a screencast, in base64.
     pub picture: Option<String>,
     pub gone: Option<&'static str>,
+    /// What a fence has refused, until a step has answered for it.
+    pub refusal: Option<String>,
+    /// Behind a fence, the tab and the pop-ups whose navigation may yet be redirected.
+    pub under_way: HashSet<String>,
+    pop_up_asked: Option<Instant>,
 }
 
 impl State {
@@ -93,6 +102,24 @@ impl State {
         self.is_leaving()
             || is_within(CODE_PATIENCE) && (!self.parsed || self.traffic.is_loading(Cargo::Code))
             || is_within(DATA_PATIENCE) && (!self.loaded || needs_data && self.traffic.is_loading(Cargo::Data))
+    }
+
+    pub fn is_going_somewhere(&self) -> bool {
+        self.is_leaving()
+            || !self.under_way.is_empty()
+            || self.pop_up_asked.is_some_and(|at| at.elapsed() < NAVIGATION_START)
+    }
+
+    pub fn set_under_way(&mut self, tab: &str, is_under_way: bool) {
+        if is_under_way {
+            self.under_way.insert(tab.to_owned());
+        } else {
+            self.under_way.remove(tab);
+        }
+    }
+
+    pub fn refuse(&mut self, refusal: String) {
+        self.refusal.get_or_insert(refusal);
     }
 
     fn navigation_ended(&mut self, frame: &str) {
@@ -144,8 +171,12 @@ impl State {
             "Page.frameRequestedNavigation" if event["disposition"] == "currentTab" => {
                 self.navigation_asked = Some((frame.to_owned(), Instant::now()));
             }
+            "Page.frameRequestedNavigation" | "Page.windowOpen" => self.pop_up_asked = Some(Instant::now()),
             "Page.frameNavigated" => self.navigated(event),
-            "Page.navigatedWithinDocument" => self.navigation_ended(frame),
+            "Page.navigatedWithinDocument" => {
+                self.navigation_ended(frame);
+                self.has_moved |= frame == self.main_frame;
+            }
             "Page.frameStoppedLoading" => {
                 self.navigation_ended(frame);
                 if frame == self.main_frame {
@@ -171,6 +202,7 @@ impl State {
                         session: session.to_owned(),
                         id: event["context"]["id"].as_i64().unwrap_or_default(),
                         unique_id: text_at(event, "/context/uniqueId").to_owned(),
+                        origin: text_at(event, "/context/origin").to_owned(),
                     });
             }
             "Runtime.executionContextDestroyed" => {

@@ -148,6 +148,12 @@ impl Traffic {
         self.live().filter(|request| request.depth.is_some()).max_by_key(|request| request.must_end)
     }
 
+    /// True while the page waits for the answer to the last action, or has had no time to show it.
+    pub fn is_answering(&self) -> bool {
+        self.awaited().is_some_and(|request| request.must_end)
+            || !self.navigated && self.last_end.is_some_and(|(at, _)| at.elapsed() < FOLLOW_UP)
+    }
+
     /// True once the last action's requests have ended, and the page has had time to show them.
     pub fn is_quiet(&self, since_action: Duration) -> bool {
         self.awaited().is_none()

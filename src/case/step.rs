@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use super::catalogue::{self, Family, Verb};
-use super::{Node, Problem, Spelling, Written, nearest};
+use super::{Key, Node, Problem, Spelling, Written, key, nearest};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -117,9 +117,19 @@ impl Step {
             Family::PlainEnglish => action.or(expected.as_deref()).unwrap_or_default().to_owned(),
             _ => summarise(verb, &target, value, within),
         };
+        let command = (verb.command)(target, value.to_owned());
+        // A key that comes from a variable is known only when the case runs.
+        if let Command::Press { key: name } = &command
+            && !name.contains('{')
+            && let Err(fault) = name.parse::<Key>()
+        {
+            return Err(
+                Problem::new(node.line, fault, key::HOW_TO_NAME).at_key(written.target_key.unwrap_or(verb.name))
+            );
+        }
         Ok(Self {
             verb,
-            command: (verb.command)(target, value.to_owned()),
+            command,
             summary,
             action: action.map(str::to_owned),
             expected,
@@ -290,6 +300,7 @@ mod tests {
             (json!({"click": ["Save"]}), "must be text", "quotes"),
             (json!({"click": "Save", "nth": 0}), "`nth` cannot be `0`", "from 1"),
             (json!({"click": "Save", "timeout": 30}), "`timeout` cannot be `30`", "30s"),
+            (json!({"press": "Entr"}), "no key `Entr`", "`Enter`"),
             (json!({}), "nothing to do", "give it a verb"),
         ] {
             let problem = read(step.clone()).unwrap_err();

@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::{BAD_INPUT, counted, describe, printable, say, shown_path};
-use crate::case::Problem;
+use crate::case::{Case, Problem};
 use crate::project::{self, CONFIG_FILE, Project, ProjectError, ProjectPath, Selection};
+use crate::run::certain_problems;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,10 +68,11 @@ fn check(Selection { project, cases }: &Selection) -> Result<usize> {
 }
 
 fn id_or_problems(project: &Project, path: &ProjectPath) -> Result<Option<String>, Vec<Problem>> {
-    let id = if path.is_config() {
-        project.config().map(|_| None)
-    } else {
-        project.read_case(path).map(|case| path.is_case().then_some(case.header.id))
-    };
-    id.map_err(ProjectError::into_problems)
+    if path.is_config() {
+        return project.config().map(|_| None).map_err(ProjectError::into_problems);
+    }
+    let document = project.read_document(path).map_err(ProjectError::into_problems)?;
+    let case = Case::read(&document, path.stem())?;
+    let problems = certain_problems(&case, &document);
+    if problems.is_empty() { Ok(path.is_case().then_some(case.header.id)) } else { Err(problems) }
 }

@@ -105,9 +105,11 @@ impl<'a> CaseRun<'a> {
         let start = Instant::now();
         let judgement = if item.listed.phase.is_cleanup() {
             performer.replace_dead_page();
-            Some(performer.perform(item).await)
+            Some(performer.perform(item, false).await)
         } else {
-            self.engine.cancel.run_until_cancelled(performer.perform(item)).await
+            let next = self.planned.steps.get(self.steps.len() + 1);
+            let is_last = next.is_none_or(|next| next.phase.is_cleanup());
+            self.engine.cancel.run_until_cancelled(performer.perform(item, is_last)).await
         };
         let duration_ms = start.elapsed().as_millis() as u64;
         let Some(mut judgement) = judgement else {

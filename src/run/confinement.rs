@@ -1,10 +1,74 @@
 //! Which hosts the cases of a run on the server may use.
 
-use url::Url;
+use std::path::PathBuf;
+
+use url::{Origin, Url};
+
+use super::steps::web_address;
+use super::variables::Variables;
+use super::{Redactor, Secrets};
+use crate::browser::{Fence, SecretTest};
+use crate::project::{Environment, Project};
 
 /// Keeps each case to its environment's hosts.
 #[derive(Debug, Clone, Default)]
 pub struct Confinement {
     /// Casebook's own addresses: its listening socket and its public URL. No request may go there.
     pub own: Vec<Url>,
+}
+
+/// What an environment lets its cases use. Nothing in it comes from a case or from a run's options.
+#[derive(Debug, Clone, Default)]
+pub struct Allowance {
+    /// As written, so they may refer to the environment's variables and to secrets.
+    hosts: Vec<String>,
+    password: Option<String>,
+    variables: Variables,
+    pub(super) site: Option<PathBuf>,
+}
+
+impl Allowance {
+    pub(super) fn of(environment: &Environment, project: &Project) -> Self {
+        let Environment { base_url, portals, hosts, .. } = environment;
+        let mut variables = Variables::default();
+        environment.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
+        Self {
+            hosts: base_url.iter().chain(portals.values()).chain(hosts).cloned().collect(),
+            password: environment.credentials.password.clone(),
+            variables,
+            site: environment.site.as_ref().and_then(|site| project.resolve(site).ok()),
+        }
+    }
+}
+
+impl Confinement {
+    pub(super) async fn fence(&self, allowance: &Allowance, site_url: Option<String>, secrets: &Secrets) -> Fence {
+        let expand = |text: &String| allowance.variables.expand(text, &|name| secrets.get(name)).ok();
+        let hosts =
+            allowance.hosts.iter().filter_map(expand).chain(site_url).filter_map(|host| origin(&host)).collect();
+        let password = allowance.password.as_ref().and_then(expand);
+        let redactor = Redactor::new(secrets.values().chain(password.as_deref()));
+        let is_secret =
+            (!redactor.is_empty()).then(|| Box::new(move |text: &str| redactor.finds_secret(text)) as SecretTest);
+        Fence::new(hosts, &self.own, is_secret).await
+    }
+}
+
+/// A host without a scheme is reached by https.
+fn origin(host: &str) -> Option<Origin> {
+    let scheme = if host.contains("://") { "" } else { "https://" };
+    web_address(&format!("{scheme}{}", host.trim()), None).ok().map(|url| url.origin())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_is_a_scheme_a_name_and_a_port() {
+        assert_eq!(origin("SSO.test"), origin("https://sso.test:443/login"));
+        for other in ["http://sso.test", "sso.test:8443", "a.sso.test"] {
+            assert!(origin(other).is_some() && origin(other) != origin("sso.test"), "{other}");
+        }
+    }
 }

@@ -11,7 +11,7 @@ use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use super::{Confinement, Plan, RunEvent, Secrets, Site, case};
+use super::{Allowance, Confinement, Plan, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Browser, Page};
 
 /// A case spends about half of its time waiting for frames and answers.
@@ -53,6 +53,7 @@ pub(super) struct Engine {
     pub settings: Settings,
     pub cancel: CancellationToken,
     events: UnboundedSender<RunEvent>,
+    allowance: Allowance,
     /// A browser that did not start is not tried again.
     browser: Mutex<Option<browser::Result<Arc<Browser>>>>,
     sites: parking_lot::Mutex<HashMap<PathBuf, Site>>,
@@ -62,7 +63,8 @@ pub(super) struct Engine {
 /// Dropping the future ends the browser at once.
 pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<RunEvent>, cancel: CancellationToken) {
     let jobs = settings.jobs.clamp(1, plan.cases.len().max(1));
-    let engine = Engine { settings, cancel, events, browser: Mutex::default(), sites: Default::default() };
+    let allowance = plan.allowance.clone();
+    let engine = Engine { settings, cancel, events, allowance, browser: Mutex::default(), sites: Default::default() };
     let next = AtomicUsize::new(0);
     join_all((0..jobs).map(|_| engine.work(&plan, &next))).await;
     if let Some(Ok(browser)) = engine.browser.into_inner() {
@@ -101,8 +103,15 @@ impl Engine {
         let mut slot = self.browser.lock().await;
         match &*slot {
             Some(launched) if launched.as_ref().map_or(true, |browser| browser.is_alive()) => launched.clone(),
-            _ => slot.insert(Browser::launch().await.map(Arc::new)).clone(),
+            _ => slot.insert(self.launch().await.map(Arc::new)).clone(),
         }
+    }
+
+    async fn launch(&self) -> browser::Result<Browser> {
+        let browser = Browser::launch().await?;
+        let Some(confinement) = &self.settings.confinement else { return Ok(browser) };
+        let site_url = self.allowance.site.as_ref().and_then(|folder| self.site_url(folder).ok());
+        browser.fenced(confinement.fence(&self.allowance, site_url, &self.settings.secrets).await).await
     }
 
     /// The address at which a folder is served.

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::problems::{examples, from_file, problems_of};
 use super::script::{Item, Script};
 use super::steps::web_address;
-use super::variables::{Fault, Variables};
-use super::{Phase, PlannedStep};
-use crate::browser::Key;
-use crate::case::{Case, Command, Header, Node, Problem, Step};
+use super::variables::Variables;
+use super::{Allowance, Phase, PlannedStep};
+use crate::case::{Case, Header, Node, Problem, Step};
 use crate::formats::yaml;
 use crate::project::{
     CONFIG_FILE, Config, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment,
@@ -43,6 +43,8 @@ pub struct Plan {
     pub environment: Option<String>,
     /// In the order of the files. A case with `examples` is here once for each row.
     pub cases: Vec<PlannedCase>,
+    /// It counts only under a `Confinement`.
+    pub allowance: Allowance,
 }
 
 #[derive(Debug, Clone)]
@@ -75,7 +77,8 @@ impl Plan {
             suites: HashMap::new(),
         };
         let cases = files.iter().flat_map(|file| planner.cases_of(file)).collect();
-        Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases })
+        let allowance = Allowance::of(planner.environment, project);
+        Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance })
     }
 }
 
@@ -130,19 +133,15 @@ impl Planner<'_> {
         let suite =
             self.suites.entry(planned.file.parent()).or_insert_with(|| suite_around(project, &planned.file)).clone();
         let own_or_projects = |phase, own: &Option<Vec<Step>>, projects: &[Step]| match own {
-            Some(steps) => items(phase, None, steps),
-            None => items(phase, Some(CONFIG_FILE), projects),
-        };
-        let conditions = |phase, key, sentences: &[String]| {
-            let line = document.get(key).map_or(0, |node| node.line);
-            sentences.iter().map(|sentence| Item::condition(phase, line, sentence)).collect()
+            Some(steps) => Item::steps(phase, None, steps),
+            None => Item::steps(phase, Some(CONFIG_FILE), projects),
         };
         let phases: [Vec<Item>; _] = [
             own_or_projects(Phase::Before, &case.before, &self.config.before),
             suite.setups,
-            conditions(Phase::Precondition, "preconditions", &case.preconditions),
-            items(Phase::Step, None, &case.steps),
-            conditions(Phase::Postcondition, "postconditions", &case.postconditions),
+            Item::conditions(Phase::Precondition, document, &case.preconditions),
+            Item::steps(Phase::Step, None, &case.steps),
+            Item::conditions(Phase::Postcondition, document, &case.postconditions),
             suite.teardowns,
             own_or_projects(Phase::After, &case.after, &self.config.after),
         ];
@@ -201,10 +200,6 @@ impl Planner<'_> {
     }
 }
 
-fn items(phase: Phase, file: Option<&str>, steps: &[Step]) -> Vec<Item> {
-    steps.iter().map(|step| Item::step(phase, file, step)).collect()
-}
-
 fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
     let frames = project.suite_frames(case);
     let mut suite = Suite::default();
@@ -213,29 +208,18 @@ fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
             suite.obstacle = Some(format!("This version of Casebook cannot read {file}. Write it in YAML."));
             return Vec::new();
         }
-        project.read_case(file).map(|frame| items(phase, Some(file.as_str()), &frame.steps)).unwrap_or_else(|error| {
-            suite.problems.extend(error.into_problems().into_iter().map(|problem| from_file(file.as_str(), problem)));
-            Vec::new()
-        })
+        project.read_case(file).map(|frame| Item::steps(phase, Some(file.as_str()), &frame.steps)).unwrap_or_else(
+            |error| {
+                suite
+                    .problems
+                    .extend(error.into_problems().into_iter().map(|problem| from_file(file.as_str(), problem)));
+                Vec::new()
+            },
+        )
     };
     let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();
     let teardowns = frames.teardowns.iter().rev().flat_map(|file| read(Phase::Teardown, file)).collect();
     Suite { setups, teardowns, ..suite }
-}
-
-/// A problem of another file, as one of a case that depends on it.
-fn from_file(file: &str, problem: Problem) -> Problem {
-    Problem::new(0, format!("{file}:{}: {problem}", problem.line.max(1)), problem.fix)
-}
-
-fn examples(document: &Node) -> Result<Option<&[Node]>, Vec<Problem>> {
-    let Some(rows) = document.get("examples").filter(|rows| !rows.is_absent()) else { return Ok(None) };
-    let is_row = |row: &Node| row.is_map() && row.entries().iter().all(|(_, value)| value.as_text().is_some());
-    if rows.is_list() && rows.items().iter().all(is_row) {
-        return Ok(Some(rows.items()).filter(|rows| !rows.is_empty()));
-    }
-    let fix = "write each row as `- {name: value, other: value}`";
-    Err(vec![Problem::new(rows.line, "`examples` must be a list of rows of texts", fix).at_key("examples")])
 }
 
 fn obstacle(case: &Case, document: &Node) -> Option<String> {
@@ -248,40 +232,4 @@ fn obstacle(case: &Case, document: &Node) -> Option<String> {
     }
     let key = NOT_RUNNABLE_KEYS.into_iter().find(|key| document.get(key).is_some_and(has_content))?;
     Some(format!("This version of Casebook cannot run a case with `{key}`."))
-}
-
-/// Undefined variables and unknown keys. A missing value is no fault of the file: it blocks its step.
-fn problems_of(script: &Script) -> Vec<Problem> {
-    let expand = |text: &str| script.variables.expand(text, &|_| Some("a"));
-    let fault_in = |text: &str| match expand(text) {
-        Err(Fault::Invalid { fault, fix }) => Some((fault, fix)),
-        _ => None,
-    };
-    let mut problems = Vec::new();
-    if script.variables.has_value("base_url") {
-        problems.extend(
-            fault_in("${base_url}").map(|(fault, fix)| Problem::new(0, format!("in the base URL, {fault}"), fix)),
-        );
-    }
-    let mut number = 0;
-    for item in &script.items {
-        let is_own_step = item.listed.phase == Phase::Step;
-        number += usize::from(is_own_step);
-        for mut instruction in item.instructions().cloned() {
-            let unknown_key = match &instruction.command {
-                Command::Press { key } => expand(key).ok().and_then(|key| key.parse::<Key>().err()),
-                _ => None,
-            };
-            let unknown_key =
-                unknown_key.map(|fault| (fault, "name a key such as `Enter`, `ArrowDown` or `Control+A`".into()));
-            for (fault, fix) in instruction.texts_mut().filter_map(|text| fault_in(text)).chain(unknown_key) {
-                let problem = Problem { step: is_own_step.then_some(number), ..Problem::new(item.line, fault, fix) };
-                problems.push(match &item.file {
-                    Some(file) => from_file(file, problem),
-                    None => problem,
-                });
-            }
-        }
-    }
-    problems
 }

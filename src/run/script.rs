@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::variables::{SecretLookup, Variables};
 use super::{Phase, PlannedStep, Redactor};
 use crate::case::catalogue::Family;
-use crate::case::{Command, DEFAULT_TIMEOUT, Step};
+use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step};
 use crate::phrase::{self, Reading};
 
 /// Masking a shorter text would hide ordinary words.
@@ -91,7 +91,17 @@ impl Expectation {
 }
 
 impl Item {
-    pub fn step(phase: Phase, file: Option<&str>, step: &Step) -> Self {
+    pub fn steps(phase: Phase, file: Option<&str>, steps: &[Step]) -> Vec<Self> {
+        steps.iter().map(|step| Self::step(phase, file, step)).collect()
+    }
+
+    pub fn conditions(phase: Phase, case: &Node, sentences: &[String]) -> Vec<Self> {
+        let key = if phase == Phase::Precondition { "preconditions" } else { "postconditions" };
+        let line = case.get(key).map_or(0, |node| node.line);
+        sentences.iter().map(|sentence| Self::condition(phase, line, sentence)).collect()
+    }
+
+    fn step(phase: Phase, file: Option<&str>, step: &Step) -> Self {
         let written = Instruction {
             command: step.command.clone(),
             within: step.within.clone(),
@@ -127,7 +137,7 @@ impl Item {
         }
     }
 
-    pub fn condition(phase: Phase, line: u32, sentence: &str) -> Self {
+    fn condition(phase: Phase, line: u32, sentence: &str) -> Self {
         Self {
             listed: PlannedStep {
                 phase,

@@ -68,10 +68,12 @@ impl<'a> Performer<'a> {
         Self { engine, variables, page: None, has_opened: false, restriction: None }
     }
 
-    pub async fn perform(&mut self, item: &Item) -> Judgement {
+    /// `is_last` says that only cleanup follows.
+    pub async fn perform(&mut self, item: &Item, is_last: bool) -> Judgement {
         let mut judgement = Judgement::new(Outcome::Passed, "");
         if let Some(instruction) = &item.instruction {
-            judgement = self.carry_out(instruction, &item.listed.verb).await.into();
+            judgement =
+                self.carry_out(instruction, &item.listed.verb, is_last && item.expectations.is_empty()).await.into();
             if judgement.outcome == Outcome::Failed && item.continue_on_error && !instruction.is_check() {
                 judgement.outcome = Outcome::Warning;
             }
@@ -81,7 +83,7 @@ impl<'a> Performer<'a> {
                 break;
             }
             judgement.add(match expectation {
-                Expectation::Read(check) => self.carry_out(check, &item.listed.verb).await.into(),
+                Expectation::Read(check) => self.carry_out(check, &item.listed.verb, is_last).await.into(),
                 Expectation::Unread(text) => Judgement::new(
                     Outcome::Inconclusive,
                     format!("Nothing could judge “{text}”. Write it like: \"Saved\" is shown."),
@@ -111,12 +113,12 @@ impl<'a> Performer<'a> {
         self.variables.has_value("base_url").then(|| web_address(&self.expand("${base_url}")?, None)).transpose()
     }
 
-    async fn carry_out(&mut self, instruction: &Instruction, verb: &str) -> browser::Result<Done> {
+    async fn carry_out(&mut self, instruction: &Instruction, verb: &str, is_last: bool) -> browser::Result<Done> {
         let mut instruction = instruction.clone();
         for text in instruction.texts_mut() {
             *text = self.expand(text)?;
         }
-        let Instruction { command, within, nth, timeout } = &instruction;
+        let Instruction { command, timeout, .. } = &instruction;
         let base = self.base_url()?;
         let start = match command {
             Command::Interact | Command::NotRunnable => return Err(cannot_run(command, verb)),
@@ -133,34 +135,39 @@ impl<'a> Performer<'a> {
                 empty.insert(page)
             }
         };
-        let mut opened = Done::default();
-        if let Some((url, timeout)) = start {
-            self.has_opened = true;
-            opened = page.open(url.as_str(), timeout).await?;
-        }
-        let target = |label: &str| match label.trim() {
-            "" => Err(Error::Blocked("A variable left this step's label or text empty.".into())),
-            label => Ok(Target { label: label.to_owned(), within: within.clone(), nth: *nth, timeout: *timeout }),
+        self.has_opened = true;
+        let work = async {
+            let opened = match start {
+                Some((url, timeout)) => page.open(url.as_str(), timeout).await?,
+                None => Done::default(),
+            };
+            Ok(opened.and(operate(page, &instruction, base.as_ref()).await?))
         };
-        let done = match command {
-            Command::Click { label } => page.click(target(label)?).await?,
-            Command::DoubleClick { label } => page.double_click(target(label)?).await?,
-            Command::Hover { label } => page.hover(target(label)?).await?,
-            Command::Check { label } => page.set_ticked(target(label)?, true).await?,
-            Command::Uncheck { label } => page.set_ticked(target(label)?, false).await?,
-            Command::Fill { label, value } => page.fill(target(label)?, value).await?,
-            Command::Select { label, value } => page.select(target(label)?, value).await?,
-            Command::Press { key } => page.press(&key.parse().map_err(Error::Blocked)?, *timeout).await?,
-            Command::ExpectText { text } => page.expect_text(target(text)?).await?,
-            Command::ExpectNoText { text } => page.expect_no_text(target(text)?).await?,
-            Command::ExpectValue { label, value } => page.expect_value(target(label)?, value).await?,
-            Command::ExpectUrl { url } => {
-                page.expect_url(Address { written: &target(url)?.label, base: base.as_ref() }, *timeout).await?
-            }
-            Command::Open { .. } | Command::Interact | Command::NotRunnable => Done::default(),
-        };
-        Ok(opened.and(done))
+        page.within_fence(work, *timeout, is_last).await
     }
+}
+
+async fn operate(page: &Page, instruction: &Instruction, base: Option<&Url>) -> browser::Result<Done> {
+    let Instruction { command, within, nth, timeout } = instruction;
+    let target = |label: &str| match label.trim() {
+        "" => Err(Error::Blocked("A variable left this step's label or text empty.".into())),
+        label => Ok(Target { label: label.to_owned(), within: within.clone(), nth: *nth, timeout: *timeout }),
+    };
+    Ok(match command {
+        Command::Click { label } => page.click(target(label)?).await?,
+        Command::DoubleClick { label } => page.double_click(target(label)?).await?,
+        Command::Hover { label } => page.hover(target(label)?).await?,
+        Command::Check { label } => page.set_ticked(target(label)?, true).await?,
+        Command::Uncheck { label } => page.set_ticked(target(label)?, false).await?,
+        Command::Fill { label, value } => page.fill(target(label)?, value).await?,
+        Command::Select { label, value } => page.select(target(label)?, value).await?,
+        Command::Press { key } => page.press(&key.parse().map_err(Error::Blocked)?, *timeout).await?,
+        Command::ExpectText { text } => page.expect_text(target(text)?).await?,
+        Command::ExpectNoText { text } => page.expect_no_text(target(text)?).await?,
+        Command::ExpectValue { label, value } => page.expect_value(target(label)?, value).await?,
+        Command::ExpectUrl { url } => page.expect_url(Address { written: &target(url)?.label, base }, *timeout).await?,
+        Command::Open { .. } | Command::Interact | Command::NotRunnable => Done::default(),
+    })
 }
 
 fn cannot_run(command: &Command, verb: &str) -> Error {

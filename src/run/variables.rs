@@ -52,8 +52,7 @@ impl Variables {
                 expanded.extend([before, "${"]);
                 after
             } else if let Some(before) = before.strip_suffix('$') {
-                let (name, after) = reference
-                    .ok_or_else(|| invalid("a `${` is never closed", "add `}`, or write `$${` for the text itself"))?;
+                let (name, after) = reference.ok_or_else(never_closed)?;
                 expanded.extend([before, &self.value(depth, name.trim(), secret)?]);
                 after
             } else if let Some((name, after)) = reference.filter(|(name, _)| self.0.contains_key(*name)) {
@@ -89,6 +88,19 @@ impl Variables {
             }
         }
     }
+}
+
+/// What can be said of a text before any variable is known.
+pub fn without_values(text: &str) -> Result<String, Fault> {
+    let tail = text.rsplit('}').next().unwrap_or(text);
+    if tail.replace("$${", "").contains("${") {
+        return Err(never_closed());
+    }
+    if tail == text { Ok(text.to_owned()) } else { Err(Fault::Lacking("It depends on variables.".into())) }
+}
+
+fn never_closed() -> Fault {
+    invalid("a `${` is never closed", "add `}`, or write `$${` for the text itself")
 }
 
 fn invalid(fault: &str, fix: &str) -> Fault {

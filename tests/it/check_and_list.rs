@@ -91,6 +91,18 @@ fn check_gives_file_line_fault_and_fix_for_cases_frames_and_settings() {
 }
 
 #[test]
+fn check_tells_what_every_run_would_refuse_but_not_what_a_variable_could_mend() {
+    let project = TempProject::with(&[
+        ("a.yaml", "examples: [1]\nsteps:\n  - Press the \"Entr\" key\n  - click: '${a} ${b'\n"),
+        ("b.yaml", "steps:\n  - press: '${key}'\n  - click: '${later} $${'\n"),
+    ]);
+    let told = project.casebook(&["check"]).stdout;
+    for words in ["a.yaml:1: `examples`", "a.yaml:3: step 1: there is no key `Entr`", "never closed", "3 problems"] {
+        assert!(told.contains(words), "{told}");
+    }
+}
+
+#[test]
 fn a_broken_file_does_not_hide_the_others() {
     let project = TempProject::with(&[("a.yaml", LOGIN), ("b.yaml", "title: [")]);
     let finished = project.casebook(&["list", "--json"]);

@@ -17,6 +17,7 @@ mod proxy;
 mod run_cases;
 mod run_command;
 mod run_fields;
+mod run_hosts;
 mod run_labels;
 mod run_pointer;
 mod run_text;

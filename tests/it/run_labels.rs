@@ -113,6 +113,7 @@ fn in_finds_the_row_card_or_section() {
             <div><div><h3>dev-2</h3></div><button>Edit</button></div></div>",
         "<button>Edit</button><div role=dialog><p>Change dev-1?</p><footer><button RIGHT>Edit</button></footer></div>",
         "<button>Edit</button><section aria-label=dev-1><button RIGHT>Edit</button></section>",
+        "<table><tr><td><input value=dev-2><td><button>Edit</button><tr><td><input value=dev-1><td><button RIGHT>Edit</button></table>",
         "<ul><li>dev-1 <button RIGHT>Edit</button><ul><li>port <button>Edit</button></ul></ul>",
     ] {
         clicks_right(page, "{click: Edit, in: dev-1}");
@@ -128,11 +129,9 @@ fn in_never_reaches_into_another_row() {
     ] {
         fails(page, "{click: Edit, in: dev-1, timeout: 200ms}", "No visible control");
     }
-    fails(
-        "<p>dev-10 <button>Edit</button>",
-        "{click: Edit, in: dev-1, timeout: 200ms}",
-        "Nothing visible holds “dev-1”",
-    );
+    let others = "<p>dev-10 <button>Edit</button>
+        <section><input value=dev-1><table><tr><td>dev-2<td><button>Edit</button></table></section>";
+    fails(others, "{click: Edit, in: dev-1, timeout: 200ms}", "Nothing visible holds “dev-1”");
 }
 
 #[test]

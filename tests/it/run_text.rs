@@ -2,7 +2,7 @@
 
 use casebook::run::Outcome;
 
-use crate::support::pages::{Pages, ends, fails, passes, passes_on};
+use crate::support::pages::{Pages, ends, fails, outcomes, passes, passes_on};
 
 #[test]
 fn text_that_a_person_can_see_is_shown() {
@@ -42,6 +42,48 @@ fn text_that_nobody_can_see_is_not_shown() {
         <textarea>Saved</textarea><select><option>A<option>Saved</select><iframe hidden srcdoc=Saved></iframe><!-- Saved -->
         <div><template shadowrootmode=open>No slot</template>Saved</div><p title=Saved aria-label=Saved>Other</p>";
     fails(&page, "expect_no_text: Saved, {expect_text: Saved, timeout: 200ms}", "is not shown");
+}
+
+#[test]
+fn text_that_is_drawn_but_cannot_be_read_is_not_shown() {
+    let page = "<p style='position:relative'>Covered<i style='position:absolute;inset:0;background:#eee'></i></p>
+        <p style='color:#fff'>White</p><div style='background:navy'><p style='color:navy'>Navy</p></div>
+        <p style='width:40px;overflow:hidden;white-space:nowrap'>A long line that ends in Clipped</p><p style='font-size:2px'>Tiny</p>
+        <button onclick='veil.hidden = false'>Veil</button><p style='margin-top:2000px'>Far</p>
+        <div id=veil hidden style='position:fixed;inset:0;z-index:5;background:white'>Loading</div>";
+    let check = |text| format!("{{expect_text: {text}, timeout: 1ms, continue_on_error: true}}, ");
+    let steps = ["Covered", "White", "Navy", "Clipped", "Tiny"].map(check).concat();
+    let steps = steps + "click: Veil, " + &["Veil", "Far"].map(check).concat();
+    let case = Pages::serve(&[("/", page)]).run(&(steps + "{expect_no_text: Far, timeout: 1s}"));
+
+    assert_eq!(outcomes(&case), "failed failed failed failed failed passed failed failed warning", "{case:#?}");
+    let reasons = ["covered by i", "colour", "colour", "cut off", "too small", "", "Loading", "Loading", "Loading"];
+    assert!(case.steps.iter().zip(reasons).all(|(step, why)| step.message.contains(why)), "{case:#?}");
+}
+
+#[test]
+fn text_that_only_seems_obscured_is_shown() {
+    let page = "<p>Beneath</p><div style='position:fixed;top:0;left:0;right:0;height:60px;background:white'></div>
+        <p style='margin-top:99px;position:relative'>Dimmed<i style='position:absolute;inset:0;background:#0008'></i></p>
+        <p style='position:relative;color:white'><i style='position:absolute;inset:0;z-index:-1;background:black'></i>Hero</p>
+        <p style='color:white;background:linear-gradient(red,blue)'>Banner</p><p style='color:oklch(1 0 0);background:oklch(0 0 0)'>Modern</p>
+        <p style='position:relative;width:80px'>Partly covered<i style='position:absolute;inset:0 70%  0 0;background:red'></i></p>
+        <p style='position:fixed;bottom:0;z-index:2;pointer-events:none'>Toast</p><p style='margin-top:2000px'>Far</p>
+        <div style='position:fixed;inset:0;z-index:-2;background:#fafafa'></div>";
+    let texts = ["Beneath", "Dimmed", "Hero", "Banner", "Modern", "Partly covered", "Toast", "Far"];
+    passes(page, &texts.map(|text| format!("expect_text: {text}, ")).concat());
+}
+
+#[test]
+fn what_held_before_an_action_is_judged_after_its_answer() {
+    let page = "<p id=old>Online</p><input placeholder=Name value=Ana><button onclick=\"say('Saving'); fetch('/?delay=400').then(() => {
+        document.body.innerHTML = '<input placeholder=Name>'; history.pushState(0, '', '/away') })\">Save</button>";
+    let pages = Pages::serve(&[("/", page)]);
+    for check in ["expect_text: Online", "expect_value: Name, value: Ana", "expect_url: /"] {
+        let case = pages.run(&format!("click: Save, {{{check}, timeout: 3s}}"));
+        assert_eq!(outcomes(&case), "passed failed", "{case:#?}");
+    }
+    passes(&page.replace("400", "4000"), "click: Save, expect_text: Saving");
 }
 
 #[test]

@@ -188,6 +188,7 @@ function judgePress(event) {
     if (!element || !(hit instanceof Element) || isDisabled(element) || !(reaches(hit, element) || holds(element, hit)))
       return false;
     watchChanges(false);
+    noteAction();
   }
   aimed.pressed++;
   mayBeReacting = true;
@@ -208,17 +209,19 @@ function onPointer(event) {
   if (event.type !== 'pointerdown') event.preventDefault();
 }
 
-/** Text goes only into the aimed field, even if the page has moved the focus. @param {Event} event */
+/** Text goes only into the aimed field, even if the focus has moved, or another frame has taken it.
+ * @param {InputEvent} event */
 function onTyping(event) {
-  if (!event.isTrusted || !aimed?.typing) return;
-  const field = event.composedPath()[0];
-  aimed.typing = false;
-  if (
-    field instanceof Node &&
-    (holds(aimed.element, field) || holds(field, aimed.element)) &&
-    performance.now() <= aimed.expires
-  )
+  if (!event.isTrusted) return;
+  if (aimed?.typing) {
+    const field = event.composedPath()[0];
+    aimed.typing = false;
+    const isAimedAt = field instanceof Node && (holds(aimed.element, field) || holds(field, aimed.element));
+    if (isAimedAt && performance.now() <= aimed.expires) return;
+  } else if (event.inputType !== 'insertText' || [...(event.data ?? '')].length <= 1) {
+    // A key goes wherever the focus is.
     return;
+  }
   event.stopImmediatePropagation();
   event.preventDefault();
   casebookInput('swallowed');
@@ -226,6 +229,7 @@ function onTyping(event) {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
+  if (event.isTrusted) noteAction();
   mayBeReacting ||= event.key !== 'Unidentified';
 }
 

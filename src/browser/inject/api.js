@@ -42,13 +42,32 @@ function countText({ label, within, nth }) {
   const phrase = tidy(label);
   const distinct = regions.filter((nodes, at) => regions.findIndex((other) => other[0] === nodes[0]) === at);
   const first = within === null && nth === null ? firstPlainOccurrence(phrase) : undefined;
-  const found = first ? [first] : distinct.flatMap((nodes) => occurrencesOf(nodes, phrase));
+  const found = first && !obscurityOf(first) ? [first] : [];
+  const obscured = [];
+  let missing = nth ?? 1;
+  for (const occurrence of found.length ? [] : distinct.flatMap((nodes) => occurrencesOf(nodes, phrase))) {
+    // Once enough can be read, the others change no verdict.
+    const why = missing > 0 ? obscurityOf(occurrence) : null;
+    if (!why) found.push(occurrence);
+    if (occurrence.exact && why) obscured.push(why);
+    else if (occurrence.exact) missing--;
+  }
+  const exact = found.filter((occurrence) => occurrence.exact);
+  const isUncovered = (/** @type {Element | undefined} */ owner) =>
+    owner && !coverOf(owner.getBoundingClientRect(), owner);
   return {
     scoped: regions.length > 0,
-    exact: found.filter((occurrence) => occurrence.exact).map((occurrence) => occurrence.whole),
+    exact: exact.map((occurrence) => occurrence.whole),
+    stale: exact.filter(isStale).length,
     loose: found.filter((occurrence) => !occurrence.exact).map((occurrence) => occurrence.text),
-    frames: visibleFrames(scopes, []),
+    obscured,
+    frames: visibleFrames(scopes, []).filter(({ id }) => isUncovered(frameOwners.get(id))),
   };
+}
+
+/** True if the text stood there before the last action, which has not touched it since. @param {Occurrence} occurrence */
+function isStale({ parts }) {
+  return parts.every(({ node }) => isUntouched(node));
 }
 
 Object.assign(globalThis, {

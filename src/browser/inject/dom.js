@@ -82,6 +82,25 @@ function watchChanges(on) {
   else watcher.disconnect();
 }
 
+/** The nodes that were added or changed since the last action in this document. @type {WeakSet<Node> | null} */
+let touched = null;
+const historian = new MutationObserver((records) => {
+  for (const { type, target, addedNodes } of records)
+    for (const node of type === 'childList' ? addedNodes : [target]) touched?.add(node);
+});
+
+function noteAction() {
+  historian.takeRecords();
+  if (!touched) historian.observe(document, EVERY_CHANGE);
+  touched = new WeakSet();
+}
+
+/** Nothing is known of changes within shadow roots. @param {Node} node */
+function isUntouched(node) {
+  if (!touched || touched.has(node) || node.getRootNode() !== document) return false;
+  return !climb(parentOf(node), (each) => touched?.has(each) || each.shadowRoot);
+}
+
 /** @param {number} milliseconds @returns {Promise<void>} */
 function pause(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -30,6 +30,7 @@ function readingOf({ element, doubt, name }) {
 
 /** @param {Element} element */
 function announceChange(element) {
+  noteAction();
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }

@@ -36,7 +36,8 @@ function labelsOf(element) {
       .getAttribute('aria-labelledby')
       ?.split(/\s+/)
       .flatMap((id) => root.getElementById(id) ?? []) ?? [];
-  return [.../** @type {HTMLInputElement} */ ((element).labels ?? []), ...referred];
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return [...(labels ?? []), ...referred];
 }
 
 /** @param {Element} element */

@@ -107,6 +107,14 @@ function scopeAround(anchor) {
   return { anchor, nodes: [nearest && !isWholePage(nearest) ? nearest : anchor], firm: false };
 }
 
+/** Whether a field lies in a container of its own, with no rows beside it. @param {Element} field */
+function isInRow(field) {
+  const { nodes, firm } = scopeAround(field);
+  const [container] = nodes;
+  if (!firm || !(container instanceof Element)) return false;
+  return container.matches(ROWS) || selectAll(ROWS, container).length === 0;
+}
+
 /** @param {string} within @returns {Scope[]} */
 function scopesOf(within) {
   /** @param {Element} element @returns {Scope} */
@@ -126,7 +134,8 @@ function scopesOf(within) {
     const isTyped = element instanceof HTMLInputElement;
     const name = isTyped ? element.value : (element.getAttribute('aria-label') ?? element.getAttribute('title'));
     if (tidy(name) !== phrase || !isVisible(element)) continue;
-    // A search box holds the text that its results do.
+    // A search box holds the text that its results do, and must not stand for all of them.
+    if (isTyped && !isInRow(element)) continue;
     found.push({ element, likeness: isTyped ? CONTAINED + 1 : SAME, named: !element.matches(`${CONTROLS},img,svg`) });
   }
   const inFront = found.length > 1 ? found.filter(({ element }) => !isBehindDialog(element)) : found;

@@ -2,7 +2,8 @@
 
 /** @typedef {{node: Node, start: number, text: string}} Piece */
 /** @typedef {{text: string, pieces: Piece[]}} Prose */
-/** @typedef {{element: Element, exact: boolean, text: string, whole: string}} Occurrence
+/** @typedef {{node: Node, before: string, text: string}} Part What a phrase takes of a piece, and what precedes that. */
+/** @typedef {{element: Element, exact: boolean, text: string, whole: string, parts: Part[]}} Occurrence
  * `exact` is false when the letter case differs; `whole` is all the text of the nodes that the phrase touches. */
 
 /** Stands between inline texts that are drawn apart with no space. It reads as a space, or as nothing. */
@@ -180,16 +181,18 @@ function occurrencesIn({ text, pieces }, phrase) {
     while (pieces[last + 1]?.start < end) last++;
     const touched = pieces.slice(first, last + 1);
     if (!touched.every((piece) => isLegible(piece.node))) continue;
-    const drawn = touched.map((piece) =>
-      asDrawn(piece.text.slice(Math.max(start - piece.start, 0), end - piece.start), ownerOf(piece.node)),
-    );
+    const parts = touched.map((piece) => {
+      const from = Math.max(start - piece.start, 0);
+      return { node: piece.node, before: piece.text.slice(0, from), text: piece.text.slice(from, end - piece.start) };
+    });
+    const drawn = parts.map((part) => asDrawn(part.text, ownerOf(part.node)));
     const exact = [text.slice(start, end), drawn.join('')].some((words) => letters(words) === letters(phrase));
     const element =
       climb(ownerOf(pieces[first].node), (each) => holds(each, pieces[last].node)) ?? document.documentElement;
     const found = exact ? phrase : text.slice(start, end).replaceAll(GAP, ' ');
     const whole =
       text.slice(pieces[first].start, start) + found + text.slice(end, pieces[last].start + pieces[last].text.length);
-    occurrences.push({ element, exact, text: found, whole });
+    occurrences.push({ element, exact, text: found, whole, parts });
   }
   return occurrences;
 }

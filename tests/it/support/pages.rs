@@ -19,7 +19,7 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
     const later = (time, work) => setTimeout(work, time);
     </script><body>";
 
-/// Serves pages by their paths until the test process ends. `?delay=MS` and `?status=N` change an answer.
+/// Serves pages by their paths until the test process ends. `?delay=MS`, `?status=N` and `?to=URL` change an answer.
 /// In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,
@@ -70,6 +70,9 @@ async fn answer(
     requests.lock().push(request.path().to_owned());
     let number = |key: &str| query.get(key).map(|text| text.parse::<u16>().unwrap());
     tokio::time::sleep(Duration::from_millis(number("delay").unwrap_or(0).into())).await;
+    if let Some(url) = query.get("to") {
+        return HttpResponse::Found().insert_header(("location", url.as_str())).finish();
+    }
     let mut response = HttpResponse::build(StatusCode::from_u16(number("status").unwrap_or(200)).unwrap());
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
     match request.path().rsplit_once('.') {

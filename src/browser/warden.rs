@@ -1,0 +1,149 @@
+//! Holds each request of a fenced browser until it has been judged, and ends the step that caused a refusal.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::connection::{Connection, Listener, read, text_at};
+use super::fence::Fence;
+use super::state::{State, Tracker};
+use super::traffic::DEBOUNCE;
+use super::{Done, Error, Page, Result};
+
+/// How long a case's last action has to lead somewhere by way of a timer or a request.
+const LAST_ACTION_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Listens to the browser's own session, which sees the very first request of a pop-up too.
+pub struct Warden {
+    pub fence: Arc<Fence>,
+    connection: Arc<Connection>,
+    /// Each page by its context.
+    pages: Mutex<HashMap<String, Weak<Tracker>>>,
+    /// The context of each tab and pop-up, by its main frame.
+    tabs: Mutex<HashMap<String, String>>,
+}
+
+impl Warden {
+    pub async fn post(connection: Arc<Connection>, fence: Fence, deadline: Instant) -> Result<Arc<Self>> {
+        let requests =
+            if fence.has_secrets() { json!({"urlPattern": "*"}) } else { json!({"resourceType": "Document"}) };
+        let patterns = json!([requests, {"resourceType": "Document", "requestStage": "Response"}]);
+        let (pages, tabs) = Default::default();
+        let warden = Arc::new(Self { fence: Arc::new(fence), connection: connection.clone(), pages, tabs });
+        connection.listen("", warden.clone());
+        connection.call("", "Target.setDiscoverTargets", json!({"discover": true}), deadline).await?;
+        connection.call("", "Fetch.enable", json!({"patterns": patterns}), deadline).await?;
+        Ok(warden)
+    }
+
+    pub fn watch(&self, context: &str, page: &Arc<Tracker>) {
+        let mut pages = self.pages.lock();
+        pages.retain(|_, page| page.strong_count() > 0);
+        pages.insert(context.to_owned(), Arc::downgrade(page));
+    }
+
+    /// Changes the state of the page that a frame or a pop-up belongs to.
+    fn tell(&self, frame: &str, change: impl FnOnce(&mut State)) {
+        let context = self.tabs.lock().get(frame).cloned();
+        let pages = self.pages.lock();
+        let page = match context {
+            Some(context) => pages.get(&context).and_then(Weak::upgrade),
+            None => {
+                pages.values().filter_map(Weak::upgrade).find(|page| page.state.borrow().frames.contains_key(frame))
+            }
+        };
+        if let Some(page) = page {
+            page.state.send_modify(change);
+        }
+    }
+
+    fn judge(&self, paused: &Value) {
+        let (frame, id) = (text_at(paused, "/frameId"), &paused["requestId"]);
+        let url = [text_at(paused, "/request/url"), text_at(paused, "/request/urlFragment")].concat();
+        let is_tab = paused["resourceType"] == "Document" && self.tabs.lock().contains_key(frame);
+        let status = paused["responseStatusCode"].as_u64();
+        let is_answer = status.is_some() || paused.get("responseErrorReason").is_some();
+        let refusal = match (is_answer, is_tab) {
+            (true, _) => None,
+            (false, true) => self.fence.against_opening(&url),
+            (false, false) => self.fence.against_loading(&url),
+        };
+        if let Some(refusal) = refusal {
+            self.tell(frame, |state| state.refuse(refusal));
+            // An aborted navigation leaves the page as it was.
+            return self.connection.send("", "Fetch.failRequest", json!({"requestId": id, "errorReason": "Aborted"}));
+        }
+        if is_tab {
+            let goes_on = !is_answer || matches!(status, Some(301..=303 | 307 | 308));
+            self.tell(frame, |state| state.set_under_way(frame, goes_on));
+        }
+        self.connection.send("", "Fetch.continueRequest", json!({"requestId": id}));
+    }
+}
+
+impl Listener for Warden {
+    fn hear(self: Arc<Self>, _: &str, method: &str, parameters: &RawValue) {
+        let event = read(parameters);
+        match method {
+            "Fetch.requestPaused" => self.judge(&event),
+            "Target.targetCreated" if event["targetInfo"]["type"] == "page" => {
+                let [tab, context] = ["/targetId", "/browserContextId"].map(|key| text_at(&event["targetInfo"], key));
+                self.tabs.lock().insert(tab.to_owned(), context.to_owned());
+            }
+            "Target.targetDestroyed" => {
+                let tab = text_at(&event, "/targetId");
+                self.tell(tab, |state| state.set_under_way(tab, false));
+                self.tabs.lock().remove(tab);
+            }
+            _ => {}
+        }
+    }
+
+    fn disconnected(&self) {}
+}
+
+impl Page {
+    /// Does a step's work. Behind a fence, a refusal ends it at once, and it passes only when the navigations that
+    /// it started have been judged. After the last step, no other would notice a late refusal.
+    pub async fn within_fence(
+        &self,
+        work: impl Future<Output = Result<Done>>,
+        timeout: Duration,
+        is_last: bool,
+    ) -> Result<Done> {
+        let Some(fence) = &self.fence else { return work.await };
+        let settled = async {
+            let done = work.await?;
+            if is_last {
+                self.wait_until(Instant::now() + LAST_ACTION_PATIENCE, |state| state.traffic.is_quiet(DEBOUNCE))
+                    .await?;
+            }
+            self.wait_until(Instant::now() + timeout, |state| !state.is_going_somewhere()).await?;
+            Ok(done)
+        };
+        let mut changes = self.tracker.state.subscribe();
+        let result = tokio::select! {
+            biased;
+            _ = changes.wait_for(|state| state.refusal.is_some()) => Ok(Done::default()),
+            result = settled => result,
+        };
+        let mut refusal = None;
+        self.change(|state| {
+            refusal = state.refusal.take();
+            state.under_way.clear();
+        });
+        // A document that the browser had fetched ahead arrives without a request.
+        let shown = self.world_of(&self.main_frame()).ok().filter(|world| world.origin.starts_with("http"));
+        refusal.or_else(|| fence.against_opening(&shown?.origin)).map_or(result, |why| Err(Error::Blocked(why)))
+    }
+
+    /// Blocks if there is a fence and it has an objection.
+    pub(super) fn heed(&self, objection: impl FnOnce(&Fence) -> Option<String>) -> Result<()> {
+        self.fence.as_deref().and_then(objection).map_or(Ok(()), |why| Err(Error::Blocked(why)))
+    }
+}
