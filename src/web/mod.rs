@@ -79,5 +79,5 @@ pub fn serve(app: Arc<App>, urls: Urls, proxies: Proxies, listener: TcpListener)
     });
     let server =
         server.worker_max_blocking_threads(16).tcp_nodelay(true).keep_alive(std::time::Duration::from_secs(75));
-    Ok(server.shutdown_signal(stopping).shutdown_timeout(3).listen(listener)?.run())
+    Ok(server.shutdown_signal(stopping).shutdown_timeout(10).listen(listener)?.run())
 }

@@ -25,7 +25,7 @@ async fn everything(api: &Api) -> Vec<String> {
     let picture =
         page.select(&"img[src*=pictures]".try_into().unwrap()).next().unwrap().attr("src").unwrap().to_owned();
     let of_case = ["history", "history/1", "attachments", "attachments/notes.bin", "runs"];
-    let others = ["/api/runs/1", "/api/trash", "/api/users", &picture].map(str::to_owned);
+    let others = ["/api/runs/1", "/api/trash", "/api/users", "/api/secrets", &picture].map(str::to_owned);
     let mut answers = Vec::new();
     for route in of_case.map(|part| format!("/api/tests/{CASE}/{part}")).into_iter().chain(others) {
         let answer = api.get(&route).await;
@@ -41,6 +41,7 @@ async fn a_restored_backup_shows_the_same_history_attachments_and_runs() {
     let ada = site.api("Ada");
     ada.edit(CASE, |case| case["title"] = json!("Tabs\t, \"quotes\", \\ and\nlines: Größe")).await.json();
     ada.upload(&format!("/api/tests/{CASE}/attachments"), "notes.bin", b"\0\xff notes".to_vec()).await.json();
+    assert_eq!(ada.put("/api/environments/demo/secrets/TOKEN", "*", &json!({"value": "s3cret"})).await.status, 204);
     ada.delete("/api/tests/access/wrong-password.yaml").await.json();
     assert_eq!(ada.run(json!({"files": [CASE]})).await["cases"][0]["verdict"], "passed");
     std::fs::write(site.data.path().join("a file of a later feature"), "kept").unwrap();
@@ -62,6 +63,9 @@ async fn a_restored_backup_shows_the_same_history_attachments_and_runs() {
     assert_eq!(private(&["restore", &first]), "");
     assert!(private(&["restore", &first]).contains("pass --replace"));
     assert_eq!(std::fs::read_to_string(moved.path().join("a file of a later feature")).unwrap(), "kept");
+
+    let key = |data: &TempDir| std::fs::read(data.path().join("secret.key")).unwrap();
+    assert_eq!(key(&moved), key(&site.data));
 
     let mut serve =
         site.project.command(&["serve", "--listen", "127.0.0.1:0", "--data", moved.path().to_str().unwrap()]);

@@ -31,7 +31,7 @@ async fn under_a_sub_path_with_tls_every_link_cookie_and_mail_stays_there() {
 
     let ada = Visitor::of(&site.server.url, &[]);
     assert!(ada.get("").await.header("location").ends_with("/qa/"));
-    assert_eq!(ada.get("/").await.header("location"), "/qa/cases");
+    assert_eq!(ada.get("/").await.header("location"), "/qa/overview");
     assert_eq!(ada.get("/cases").await.header("location"), "/qa/login?next=/qa/cases");
     let signed_in = ada.sign_in("Ada", PASSWORD).await;
     assert_eq!(signed_in.header("location"), "/qa/cases");

@@ -7,5 +7,6 @@ mod bulk;
 mod cases;
 mod disk;
 mod manual_runs;
+mod openapi;
 mod runs;
 mod triage;

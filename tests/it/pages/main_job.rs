@@ -74,7 +74,7 @@ async fn a_viewer_reads_everything_and_writes_nothing() {
     // Nor does it help to send what the buttons would.
     let statuses = tab.evaluate(
         "Promise.all([['POST', '/cases/access/sign-in.yaml'], ['DELETE', '/cases/access/sign-in.yaml'], ['POST', '/cases/new'], ['POST', '/runs']]
-            .map(([method, url]) => fetch(url, {method, headers: {'X-CSRF-Token': document.body.dataset.csrf}, body: 'title=x'}).then(it => it.status)))",
+            .map(([method, url]) => fetch(document.body.dataset.base + url, {method, headers: {'X-CSRF-Token': document.body.dataset.csrf}, body: 'title=x'}).then(it => it.status)))",
     );
     assert_eq!(statuses.await, serde_json::json!([403, 403, 403, 403]));
     assert_eq!(site.project.read("access/sign-in.yaml"), before);

@@ -3,6 +3,7 @@
 use casebook::browser::Target;
 use serde_json::json;
 
+use crate::support::TempProject;
 use crate::support::site::{TestSite, eventually};
 
 const CONFIG: &str =
@@ -20,7 +21,8 @@ fn holds(folder: &std::path::Path, text: &str) -> bool {
 
 #[tokio::test]
 async fn an_admin_adds_an_environment_tests_it_and_keeps_the_rest_of_the_file() {
-    let (site, portal) = (TestSite::with(&[("casebook.yaml", CONFIG), PAGE]), TestSite::with(&[]));
+    let (site, portal) =
+        (TestSite::with(&[("casebook.yaml", CONFIG), PAGE]), TestSite::direct(TempProject::with(&[]), &[]));
     let tab = site.browser("Ada", "/settings/environments").await;
     let new = |label: &str| Target::from(label).within("New environment");
     tab.click("New environment").await;

@@ -138,7 +138,7 @@ impl TestSite {
     pub fn serving(project: TempProject, arguments: &[&str]) -> Self {
         match nginx::is_before_every_site() {
             true => Self::behind(nginx::EXAMPLE, project, arguments),
-            false => Self::start(project, arguments),
+            false => Self::direct(project, arguments),
         }
     }
 
@@ -146,11 +146,12 @@ impl TestSite {
     pub fn behind(example: &str, project: TempProject, arguments: &[&str]) -> Self {
         let port = nginx::free_port();
         let public_url = format!("https://127.0.0.1:{port}{}", nginx::BASE);
-        let site = Self::start(project, &[&["--public-url", &public_url], arguments].concat());
+        let site = Self::direct(project, &[&["--public-url", &public_url], arguments].concat());
         Self { nginx: Some(Nginx::start(example, port, &site.server.address)), ..site }
     }
 
-    fn start(project: TempProject, arguments: &[&str]) -> Self {
+    /// Never behind nginx.
+    pub fn direct(project: TempProject, arguments: &[&str]) -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         let name = format!("site_{}", NEXT.fetch_add(1, Ordering::Relaxed));
         sql(SHARED.cluster.url(), &format!("CREATE DATABASE {name} TEMPLATE people"));
