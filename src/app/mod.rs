@@ -19,6 +19,7 @@ mod mail;
 mod masking;
 mod opening;
 mod overview;
+mod plans;
 mod runs;
 mod settings;
 mod store;
@@ -46,9 +47,10 @@ pub use error::{AppError, Result};
 pub use git::GitOverview;
 pub use history::{DiffLine, HistoryEntry, VersionDiff};
 pub use listing::{Choices, ListFilter, ListPage, Row};
-pub use mail::Surroundings;
+pub use mail::{MailOverview, MailSettings, RunMailing, Surroundings};
 pub use opening::{OpenCase, Panels};
 pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter, Rate};
+pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
 pub use runs::{
     CaseReport, Comparison, FailureGroup, Finding, Findings, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
@@ -66,11 +68,12 @@ pub use crate::db::access_keys::AccessKey;
 pub use crate::db::attachments::Attachment;
 pub use crate::db::audit::{AuditEvent, AuditFilter};
 pub use crate::db::jobs::Job;
+pub use crate::db::outbox::Delivery;
 pub use crate::db::run_cases::{CaseFilter, Execution, Only, RunCase};
 pub use crate::db::runs::{RunFilter, RunState};
 pub use crate::db::triage::{Mark, Quarantine};
 pub use crate::db::users::{Account, User};
-pub use crate::db::{Action, Cause, Role, RunKind, Status};
+pub use crate::db::{Action, Cause, MailState, Role, RunKind, Status};
 use crate::project::{Index, Project};
 
 /// Hears how far a long start has come: what is being done, how many are done, and of how many.
@@ -84,6 +87,7 @@ pub struct App {
     index: Index,
     data: DataFolder,
     surroundings: Surroundings,
+    mail_settings: mail::StoredMailSettings,
     /// Held from a write until its version is recorded, so that nobody takes it for an edit on disk.
     writing: Mutex<()>,
     /// Held while edits on disk are turned into versions.
@@ -117,6 +121,7 @@ impl App {
         let app = Arc::new(Self {
             accounts: Accounts::new(db.clone()),
             vault: Vault::with_key_at(&data.secret_key())?,
+            mail_settings: mail::StoredMailSettings::load(&db)?,
             db,
             project,
             index,

@@ -41,7 +41,19 @@ pub struct Panels {
 
 impl App {
     pub fn open_case(&self, user: &User, path: &ProjectPath) -> Result<OpenCase> {
-        let (row, bytes) = self.read_recorded(path)?;
+        self.opened(user, path, self.read_recorded(path)?)
+    }
+
+    /// As [`App::open_case`], for what has just been put at `path`. From the trash, that may be a plan.
+    pub fn open_placed(&self, user: &User, path: &ProjectPath) -> Result<OpenCase> {
+        if !path.is_plan() {
+            return self.open_case(user, path);
+        }
+        let bytes = self.project.read(path)?;
+        self.opened(user, path, (self.recorded(path, &bytes)?, bytes))
+    }
+
+    fn opened(&self, user: &User, path: &ProjectPath, (row, bytes): (CaseRow, Vec<u8>)) -> Result<OpenCase> {
         let revision = Revision::of(&bytes);
         let bytes = visible(user, &bytes).into_owned();
         let document = path.is_yaml().then(|| yaml::read_case(&bytes).ok()).flatten();

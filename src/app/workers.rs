@@ -38,6 +38,8 @@ impl Workers {
             let runtime = runtime.clone();
             workers.spawn("runs", move |app| app.work(&app.bells.runs, || app.do_next_run(most_cases, &runtime)))?;
         }
+        workers
+            .spawn("plans", |app| app.work_every(TICK, &app.bells.clock, || app.start_due_plans().map(|()| false)))?;
         let mailing = runtime.clone();
         workers.spawn("mail", move |app| app.work_every(TICK, &app.bells.clock, || app.send_next_mail(&mailing)))?;
         workers.spawn("retention", |app| {

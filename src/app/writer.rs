@@ -205,7 +205,7 @@ impl Writer<'_> {
 
     fn check_file(&self, path: &ProjectPath) -> Result<()> {
         self.app.check_place(self.user, path)?;
-        match path.is_tracked() {
+        match path.is_tracked() || path.is_plan() {
             true => Ok(()),
             false if path.is_excluded() => Err(not_a_suite(path)),
             false => Err(AppError::BadInput(format!("`{path}` cannot be a case: a case's name ends in .yaml."))),

@@ -1,7 +1,7 @@
 //! `casebook check`.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -20,15 +20,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let selections = project::select_to_check(&args.paths)?;
-    ensure!(!selections.is_empty(), super::NO_CASES);
+    let others: Vec<_> = args.paths.iter().filter(|path| project::plan_at(path).is_none()).collect();
+    let selections = project::select_to_check(&others)?;
+    let mut plans: Vec<_> = args.paths.iter().flat_map(|path| project::plans_at(path)).collect();
+    // A project that lies below a named folder is checked whole, too.
+    let is_named =
+        |root: &Path| others.iter().filter_map(|path| path.canonicalize().ok()).any(|it| root.starts_with(it));
+    let roots = selections.iter().map(|selection| selection.project.root());
+    plans.extend(roots.filter(|root| is_named(root)).flat_map(project::plans_at));
+    let mut seen = HashSet::new();
+    plans.retain(|plan| seen.insert(plan.clone()));
+    ensure!(!selections.is_empty() || !plans.is_empty(), super::NO_CASES);
     let (mut cases, mut problems) = (0, 0);
+    for (project, file) in &plans {
+        problems += check_plan(project, file)?;
+    }
     for selection in &selections {
         cases += selection.cases.iter().filter(|path| path.is_case()).count();
         problems += check(selection)?;
     }
     let found = if problems == 0 { "no problems".to_owned() } else { counted(problems, "problem") };
-    say(format_args!("Checked {}: {found}.", counted(cases, "case")))?;
+    let and_plans = if plans.is_empty() { String::new() } else { format!(" and {}", counted(plans.len(), "plan")) };
+    say(format_args!("Checked {}{and_plans}: {found}.", counted(cases, "case")))?;
     Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) })
 }
 
@@ -65,6 +78,15 @@ fn check(Selection { project, cases }: &Selection) -> Result<usize> {
         }
     }
     Ok(count)
+}
+
+fn check_plan(project: &Project, file: &ProjectPath) -> Result<usize> {
+    let problems =
+        project.read_plan(file).map_or_else(ProjectError::into_problems, |plan| project.lacks_for(&plan, file));
+    if !problems.is_empty() {
+        say(describe(project, file, &problems))?;
+    }
+    Ok(problems.len())
 }
 
 fn id_or_problems(project: &Project, path: &ProjectPath) -> Result<Option<String>, Vec<Problem>> {

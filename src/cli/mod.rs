@@ -9,6 +9,8 @@ mod place;
 mod proxy;
 mod run;
 mod run_files;
+mod run_mail;
+mod run_plan;
 mod run_progress;
 mod serve;
 mod smtp;

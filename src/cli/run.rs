@@ -10,9 +10,11 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::run_files::{Destinations, Files};
+use super::run_mail::{About, Mailing};
+use super::run_plan::{self, Chosen};
 use super::run_progress::Progress;
 use super::{BAD_INPUT, complain, describe};
-use crate::project::{self, Selection};
+use crate::project::Selection;
 use crate::run::{self, CaseResult, Evidence, Outcome, Plan, PlanOptions, Secrets, Settings};
 
 const CASE_FAILED: u8 = 1;
@@ -39,8 +41,13 @@ pub struct Args {
     /// Which steps get a picture
     #[arg(long, value_enum, default_value_t)]
     evidence: Evidence,
+    /// Run only what this plan of _plans/ picks, in its environment
+    #[arg(long, value_name = "NAME")]
+    plan: Option<String>,
     #[command(flatten)]
     destinations: Destinations,
+    #[command(flatten)]
+    mailing: Mailing,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -52,8 +59,9 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let Some(plan) = plan(args)? else { return Ok(ExitCode::from(BAD_INPUT)) };
+    let Some((plan, about)) = plan(args)? else { return Ok(ExitCode::from(BAD_INPUT)) };
     let files = Files::prepare(&args.destinations, plan.environment.clone())?;
+    let mailer = args.mailing.prepare(about, files.pictures())?;
     let defaults = Settings::default();
     let settings = Settings {
         jobs: args.jobs.map_or(defaults.jobs, NonZeroUsize::get),
@@ -69,15 +77,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let cases = progress.finish()?;
     files.write(&cases)?;
-    Ok(ExitCode::from(exit_code(&cases, cancel.is_cancelled())))
+    let code = exit_code(&cases, cancel.is_cancelled());
+    let is_mailed = mailer.map_or(Ok(true), |mailer| mailer.send(&cases, code == 0))?;
+    Ok(ExitCode::from(if code == 0 && !is_mailed { UNVERIFIED } else { code }))
 }
 
 /// `None` once the problems of invalid cases have been printed.
-fn plan(args: &Args) -> Result<Option<Plan>> {
+fn plan(args: &Args) -> Result<Option<(Plan, About)>> {
+    let Chosen { selections, plan: picker } = run_plan::choose(&args.paths, args.plan.as_deref())?;
+    let env = args.env.clone().or_else(|| picker.as_ref()?.environment.clone());
     let variables = args.variables.iter().cloned().collect();
-    let options = PlanOptions { env: args.env.clone(), base_url: args.base_url.clone(), variables };
+    let options = PlanOptions { env, base_url: args.base_url.clone(), variables };
     let mut whole = Plan::default();
-    for Selection { project, cases } in project::select(&args.paths)? {
+    for Selection { project, cases } in selections {
         let plan = Plan::prepare(&project, &cases, &options)?;
         let invalid = plan.cases.iter().filter(|case| !case.problems.is_empty());
         let mut told: Vec<String> = invalid.map(|case| describe(&project, &case.file, &case.problems)).collect();
@@ -88,7 +100,9 @@ fn plan(args: &Args) -> Result<Option<Plan>> {
         whole.cases.extend(plan.cases);
     }
     ensure!(!whole.cases.is_empty(), super::NO_CASES);
-    Ok(whole.cases.iter().all(|case| case.problems.is_empty()).then_some(whole))
+    let manual = run_plan::leave_manual(picker.as_ref(), &mut whole)?;
+    let about = About { title: picker.map(|plan| plan.title), environment: whole.environment.clone(), manual };
+    Ok(whole.cases.iter().all(|case| case.problems.is_empty()).then_some((whole, about)))
 }
 
 /// The first signal cancels the run, which still cleans up. The second ends it at once.

@@ -8,6 +8,7 @@ mod cluster;
 pub mod dump;
 pub mod jobs;
 pub mod outbox;
+pub mod plans;
 pub mod results;
 pub mod retention;
 pub mod rollups;

@@ -103,7 +103,24 @@ diesel::table! {
         due_at -> Timestamptz,
     }
 }
-diesel::allow_tables_to_appear_in_same_query!(outbox, runs);
+
+diesel::table! {
+    schedules (plan) {
+        plan -> Text,
+        schedule -> Text,
+        handled_at -> Timestamptz,
+        fault -> Text,
+    }
+}
+
+diesel::table! {
+    plan_runs (run_id) {
+        run_id -> Int8,
+        manual -> Int4,
+    }
+}
+diesel::joinable!(plan_runs -> runs (run_id));
+diesel::allow_tables_to_appear_in_same_query!(outbox, plan_runs, runs);
 
 diesel::table! {
     cases {

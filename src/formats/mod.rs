@@ -1,5 +1,6 @@
 //! Bytes to cases and back. No I/O.
 
+pub mod addresses;
 pub mod junit;
 pub mod retype;
 pub mod yaml;

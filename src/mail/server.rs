@@ -137,11 +137,20 @@ impl Server {
         answer.map(drop).map_err(|error| {
             // The codes 530 to 539 are about signing in, which an admin can put right for the next try.
             let is_sign_in = error.status().is_some_and(|code| code.to_string().starts_with("53"));
+            let told = error.to_string().replace("Connection error: Connection error", "Connection error");
             Refusal {
-                reason: format!("{}: {error}", self.name()),
+                reason: format!("{}: {told}{}", self.name(), advice(&told)),
                 is_final: error.is_permanent() && !is_sign_in,
                 may_be_personal: (error.status().is_some() || error.is_client()) && !is_sign_in,
             }
         })
+    }
+}
+
+fn advice(error: &str) -> &'static str {
+    match error {
+        _ if error.contains("UnknownIssuer") => ". Give the file of the CA that signed its certificate.",
+        _ if error.contains("InvalidContentType") => ". This port does not start with TLS; try STARTTLS.",
+        _ => "",
     }
 }

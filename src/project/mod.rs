@@ -7,6 +7,7 @@ mod git;
 mod index;
 mod natural;
 mod path;
+mod plans;
 mod revision;
 mod select;
 mod tree;
@@ -21,6 +22,7 @@ pub use git::{Author, Conflict, Git, GitError, GitStatus, LastCommit, Side, Sync
 pub use index::{Change, Children, Entry, Facets, Folder, Index, Page, Query, Sort};
 pub use natural::natural_cmp;
 pub use path::{CONFIG_FILE, ProjectPath};
+pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
 pub use revision::Revision;
 pub use select::{SelectError, Selection, select, select_to_check};
 pub use tree::{Contents, Paste};

@@ -12,6 +12,7 @@ mod script;
 mod secrets;
 mod site;
 mod steps;
+mod unattended;
 mod variables;
 
 pub use confinement::{Allowance, Confinement};
@@ -22,3 +23,4 @@ pub use redact::Redactor;
 pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult, UnknownWord};
 pub use secrets::Secrets;
 pub use site::Site;
+pub use unattended::ManualCase;

@@ -6,7 +6,9 @@ use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
 use super::openapi::{self, Described, Operation};
 use super::reply::{Reply, see_other};
 use super::visit::blocking;
-use super::{Site, api, assets, bulk, cases, guard, login, overview, password, runs, settings, trash, tree};
+use super::{
+    Site, api, assets, bulk, cases, guard, login, overview, password, plans, run_mail, runs, settings, trash, tree,
+};
 use crate::app::{AppError, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -150,6 +152,21 @@ pub fn routes() -> Vec<Route> {
         route(post(), "/settings/users/{id}/link", ADMIN, settings::users::send_link),
         route(delete(), "/settings/users/{id}/keys/{key_id}", ADMIN, settings::users::revoke_key),
         route(get(), "/settings/audit", ADMIN, settings::audit::show),
+        route(get(), "/plans", VIEWER, plans::list),
+        route(post(), "/plans", EDITOR, plans::editor::save),
+        route(get(), "/new-plan", EDITOR, plans::editor::blank),
+        route(post(), "/plan-preview", EDITOR, plans::editor::preview_typed),
+        route(get(), "/plans/{name}", VIEWER, plans::editor::open),
+        route(delete(), "/plans/{name}", EDITOR, plans::delete),
+        route(get(), "/plans/{name}/preview", VIEWER, plans::editor::preview_saved),
+        route(post(), "/plans/{name}/run", EDITOR, plans::run),
+        route(post(), "/plans/{name}/history/{version}/restore", EDITOR, plans::restore),
+        route(get(), "/runs/{id}/mail", VIEWER, run_mail::state),
+        route(get(), "/runs/{id}/mail/new", EDITOR, run_mail::dialog),
+        route(post(), "/runs/{id}/mail", EDITOR, run_mail::send),
+        route(get(), "/settings/mail", ADMIN, settings::mail::show),
+        route(post(), "/settings/mail", ADMIN, settings::mail::save),
+        route(post(), "/settings/mail/test", ADMIN, settings::mail::test),
         route(get(), "/settings/git", ADMIN, settings::git::show),
         route(post(), "/settings/git/commits", ADMIN, settings::git::set_committing),
         route(post(), "/settings/git/sync", ADMIN, settings::git::sync),
@@ -224,6 +241,16 @@ pub fn routes() -> Vec<Route> {
         api(get(), "/api/secrets", ADMIN, api::settings::secrets, "List the stored secrets, without their values"),
         api(put(), "/api/environments/{environment}/secrets/{name}", ADMIN, api::settings::put_secret, "Store a secret"),
         api(delete(), "/api/environments/{environment}/secrets/{name}", ADMIN, api::settings::delete_secret, "Delete a secret"),
+        api(get(), "/api/plans", VIEWER, api::plans::list, "List the plans, with their next times"),
+        api(get(), "/api/plans/{name}", VIEWER, api::plans::read, "Read a plan's keys, with an ETag"),
+        api(put(), "/api/plans/{name}", EDITOR, api::plans::write, "Create a plan, or with If-Match replace it"),
+        api(delete(), "/api/plans/{name}", EDITOR, api::plans::delete, "Move a plan to the trash"),
+        api(get(), "/api/plans/{name}/cases", VIEWER, api::plans::cases, "List what a plan picks, and what is manual"),
+        api(get(), "/api/runs/{id}/mail", VIEWER, api::mail::of_run, "Tell what became of a run's mail"),
+        api(post(), "/api/runs/{id}/mail", EDITOR, api::mail::send, "Mail a run's report, now or when it ends"),
+        api(get(), "/api/settings/mail", ADMIN, api::mail::settings, "Read the mail server's settings"),
+        api(put(), "/api/settings/mail", ADMIN, api::mail::set, "Set the mail server"),
+        api(post(), "/api/settings/mail/test", ADMIN, api::mail::test, "Send a test mail"),
         api(get(), "/api/trash", VIEWER, api::trash::list, "List the trash"),
         api(delete(), "/api/trash", ADMIN, api::trash::empty, "Empty the trash"),
         api(post(), "/api/trash/{id}/restore", EDITOR, api::trash::restore, "Bring a case back from the trash"),

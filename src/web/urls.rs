@@ -49,7 +49,11 @@ impl Urls {
     }
 
     pub fn case(&self, file: &ProjectPath) -> String {
-        self.to(&format!("/cases/{}", encode(file.as_str())))
+        if file.is_plan() { self.plan(file.stem()) } else { self.to(&format!("/cases/{}", encode(file.as_str()))) }
+    }
+
+    pub fn plan(&self, name: &str) -> String {
+        self.to(&format!("/plans/{}", encode(name)))
     }
 
     pub fn run(&self, id: impl std::fmt::Display) -> String {

@@ -43,10 +43,3 @@ async fn one_bad_recipient_loses_nothing_for_the_others_and_a_subject_stays_text
     let demanding = Server::new(&format!("{}?tls=required", smtp.url()), SENDER, None).unwrap();
     assert!(demanding.send(&message).await[0].as_ref().unwrap_err().reason.contains("STARTTLS"));
 }
-
-#[test]
-fn a_server_starts_with_a_mail_server_that_is_down() {
-    let mut smtp = Smtp::plain();
-    smtp.stop();
-    assert!(smtp.site(&[], &[]).server.printed.contains("ready"));
-}

@@ -1,8 +1,14 @@
-//! Mail: where it is handed over, and the outbox that it waits in.
+//! Mail: where it is handed over, the outbox that it waits in, and runs' reports.
 
 mod outbox;
+mod reports;
+mod settings;
 
 use url::Url;
+
+pub use reports::RunMailing;
+pub(super) use settings::StoredMailSettings;
+pub use settings::{MailOverview, MailSettings};
 
 use super::App;
 use crate::mail::Server;
@@ -25,10 +31,6 @@ impl App {
 
     /// Whether a mail server is set up. It takes no connection, so it may be asked inside a transaction.
     pub fn can_mail(&self) -> bool {
-        self.surroundings.mail_server.is_some()
-    }
-
-    fn mail_server(&self) -> anyhow::Result<Server> {
-        self.surroundings.mail_server.clone().ok_or_else(|| anyhow::anyhow!("no mail server is set up"))
+        self.surroundings.mail_server.is_some() || !self.mail_settings.get().host.is_empty()
     }
 }

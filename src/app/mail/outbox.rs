@@ -5,7 +5,8 @@ use tokio::runtime::Handle;
 use crate::app::{App, Result};
 use crate::db::outbox::{self, Contents, Delivery};
 use crate::db::{Conn, MailState};
-use crate::mail::{Message, Refusal};
+use crate::mail::{Message, Refusal, Server};
+use crate::project::Occasion;
 
 const MOST_TRIES: i32 = 320;
 
@@ -15,9 +16,10 @@ fn pause_after(tries: i32) -> i32 {
 }
 
 impl App {
-    /// The mail leaves within a second of the transaction's end. Its body is kept only until then.
+    /// The mail leaves within a second of the transaction's end. Its body is kept, encrypted, only until then.
     pub fn queue_mail(&self, conn: &mut Conn, message: Message) -> Result<()> {
-        Ok(outbox::add(conn, &message.to, &Contents::Message(&serde_json::to_string(&message)?))?)
+        let sealed = self.vault.seal(&serde_json::to_string(&message)?);
+        Ok(outbox::add(conn, &message.to, &Contents::Message(&sealed))?)
     }
 
     /// False when no mail is due.
@@ -25,8 +27,13 @@ impl App {
         let batch = outbox::next_due(&mut *self.db.conn()?)?;
         let Some(first) = batch.first() else { return Ok(false) };
         let to = batch.iter().map(|delivery| delivery.recipient.clone()).collect();
-        let outcomes = match self.message_of(first).and_then(|message| Ok((message, self.mail_server()?))) {
-            Ok((message, server)) => {
+        let outcomes = match self.letter_of(first) {
+            Ok(None) => {
+                let conn = &mut *self.db.conn()?;
+                batch.iter().try_for_each(|delivery| outbox::tried(conn, delivery.id, MailState::Unneeded, "", 0))?;
+                return Ok(true);
+            }
+            Ok(Some((message, server))) => {
                 let message = Message { to, ..message };
                 let sending = self.stopping.run_until_cancelled(server.send(&message));
                 let Some(outcomes) = runtime.block_on(sending) else { return Ok(false) };
@@ -40,8 +47,13 @@ impl App {
         Ok(true)
     }
 
-    fn message_of(&self, delivery: &Delivery) -> anyhow::Result<Message> {
-        Ok(serde_json::from_str(delivery.content.as_deref().unwrap_or_default())?)
+    /// `None` for a report that its run gives no occasion for.
+    fn letter_of(&self, delivery: &Delivery) -> Result<Option<(Message, Server)>> {
+        let message = match delivery.run_id {
+            Some(run) => self.report_message(run, Occasion::named(&delivery.occasion).unwrap_or_default())?,
+            None => Some(serde_json::from_str(&self.vault.open(delivery.content.as_deref().unwrap_or_default())?)?),
+        };
+        message.map(|message| Ok((message, self.mail_server()?))).transpose()
     }
 }
 

@@ -5,7 +5,6 @@ mod downloads;
 mod early_stop;
 mod execution;
 mod findings;
-mod finished;
 mod live;
 mod manual;
 mod pictures;

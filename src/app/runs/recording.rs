@@ -79,9 +79,7 @@ impl App {
 
     /// Ends a run whose cases all have verdicts.
     pub(super) fn end_run(&self, conn: &mut Conn, id: i64) -> Result<()> {
-        if runs::finish(conn, id)? {
-            self.run_finished(conn, id)?;
-        }
+        runs::finish(conn, id)?;
         Ok(())
     }
 }

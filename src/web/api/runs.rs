@@ -12,9 +12,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Paging;
 use crate::app::{
-    AppError, CaseFilter, Execution, Mark, Overview, OverviewFilter, ReportFormat, Result, RunCase, RunFilter, RunKind,
-    RunOptions, RunSummary, Status,
+    AppError, CaseFilter, Execution, Mark, Overview, OverviewFilter, PlanRun, ReportFormat, Result, RunCase, RunFilter,
+    RunKind, RunOptions, RunSummary, Status,
 };
+use crate::project::Occasion;
 use crate::run::{CaseResult, Outcome, StepResult};
 use crate::web::inputs::File;
 use crate::web::reply::{Download, NoContent, saved_as};
@@ -24,7 +25,10 @@ use crate::web::visit::Visit;
 #[derive(Deserialize, ToSchema)]
 pub struct RunStart {
     /// Files, folders or ids.
+    #[serde(default)]
     files: Vec<String>,
+    /// A plan's name, instead of `files`.
+    plan: Option<String>,
     env: Option<String>,
     mail_to: Option<Vec<String>>,
     title: Option<String>,
@@ -137,10 +141,15 @@ impl From<RunSummary> for RunAbout {
 }
 
 pub async fn start(visit: Visit, Json(request): Json<RunStart>) -> Result<Json<StartedRun>> {
-    if request.mail_to.as_ref().is_some_and(|recipients| !recipients.is_empty()) {
-        return Err(AppError::BadInput("This server sends no mail. Leave `mail_to` out.".to_owned()));
-    }
     let id = visit.call(move |app, user| {
+        let also_to = app.recipients(request.mail_to.as_deref().unwrap_or_default())?;
+        if let Some(plan) = &request.plan {
+            if !request.files.is_empty() || request.title.is_some() || request.assignee.is_some() {
+                return Err(AppError::BadInput("With `plan`, leave out `files`, `title` and `assignee`.".to_owned()));
+            }
+            let environment = request.env.filter(|name| !name.is_empty());
+            return app.start_plan(user, plan, PlanRun { environment, also_to, by_hand: request.manual });
+        }
         let files = request.files.iter().map(|name| app.named(name)).collect::<Result<Vec<_>, _>>()?;
         let options = RunOptions {
             environment: request.env.as_deref().filter(|name| !name.is_empty()),
@@ -148,7 +157,7 @@ pub async fn start(visit: Visit, Json(request): Json<RunStart>) -> Result<Json<S
             manual: request.manual,
             assignee: request.assignee.as_deref(),
         };
-        app.start_run_with(user, &files, options, |_, _| Ok(()))
+        app.start_run_with(user, &files, options, |conn, id| app.queue_report(conn, id, &also_to, Occasion::Always))
     });
     Ok(Json(StartedRun { id: id.await? }))
 }

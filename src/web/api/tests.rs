@@ -258,7 +258,7 @@ pub async fn placed<T: Responder>(
     answer: fn(Placed) -> T,
     place: impl FnOnce(&App, &User) -> Result<ProjectPath> + Send + 'static,
 ) -> Tagged<T> {
-    let case = visit.call(move |app, user| app.open_case(user, &place(app, user)?)).await?;
+    let case = visit.call(move |app, user| app.open_placed(user, &place(app, user)?)).await?;
     let placed = Placed { file: case.path, id: case.header.id, title: case.header.title, version: case.version };
     Ok(tagged(answer(placed), case.revision))
 }

@@ -4,6 +4,7 @@ pub mod account;
 pub mod audit;
 pub mod environments;
 pub mod git;
+pub mod mail;
 pub mod project;
 pub mod secrets;
 pub mod users;
@@ -22,6 +23,7 @@ const TABS: &[(&str, &str, Role)] = &[
     ("/settings/project", "Project", Role::Admin),
     ("/settings/environments", "Environments", Role::Admin),
     ("/settings/secrets", "Secrets", Role::Admin),
+    ("/settings/mail", "Mail", Role::Admin),
     ("/settings/git", "Git", Role::Admin),
     ("/settings/audit", "Audit", Role::Admin),
 ];

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use lettre::message::Mailboxes;
 
-pub const MOST_RECIPIENTS: usize = 100;
+const MOST_RECIPIENTS: usize = 100;
 
 /// The bare addresses in `lists`, each once. Commas, semicolons and line ends part them, and `Ana <a@b.c>` is read.
 pub fn recipients(lists: &[impl AsRef<str>]) -> Result<Vec<String>, String> {
