@@ -11,7 +11,7 @@ use super::{CaseResult, Evidence, Outcome, Phase, PlannedCase, Redactor, RunEven
 const LONGEST_TEXT: usize = 1000;
 const FULL_PICTURE_WIDTH: u32 = 1280;
 /// Still legible, and cheaper to take and to keep for every step.
-const PASSED_PICTURE_WIDTH: u32 = 960;
+const PASSED_PICTURE_WIDTH: u32 = 800;
 const CANCELLED: &str = "The run was cancelled.";
 
 pub async fn run(engine: &Engine, index: usize, planned: &PlannedCase) -> CaseResult {

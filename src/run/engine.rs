@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use super::{Allowance, Confinement, Plan, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Browser, Page};
 
-/// A case spends about half of its time waiting for frames and answers.
-const JOBS_PER_CORE: usize = 2;
+/// A case spends more than half of its time waiting for frames, pictures and answers.
+const JOBS_PER_CORE: usize = 3;
 const MOST_JOBS_BY_DEFAULT: usize = 16;
 
 /// Which steps get a picture.
