@@ -8,7 +8,7 @@ use crate::support::TempProject;
 fn the_examples_are_valid_and_use_every_browser_verb() {
     let folder = TempProject::with(&[]);
     assert_eq!(folder.casebook(&["init", "new/qa"]).code, 0);
-    assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 8 cases: no problems.\n");
+    assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 8 cases and 1 plan: no problems.\n");
     let listed = folder.casebook(&["list", "--json", "new/qa"]).stdout;
     for verb in VERBS.iter().filter(|verb| matches!(verb.family, Family::Action | Family::Check)) {
         assert!(listed.contains(&format!(r#""verb":"{}""#, verb.name)), "{}", verb.name);

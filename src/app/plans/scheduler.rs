@@ -14,6 +14,7 @@ impl App {
             return Ok(());
         }
         let known = plans::progress(&mut *self.db.conn()?)?;
+        let mut outcome = Ok(());
         for file in files {
             // A broken plan keeps its progress, so a time that it missed is made up for once it is mended.
             let Ok(plan) = self.project.read_plan(&file) else { continue };
@@ -22,12 +23,13 @@ impl App {
             match known.iter().find(|last| (&last.plan, &last.schedule) == (&now.plan, &now.schedule)) {
                 None => plans::advance(&mut *self.db.conn()?, &now)?,
                 Some(last) if plan.schedule.as_ref().is_some_and(|it| it.is_due(last.handled_at, now.handled_at)) => {
-                    self.start_scheduled(&plan, last, now)?;
+                    // One plan's trouble does not hold up the others.
+                    outcome = outcome.and(self.start_scheduled(&plan, last, now));
                 }
                 Some(_) => {}
             }
         }
-        Ok(())
+        outcome
     }
 
     /// The run and the progress are one transaction, so a crash neither loses a time nor repeats it.
