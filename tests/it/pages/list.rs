@@ -145,6 +145,7 @@ async fn a_selection_is_edited_exported_moved_and_run() {
     tab.fill("To folder", "wave/one").await;
     tab.click("Move").await;
     eventually(async || count(&tab, "#rows [data-path^='wave/one/']").await == 2).await;
+    eventually(async || count(&tab, "#select-all:checked").await == 0).await;
 
     tab.tick("Select all").await;
     tab.click("Run").await;
