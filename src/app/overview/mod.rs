@@ -51,7 +51,8 @@ impl App {
         let facts = Facts::read(&mut *self.db.conn()?, self.index.entries(), today)?;
         let usual = Arc::new(Overview::of(&facts, &OverviewFilter::default()));
         let snapshot = Arc::new(Snapshot { generation, facts, usual });
-        *self.overview.latest.lock() = Some(snapshot.clone());
+        // Freed after the lock is, since that takes a while.
+        let _outdated = self.overview.latest.lock().replace(snapshot.clone());
         Ok(snapshot)
     }
 }

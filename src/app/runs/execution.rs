@@ -62,7 +62,7 @@ impl App {
         let settings = self.run_settings(run.id, &plan)?;
         let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
         let engine = runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
-        let mut early_stop = EarlyStop::new(&planned);
+        let mut early_stop = EarlyStop::new(&planned, cancel);
         while let Some(event) = events.blocking_recv() {
             match event {
                 RunEvent::CaseStarted { case } => {
@@ -71,9 +71,7 @@ impl App {
                 }
                 RunEvent::StepEnded { case, step, result } => self.live_runs.step_ended(run.id, case, step, result),
                 RunEvent::CaseEnded { case, mut result } => {
-                    if early_stop.case_ended(case, &mut result) {
-                        cancel.cancel();
-                    }
+                    early_stop.case_ended(case, &mut result);
                     self.persist(|| self.record_case(run.id, case, &result))?;
                     self.live_runs.case_ended(run.id, case);
                 }

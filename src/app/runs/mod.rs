@@ -190,7 +190,7 @@ impl App {
             self.close_run(id, crate::run::Outcome::Skipped, &format!("Cancelled by {}.", user.name))?;
         }
         self.live_runs.cancel(id);
-        Ok(())
+        self.audit(&mut *self.db.conn()?, Some(user), "run cancelled", &format!("run {id}"))
     }
 
     fn cases_in(&self, paths: &[ProjectPath]) -> Result<Vec<ProjectPath>> {

@@ -7,5 +7,9 @@ SET verdict = given.verdict, duration_ms = given.duration_ms, message = given.me
         SELECT reason FROM quarantines
         WHERE case_id = run_cases.case_id AND given.signature IS NOT NULL AND last_day >= (now() AT TIME ZONE 'UTC')::date
     )
-FROM unnest($2, $3, $4, $5, $6, $7) AS given (position, verdict, duration_ms, message, result, signature)
-WHERE run_id = $1 AND run_cases.position = given.position
+FROM (
+    -- OFFSET hides the run from the planner, which takes a new run for tiny and would compare all pairs of rows.
+    SELECT $1 AS run_id, *
+    FROM unnest($2, $3, $4, $5, $6, $7) AS results (position, verdict, duration_ms, message, result, signature) OFFSET 0
+) given
+WHERE (run_cases.run_id, run_cases.position) = (given.run_id, given.position)
