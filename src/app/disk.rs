@@ -9,6 +9,7 @@ use super::{Action, App, AppError, Progress, Result};
 use crate::db::Conn;
 use crate::db::cases::{self, CaseRow};
 use crate::db::versions::{self, NewVersion, Note};
+use crate::formats::yaml;
 use crate::project::{self, Project, ProjectError, ProjectPath, Revision, Watcher};
 
 /// How many files are recorded in one transaction, which saves wait for.
@@ -169,17 +170,21 @@ fn record_changed(conn: &mut Conn, changed: &[OnDisk<'_>], provenance: &Provenan
     let unknown: Vec<&[u8]> =
         changed.iter().filter(|file| !file.is_known).map(|file| file.revision.as_bytes()).collect();
     let mut lookalikes = cases::missing_with(conn, &unknown)?;
+    let deleted = cases::trashed_with(conn, &unknown)?;
     let mut new = Vec::with_capacity(changed.len());
     for file in changed {
-        let former = if file.is_known { None } else { former_self(conn, file, provenance, &mut lookalikes)? };
+        let is_back = |row: &&CaseRow| {
+            !file.is_known && row.file == file.path.as_str() && row.revision == file.revision.as_bytes()
+        };
+        let (former, action) = match deleted.iter().find(is_back) {
+            Some(row) => (Some(row.id), Action::Restored),
+            None if file.is_known => (None, Action::Disk),
+            None => former_self(conn, file, provenance, &mut lookalikes)?
+                .map_or((None, Action::Found), |id| (Some(id), Action::Moved)),
+        };
         if let Some(former) = former {
             cases::place(conn, former, file.path.as_str(), NOBODY)?;
         }
-        let action = match former {
-            Some(_) => Action::Moved,
-            None if file.is_known => Action::Disk,
-            None => Action::Found,
-        };
         let (author, git_commit) = provenance.authors.get(file.path).cloned().unzip();
         let note = Note { author, git_commit, ..Note::anonymous(action) };
         new.push(NewVersion {
@@ -201,15 +206,24 @@ fn former_self(
     lookalikes: &mut Vec<CaseRow>,
 ) -> Result<Option<i64>> {
     let renamed = provenance.renamed_from.get(file.path).map(|from| cases::by_file(conn, from.as_str())).transpose()?;
+    let mut renamed = renamed.flatten().filter(|row| row.missing);
+    if let Some(row) = &renamed
+        && versions::content_of(conn, &row.revision)?.is_some_and(|old| are_different_cases(&old, &file.bytes))
+    {
+        renamed = None;
+    }
     let same_bytes = lookalikes.iter().filter(|row| row.revision == file.revision.as_bytes());
     let shared_ending = |row: &&CaseRow| {
         row.file.bytes().rev().zip(file.path.as_str().bytes().rev()).take_while(|(a, b)| a == b).count()
     };
-    let former = renamed
-        .flatten()
-        .filter(|row| row.missing)
-        .map(|row| row.id)
-        .or(same_bytes.max_by_key(shared_ending).map(|row| row.id));
+    let former = renamed.map(|row| row.id).or(same_bytes.max_by_key(shared_ending).map(|row| row.id));
     lookalikes.retain(|row| Some(row.id) != former);
     Ok(former)
+}
+
+/// Git takes any two files that share half their lines for a rename, as cases that start alike do.
+fn are_different_cases(old: &[u8], new: &[u8]) -> bool {
+    let [Ok(old), Ok(new)] = [old, new].map(yaml::read_case) else { return false };
+    old.text_at("id").zip(new.text_at("id")).is_some_and(|(old, new)| old != new)
+        && old.text_at("title") != new.text_at("title")
 }

@@ -1,11 +1,12 @@
 //! Creating a case and saving edits to one, from the form, the source or the API.
 
 use super::form::CaseForm;
+use super::joining::{Joined, join_document, join_text};
 use super::{Action, App, AppError, Result, Role, User};
-use crate::case::{Case, Conflict, Header, Node, Side, merge, settle_types};
+use crate::case::{Case, Conflict, Header, Node, Problem, Side, settle_types};
 use crate::db::versions;
-use crate::formats::{retype, yaml};
-use crate::project::{Expect, ProjectPath, Revision};
+use crate::formats::{self, retype, yaml};
+use crate::project::{Expect, ProjectPath, Revision, validate};
 
 /// What a save from a page brings beside the content.
 pub struct Edit<'a> {
@@ -52,21 +53,31 @@ impl App {
             // Checked before the merge, so that step numbers are those of the form.
             Case::read(&mine, edit.path.stem())?;
             self.keep_password_out(user, &base, &mut mine, edit.environment)?;
-            match yaml::read_case(current) {
-                _ if current == base_bytes => Ok((yaml::edit(current, &mine)?, Vec::new())),
-                Ok(theirs) => {
-                    let (merged, conflicts) = merge(&base, &mine, &theirs, winner);
-                    Ok((yaml::edit(current, &merged)?, conflicts))
-                }
-                Err(_) => merge_lines(base_bytes, &yaml::edit(base_bytes, &mine)?, current, winner),
-            }
+            join_document(base_bytes, &mine, current, winner)
         })
     }
 
     pub fn save_source(&self, user: &User, edit: &Edit<'_>, typed: &str) -> Result<Saved> {
         self.save_over(user, edit, |base, current, winner| {
-            merge_lines(base, &retype::apply(base, typed), current, winner)
+            let mine = retype::apply(base, typed);
+            if let (Err(undecodable), Some(line)) =
+                (formats::text(base), typed.lines().position(|line| line.contains('\u{fffd}')))
+            {
+                let fix = "type each \u{fffd} again as the character that it stands for".to_owned();
+                return Err(Problem { line: line as u32 + 1, fix, ..undecodable }.into());
+            }
+            validate(edit.path, &mine)?;
+            join_text(base, &mine, current, winner)
         })
+    }
+
+    /// Where the case that was at `path` with this revision is now, if it has been moved.
+    pub fn moved_to(&self, path: &ProjectPath, revision: Revision) -> Result<Option<ProjectPath>> {
+        if self.project.exists(path) {
+            return Ok(None);
+        }
+        Ok(versions::present_file(&mut *self.db.conn()?, path.as_str(), revision.as_bytes())?
+            .and_then(|file| file.parse().ok()))
     }
 
     /// `combine` takes the bytes that the page was made from and those on disk, and gives the bytes to write.
@@ -74,7 +85,7 @@ impl App {
         &self,
         user: &User,
         edit: &Edit<'_>,
-        combine: impl Fn(&[u8], &[u8], Side) -> Result<(Vec<u8>, Vec<Conflict>)>,
+        combine: impl Fn(&[u8], &[u8], Side) -> Result<Joined>,
     ) -> Result<Saved> {
         user.require(Role::Editor)?;
         let (row, current) = self.read_recorded(edit.path)?;
@@ -113,6 +124,9 @@ impl App {
         bug: Option<&str>,
     ) -> Result<()> {
         user.require(Role::Editor)?;
+        if !path.is_yaml() {
+            return Err(AppError::NotFound(format!("`{path}` is not a case.")));
+        }
         let (_, current) = self.read_recorded(path)?;
         let revision = Revision::of(&current);
         if expected.is_some_and(|expected| expected != revision) {
@@ -156,6 +170,11 @@ impl App {
         let mut document = content(&base)?;
         check_document(&mut document, "")?;
         let path = self.new_path(new.folder, new.name, &document)?;
+        if path.is_convention() {
+            return Err(AppError::BadInput(format!(
+                "`{path}` would run around every case in its folder. Choose another file name."
+            )));
+        }
         self.keep_password_out(user, &base, &mut document, new.environment)?;
         let bytes =
             former.map_or_else(|| Ok(yaml::write(&document).into_bytes()), |former| yaml::edit(&former, &document))?;
@@ -173,7 +192,7 @@ impl App {
             return Ok(folder.join(&format!("{}.yaml", file_stem(&header.id)))?);
         }
         if header.title.is_empty() {
-            let problem = crate::case::Problem::new(0, "a new case needs a title or an id", "give it a title");
+            let problem = Problem::new(0, "a new case needs a title or an id", "give it a title");
             return Err(problem.at_key("title").into());
         }
         self.free_path(folder, &file_stem(&header.title.to_lowercase()))
@@ -216,12 +235,7 @@ pub(super) fn with_id(bytes: &[u8], new_id: impl FnOnce(&str) -> String) -> Resu
 
 fn check_document(document: &mut Node, stem: &str) -> Result<()> {
     if !document.is_map() {
-        return Err(crate::case::Problem::new(
-            0,
-            "a case is a JSON object",
-            "send its keys, such as `title` and `steps`",
-        )
-        .into());
+        return Err(Problem::new(0, "a case is a JSON object", "send its keys, such as `title` and `steps`").into());
     }
     settle_types(document);
     Case::read(document, stem)?;
@@ -233,18 +247,4 @@ fn file_stem(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let stem: String = words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(60).collect();
     if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
-}
-
-fn merge_lines(base: &[u8], mine: &[u8], theirs: &[u8], winner: Side) -> Result<(Vec<u8>, Vec<Conflict>)> {
-    if base == theirs {
-        return Ok((mine.to_vec(), Vec::new()));
-    }
-    let lines = |bytes: &[u8]| {
-        let mut file = Node::empty_map();
-        file.set("line", Node::list(retype::shown(bytes).split_inclusive('\n').map(Node::text)));
-        file
-    };
-    let (merged, conflicts) = merge(&lines(base), &lines(mine), &lines(theirs), winner);
-    let text: String = merged.get("line").map_or(&[][..], Node::items).iter().filter_map(Node::as_text).collect();
-    Ok((retype::apply(theirs, &text), conflicts))
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{App, Result};
-use crate::db::{run_cases, runs};
+use crate::db::run_cases::{self, LastVerdict};
+use crate::db::runs;
 use crate::project::{Config, Entry, Facets, ProjectPath, Query, Sort};
 use crate::run::Outcome;
 
@@ -35,6 +36,8 @@ pub struct ListFilter {
 pub struct Row {
     pub entry: Arc<Entry>,
     pub verdict: Option<Outcome>,
+    /// The verdict is that of an earlier version.
+    pub is_edited_since: bool,
     pub has_duplicate_id: bool,
 }
 
@@ -61,12 +64,11 @@ impl App {
     pub fn list(&self, filter: &ListFilter, offset: usize, limit: usize) -> Result<ListPage> {
         let page = self.index.search(&self.query(filter)?, offset, limit);
         let files: Vec<&str> = page.entries.iter().map(|entry| entry.path.as_str()).collect();
-        let verdicts: HashMap<String, String> = run_cases::last_verdicts(&mut *self.db.conn()?, &files)?
-            .into_iter()
-            .map(|last| (last.file, last.verdict))
-            .collect();
+        let verdicts = run_cases::last_verdicts(&mut *self.db.conn()?, &files)?;
+        let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
         let row = |entry: Arc<Entry>| Row {
-            verdict: verdicts.get(entry.path.as_str()).and_then(|verdict| verdict.parse().ok()),
+            verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.parse().ok()),
+            is_edited_since: verdicts.get(entry.path.as_str()).is_some_and(|last| last.is_edited_since),
             has_duplicate_id: self.index.has_duplicate_id(&entry),
             entry,
         };

@@ -14,6 +14,7 @@ pub mod form;
 mod git;
 mod history;
 mod jobs;
+mod joining;
 mod listing;
 mod mail;
 mod masking;

@@ -9,7 +9,7 @@ use super::{App, AppError, Result, Role, User};
 use crate::case::Header;
 use crate::db::{attachments, cases};
 use crate::formats::yaml;
-use crate::project::{Expect, ProjectPath};
+use crate::project::{Expect, ProjectPath, Revision};
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct TrashedCase {
@@ -22,9 +22,12 @@ pub struct TrashedCase {
 
 impl App {
     /// Gives the number by which the trash knows the case.
-    pub fn delete_case(&self, user: &User, path: &ProjectPath) -> Result<i64> {
+    pub fn delete_case(&self, user: &User, path: &ProjectPath, expected: Option<Revision>) -> Result<i64> {
         user.require(Role::Editor)?;
-        self.read_recorded(path)?;
+        let (_, bytes) = self.read_recorded(path)?;
+        if expected.is_some_and(|expected| expected != Revision::of(&bytes)) {
+            return Err(AppError::Stale);
+        }
         self.writer(user)?.delete(path)
     }
 

@@ -12,7 +12,10 @@ use super::{AppError, Result};
 
 const NONCE_BYTES: usize = 24;
 
-pub struct Vault(XChaCha20Poly1305);
+pub struct Vault {
+    cipher: XChaCha20Poly1305,
+    naming_key: [u8; 32],
+}
 
 impl Vault {
     /// Reads the key, or makes one that only this user can read.
@@ -30,19 +33,25 @@ impl Vault {
             read => read.with_context(|| format!("cannot read {}", file.display()))?,
         };
         let damaged = |_| anyhow!("the key {} is damaged\n  fix: put back its copy from a backup", file.display());
-        XChaCha20Poly1305::new_from_slice(&key).map(Self).map_err(damaged)
+        let cipher = XChaCha20Poly1305::new_from_slice(&key).map_err(damaged)?;
+        Ok(Self { cipher, naming_key: blake3::derive_key("casebook secret names", &key) })
+    }
+
+    /// A name that is always the same for this text, and tells nothing about it.
+    pub fn name_for(&self, text: &str) -> String {
+        blake3::keyed_hash(&self.naming_key, text.as_bytes()).to_hex()[..16].to_uppercase()
     }
 
     pub fn seal(&self, text: &str) -> String {
         let nonce = rand::random::<[u8; NONCE_BYTES]>();
-        let sealed = self.0.encrypt(&nonce.into(), text.as_bytes()).expect("only 256 GiB is too long to encrypt");
+        let sealed = self.cipher.encrypt(&nonce.into(), text.as_bytes()).expect("only 256 GiB is too long to encrypt");
         BASE64_STANDARD.encode([&nonce, sealed.as_slice()].concat())
     }
 
     pub fn open(&self, sealed: &str) -> Result<String> {
         let opened = BASE64_STANDARD.decode(sealed).ok().and_then(|bytes| {
             let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
-            String::from_utf8(self.0.decrypt(&(*nonce).into(), sealed).ok()?).ok()
+            String::from_utf8(self.cipher.decrypt(&(*nonce).into(), sealed).ok()?).ok()
         });
         let advice = "It was stored with another data folder's key. Put that key back, or enter the secret again.";
         opened.ok_or_else(|| AppError::Conflict(format!("A stored secret cannot be read. {advice}")))

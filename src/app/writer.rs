@@ -142,6 +142,12 @@ impl Writer<'_> {
         let written = self.app.project.write_unchecked(path, bytes, expect)?;
         if written.changed {
             self.record_file(path, action, |conn| {
+                // A new case is not the one that has vanished from this name.
+                if expect == Expect::New
+                    && let Some(vanished) = cases::by_file(conn, path.as_str())?
+                {
+                    cases::trash(conn, vanished.id, &self.user.name)?;
+                }
                 let recorded = self.append(conn, path, bytes, action)?;
                 recorded.iter().try_for_each(|version| also(conn, version))?;
                 Ok(recorded)

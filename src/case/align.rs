@@ -14,10 +14,9 @@ pub(super) struct Hunk {
 }
 
 /// As many items replaced by as many is taken as an edit of each.
-pub(super) fn hunks(old: &[Node], new: &[Node]) -> Vec<Hunk> {
-    let keys = |items: &[Node]| items.iter().map(|item| item.to_json().to_string()).collect::<Vec<_>>();
+pub(super) fn hunks<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let mut hunks = Vec::new();
-    for op in similar::capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new)) {
+    for op in similar::capture_diff_slices(Algorithm::Myers, old, new) {
         match op.as_tag_tuple() {
             (DiffTag::Equal, ..) => {}
             (_, old, new) if old.len() == new.len() => {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Node;
 use super::align::{hunks, place_of_item, place_of_key, same_kind};
+use super::matching::fingerprint;
 
 /// `field: before → after`. `None` is a field that is not there.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -39,7 +40,8 @@ fn compare(place: &str, before: Option<&Node>, after: Option<&Node>, found: &mut
 }
 
 fn compare_items(place: &str, before: &[Node], after: &[Node], found: &mut Vec<Change>) {
-    for hunk in hunks(before, after) {
+    let prints = |items: &[Node]| items.iter().map(fingerprint).collect::<Vec<_>>();
+    for hunk in hunks(&prints(before), &prints(after)) {
         match (&before[hunk.old.clone()], &after[hunk.new.clone()]) {
             ([old], [new]) if same_kind(old, new) => {
                 compare(&place_of_item(place, hunk.new.start), Some(old), Some(new), found)

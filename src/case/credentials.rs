@@ -1,24 +1,83 @@
-//! Telling which values of a case are passwords and the like, which searches and viewers must not see.
+//! Finding the passwords and the like in a case, which searches and viewers must not see.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Node;
 
-/// Gives a test for the keys of `map`: a credential by its own name, or as the `value` for a field named like one.
-pub fn credential_keys(map: &Node) -> impl Fn(&str) -> bool + use<> {
+pub const MASK: &str = "********";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// True for a key, a label or a sentence that speaks of a credential.
+pub fn names_credential(text: &str) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i-u)passw|passphrase|passcode|secret|token|credential|authorization|api[ _-]?key|\b(pwd|pin)\b")
+    });
+    WORDS.is_match(text)
+}
+
+/// The credentials that are written out: under a key that names one, filled into a field that does, or in an address.
+pub fn passwords(document: &Node) -> Vec<String> {
+    let mut found = Vec::new();
+    collect(document, &mut found);
+    let is_reference =
+        |text: &str| text.strip_prefix("${").is_some_and(|rest| rest.find('}') == Some(rest.len().saturating_sub(1)));
+    found.into_iter().filter(|text| !is_reference(text)).map(str::to_owned).collect()
+}
+
+fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
+    if let Some(text) = node.as_text() {
+        return collect_in_text(text, found);
+    }
     let is_target = |key: &str| matches!(key, "fill" | "expect_value" | "target" | "nav_target");
-    let types_one = map.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
-    move |key| names_credential(key) || types_one && key == "value"
+    let types_one = node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
+    for (key, inner) in node.entries() {
+        found.extend(
+            inner.as_text().filter(|_| !inner.is_absent() && (names_credential(key) || types_one && key == "value")),
+        );
+        collect(inner, found);
+    }
+    node.items().iter().for_each(|item| collect(item, found));
 }
 
-fn names_credential(name: &str) -> bool {
-    first_credential_word(name).is_some()
+fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
+    static IN_ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"://[^/@:\s]*:([^/@\s]+)@"));
+    static TYPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^\s*(type|enter|fill|set|input)\b"));
+    static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“]([^"“”]+)["”]"#));
+    let groups = |pattern: &'static Regex| pattern.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str()));
+    if text.contains('@') {
+        found.extend(groups(&IN_ADDRESS));
+    }
+    if text.contains(['"', '“']) && TYPING.is_match(text) && names_credential(text) {
+        found.extend(groups(&QUOTED).filter(|quoted| !names_credential(quoted)));
+    }
 }
 
-/// Where a text first speaks of a credential.
-pub fn first_credential_word(text: &str) -> Option<usize> {
-    let find =
-        |word: &str| text.as_bytes().windows(word.len()).position(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    ["passw", "passphrase", "secret", "token", "credential", "authorization", "api_key"]
-        .into_iter()
-        .filter_map(find)
-        .min()
+/// Hides these passwords wherever the case repeats them.
+pub fn mask(node: &mut Node, passwords: &[String]) {
+    // A very short password is hidden only where it stands alone, or it would garble every word.
+    let holds = |text: &str, password: &str| text == password || password.len() > 3 && text.contains(password);
+    for password in passwords {
+        if let Some(text) = node.as_text().filter(|text| holds(text, password)) {
+            node.value = Node::text(text.replace(password, MASK)).value;
+        }
+    }
+    node.children_mut().for_each(|inner| mask(inner, passwords));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passwords_are_found_however_they_are_written() {
+        let case = serde_json::json!({"base_url": "https://qa:one@example.com", "credentials": {"password": "two"}, "steps": [
+            {"fill": "PIN", "value": "three"}, {"fill": "Shipping", "value": "no"}, {"fill": "API key", "value": "${secrets.KEY}"},
+            "Type \"four\" into \"Password\"", "Click \"Forgot\" under the password"]});
+        assert_eq!(passwords(&Node::from_json(&case)), ["one", "two", "three", "four"]);
+    }
 }

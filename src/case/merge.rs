@@ -1,9 +1,10 @@
 //! Joins two people's edits of one case.
 
-use std::ops::Range;
+use std::collections::HashMap;
 
-use super::align::{Hunk, hunks, place_of_item, place_of_key, same_kind};
-use super::{Node, Value};
+use super::align::{place_of_item, place_of_key, same_kind};
+use super::matching::{certain_origins, fingerprint, likely_origins};
+use super::{Node, Value, merge_sequences};
 
 /// A place that both changed, differently. `None` is a removal.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,13 +20,11 @@ pub enum Side {
     Theirs,
 }
 
-/// Applies both sides' changes to `base`. Where they conflict, `winner` stands. The result's lines are those of
-/// `theirs`, the file that it will be written over.
+/// Applies both sides' changes to `base`. Where they conflict, `winner` stands. The lines of `mine` are those of
+/// `base`, or none. The result's are those of `theirs`, the file that it will be written over.
 pub fn merge(base: &Node, mine: &Node, theirs: &Node, winner: Side) -> (Node, Vec<Conflict>) {
     let mut merger = Merger { winner, conflicts: Vec::new() };
-    let mut mine = mine.clone();
-    mine.forget_lines();
-    let merged = merger.node("", Some(base), Some(&mine), Some(theirs)).unwrap_or_default();
+    let merged = merger.node("", Some(base), Some(mine), Some(theirs)).unwrap_or_default();
     (merged, merger.conflicts)
 }
 
@@ -45,12 +44,12 @@ impl Merger {
             (base, Some(mine), Some(theirs)) if mine.is_list() && theirs.is_list() => {
                 Value::List(self.list(place, base.items(), mine.items(), theirs.items()))
             }
-            _ if theirs == base => return mine.cloned(),
+            _ if theirs == base => return mine.map(without_lines),
             _ => {
                 let (field, mine_text, their_text) =
                     (place.to_owned(), mine.map(Node::inline), theirs.map(Node::inline));
                 self.conflicts.push(Conflict { field, mine: mine_text, theirs: their_text });
-                return if self.winner == Side::Mine { mine } else { theirs }.cloned();
+                return if self.winner == Side::Mine { mine.map(without_lines) } else { theirs.cloned() };
             }
         };
         Some(Node { value, line: theirs.map_or(0, |theirs| theirs.line) })
@@ -71,70 +70,71 @@ impl Merger {
         Value::Map(keys.into_iter().filter_map(merged).collect())
     }
 
+    /// Joins first which items there are and in what order, and then what each holds.
     fn list(&mut self, place: &str, base: &[Node], mine: &[Node], theirs: &[Node]) -> Vec<Node> {
-        let mut merged = Vec::new();
-        let mut copied = 0;
-        for region in regions(base, mine, theirs) {
-            merged.extend_from_slice(&theirs[copied..region.theirs.start]);
-            copied = region.theirs.end;
-            let place = place_of_item(place, region.mine.start);
-            match (&base[region.base], &mine[region.mine], &theirs[region.theirs]) {
-                (old, ours, other) if ours == old || ours == other => merged.extend_from_slice(other),
-                ([old], [ours], [other])
-                    if [ours, other].iter().all(|new| same_kind(old, new) && (old == *new || !base.contains(new))) =>
-                {
-                    merged.extend(self.node(&place, Some(old), Some(ours), Some(other)));
-                }
-                (old, ours, other) if other == old => merged.extend_from_slice(ours),
-                (_, ours, other) => {
-                    let text = |items: &[Node]| items.iter().map(Node::inline).reduce(|a, b| format!("{a}\n{b}"));
-                    self.conflicts.push(Conflict { field: place, mine: text(ours), theirs: text(other) });
-                    merged.extend_from_slice(if self.winner == Side::Mine { ours } else { other });
-                }
+        let origins = [certain_origins(base, mine), likely_origins(base, theirs)];
+        let mut survivors: Vec<[Option<&Node>; 2]> = vec![[None; 2]; base.len()];
+        for (side, items) in [mine, theirs].into_iter().enumerate() {
+            origins[side]
+                .iter()
+                .zip(items)
+                .for_each(|(origin, item)| origin.iter().for_each(|at| survivors[*at][side] = Some(item)));
+        }
+        // Which item they edited is only a guess once they have also added, removed or moved one.
+        let is_in_place = origins[1].iter().copied().eq((0..base.len()).map(Some));
+        let can_join = |at: usize| match survivors[at] {
+            [Some(ours), Some(other)] => {
+                *ours == base[at]
+                    || *other == base[at]
+                    || is_in_place && same_kind(&base[at], other) && same_kind(&base[at], ours)
             }
-        }
-        merged.extend_from_slice(&theirs[copied..]);
-        merged
+            [Some(only), None] | [None, Some(only)] => *only == base[at],
+            [None, None] => true,
+        };
+        let identities = |side: usize, items: &[Node]| -> Vec<Identity> {
+            let identity = |(origin, item): (&Option<usize>, &Node)| {
+                origin.filter(|at| can_join(*at)).map_or_else(|| Identity::New(fingerprint(item)), Identity::Old)
+            };
+            origins[side].iter().zip(items).map(identity).collect()
+        };
+        let old: Vec<Identity> = (0..base.len()).map(Identity::Old).collect();
+        let (order, overlaps) = merge_sequences(&old, &identities(0, mine), &identities(1, theirs), self.winner);
+        let text = |items: &[Node]| items.iter().map(Node::inline).reduce(|a, b| format!("{a}\n{b}"));
+        self.conflicts.extend(overlaps.into_iter().map(|at| Conflict {
+            field: place_of_item(place, at.mine.start),
+            mine: text(&mine[at.mine]),
+            theirs: text(&theirs[at.theirs]),
+        }));
+
+        let new: HashMap<u64, Node> = mine
+            .iter()
+            .map(without_lines)
+            .chain(theirs.iter().cloned())
+            .map(|item| (fingerprint(&item), item))
+            .collect();
+        let item = |(number, identity): (usize, Identity)| match identity {
+            Identity::New(print) => new.get(&print).cloned(),
+            Identity::Old(at) => match survivors[at] {
+                [Some(ours), None] => Some(without_lines(ours)),
+                [None, other] => other.cloned(),
+                [ours, other] => self.node(&place_of_item(place, number), Some(&base[at]), ours, other),
+            },
+        };
+        order.into_iter().enumerate().filter_map(item).collect()
     }
 }
 
-/// A stretch of a list that at least one side changed, as it stands in all three.
-struct Region {
-    base: Range<usize>,
-    mine: Range<usize>,
-    theirs: Range<usize>,
+/// An item of a list: one of the base's, or else known by its content.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Identity {
+    Old(usize),
+    New(u64),
 }
 
-fn regions(base: &[Node], mine: &[Node], theirs: &[Node]) -> Vec<Region> {
-    let sides = [hunks(base, mine), hunks(base, theirs)];
-    if both_took_an_item_that_one_moved(base, [mine, theirs], &sides) {
-        return vec![Region { base: 0..base.len(), mine: 0..mine.len(), theirs: 0..theirs.len() }];
-    }
-    let mut all: Vec<(usize, &Hunk)> =
-        (0..2).flat_map(|side| sides[side].iter().map(move |hunk| (side, hunk))).collect();
-    all.sort_by_key(|(_, hunk)| (hunk.old.start, hunk.old.end));
-    // How far each side's items have shifted from the base's.
-    let mut shift = [0isize; 2];
-    let mut regions = Vec::new();
-    let mut all = all.into_iter().peekable();
-    while let Some((_, first)) = all.peek() {
-        let (mut old, before) = (first.old.clone(), shift);
-        while let Some((side, hunk)) = all.next_if(|(_, hunk)| hunk.old.start < old.end || hunk.old == old) {
-            old.end = old.end.max(hunk.old.end);
-            shift[side] += hunk.new.len() as isize - hunk.old.len() as isize;
-        }
-        let range =
-            |side: usize| old.start.saturating_add_signed(before[side])..old.end.saturating_add_signed(shift[side]);
-        regions.push(Region { mine: range(0), theirs: range(1), base: old });
-    }
-    regions
-}
-
-/// Merged piecewise, such an item would come back from the dead or be there twice.
-fn both_took_an_item_that_one_moved(base: &[Node], lists: [&[Node]; 2], sides: &[Vec<Hunk>; 2]) -> bool {
-    let took = |side: usize, at: usize| sides[side].iter().any(|hunk| hunk.old.contains(&at));
-    let put = |side: usize, item: &Node| sides[side].iter().any(|hunk| lists[side][hunk.new.clone()].contains(item));
-    (0..base.len()).any(|at| took(0, at) && took(1, at) && (put(0, &base[at]) || put(1, &base[at])))
+fn without_lines(node: &Node) -> Node {
+    let mut node = node.clone();
+    node.forget_lines();
+    node
 }
 
 #[cfg(test)]
@@ -143,7 +143,13 @@ mod tests {
     use serde_json::{Value as Json, json};
 
     fn merged(base: Json, mine: Json, theirs: Json) -> (Json, Vec<String>) {
-        let [base, mine, theirs] = [base, mine, theirs].map(|json| Node::from_json(&json));
+        let [mut base, mut mine, theirs] = [base, mine, theirs].map(|json| Node::from_json(&json));
+        // As a form does, each step keeps the line of the one that it began as: here, the one with its first letter.
+        for step in
+            [&mut base, &mut mine].into_iter().filter_map(|case| case.get_mut("steps")).flat_map(Node::children_mut)
+        {
+            step.line = u32::from(step.entries()[0].1.inline().as_bytes()[0].to_ascii_lowercase());
+        }
         let (node, conflicts) = merge(&base, &mine, &theirs, Side::Mine);
         (node.to_json(), conflicts.into_iter().map(|conflict| conflict.field).collect())
     }
@@ -172,6 +178,7 @@ mod tests {
             ("z a b c", "A b c", "z A b c"),
             ("b a c", "a b C", "b a C"),
             ("a c", "a c", "a c"),
+            ("b c a", "A b c", "b c A"),
         ] {
             assert_eq!(
                 merged(clicks("a b c"), clicks(mine), clicks(theirs)),
@@ -184,23 +191,29 @@ mod tests {
     #[test]
     fn different_fields_of_one_step_merge() {
         let step = |label, value| json!({"steps": [{"fill": label, "value": value}]});
-        assert_eq!(merged(step("a", "1"), step("b", "1"), step("a", "2")), (step("b", "2"), vec![]));
+        assert_eq!(merged(step("a", "1"), step("A", "1"), step("a", "2")), (step("A", "2"), vec![]));
     }
 
     #[test]
     fn clashing_edits_of_steps_conflict() {
-        for (mine, theirs) in
-            [("a X c", "a Y c"), ("a c", "a B c"), ("a b c x", "a b c y"), ("b c a", "b c"), ("b c a", "A b c")]
-        {
+        for (mine, theirs) in [("a X c", "a Y c"), ("a c", "a B c"), ("a b c x", "a b c y"), ("b c a", "b c")] {
             assert_eq!(merged(clicks("a b c"), clicks(mine), clicks(theirs)).1.len(), 1, "{mine} + {theirs}");
         }
     }
 
     #[test]
+    fn their_edit_stays_on_its_step_however_mine_have_shifted() {
+        let theirs = json!({"steps": [{"click": "a"}, {"click": "b"}, {"click": "c", "in": "row"}]});
+        let both = json!({"steps": [{"click": "a"}, {"click": "C", "in": "row"}, {"click": "z"}]});
+        assert_eq!(merged(clicks("a b c"), clicks("a C z"), theirs.clone()), (both, vec![]));
+        assert_eq!(merged(clicks("a b c"), clicks("a b z"), theirs).1, ["step 3"]);
+    }
+
+    #[test]
     fn the_loser_of_a_conflict_keeps_their_other_edits() {
         assert_eq!(
-            merged(clicks("a b c"), clicks("X b c"), clicks("Y b C")),
-            (clicks("X b C"), vec!["step 1 click".into()])
+            merged(clicks("a b c"), clicks("A b c"), clicks("Y b C")),
+            (clicks("A b C"), vec!["step 1 click".into()])
         );
     }
 }

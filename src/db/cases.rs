@@ -58,6 +58,12 @@ pub fn missing_with(conn: &mut Conn, revisions: &[&[u8]]) -> QueryResult<Vec<Cas
     live().filter(cases::missing).filter(cases::revision.eq_any(revisions)).select(CaseRow::as_select()).load(conn)
 }
 
+/// Deleted files that held one of these revisions, the last deleted first.
+pub fn trashed_with(conn: &mut Conn, revisions: &[&[u8]]) -> QueryResult<Vec<CaseRow>> {
+    let trashed = cases::table.filter(cases::trashed_at.is_not_null()).filter(cases::revision.eq_any(revisions));
+    trashed.order(cases::trashed_at.desc()).select(CaseRow::as_select()).load(conn)
+}
+
 pub fn set_missing(conn: &mut Conn, ids: &[i64], missing: bool) -> QueryResult<()> {
     diesel::update(cases::table.filter(cases::id.eq_any(ids))).set(cases::missing.eq(missing)).execute(conn)?;
     Ok(())

@@ -81,6 +81,10 @@ pub fn by_id(conn: &mut Conn, lane: &str, id: i64) -> QueryResult<Option<Job>> {
     job.inner_join(users::table).select(Job::as_select()).first(conn).optional()
 }
 
+pub fn task(conn: &mut Conn, id: i64) -> QueryResult<serde_json::Value> {
+    jobs::table.find(id).select(jobs::task).first(conn)
+}
+
 pub fn recent(conn: &mut Conn, lane: &str, limit: i64) -> QueryResult<Vec<Job>> {
     let lane = jobs::table.inner_join(users::table).filter(jobs::lane.eq(lane));
     lane.order(jobs::id.desc()).select(Job::as_select()).limit(limit).load(conn)

@@ -207,12 +207,15 @@ pub struct LastVerdict {
     pub file: String,
     #[diesel(sql_type = Text)]
     pub verdict: String,
+    #[diesel(sql_type = diesel::sql_types::Bool)]
+    pub is_edited_since: bool,
 }
 
 pub fn last_verdicts(conn: &mut Conn, files: &[&str]) -> QueryResult<Vec<LastVerdict>> {
     diesel::sql_query(
-        "SELECT cases.file, last.verdict FROM cases, LATERAL (
-             SELECT verdict FROM run_cases WHERE case_id = cases.id AND verdict IS NOT NULL ORDER BY run_id DESC LIMIT 1
+        "SELECT cases.file, last.verdict, coalesce(last.version < cases.version, false) AS is_edited_since
+         FROM cases, LATERAL (
+             SELECT verdict, version FROM run_cases WHERE case_id = cases.id AND verdict IS NOT NULL ORDER BY run_id DESC LIMIT 1
          ) last WHERE cases.file = ANY($1) AND trashed_at IS NULL",
     )
     .bind::<Array<Text>, _>(files)

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use diesel::prelude::*;
 use diesel::sql_types::{Array, BigInt, Bytea, Nullable, Text};
 
-use super::schema::versions;
+use super::schema::{cases, versions};
 use super::{Action, Conn};
 
 #[derive(Debug, Clone, Queryable, Selectable)]
@@ -100,6 +100,13 @@ pub fn numbered(conn: &mut Conn, case_id: i64, version: i32) -> QueryResult<Opti
 /// The bytes that have this hash, in whichever case they were seen.
 pub fn content_of(conn: &mut Conn, revision: &[u8]) -> QueryResult<Option<Vec<u8>>> {
     versions::table.filter(versions::revision.eq(revision)).select(versions::content).first(conn).optional()
+}
+
+/// The present name of the case that once held this revision under the name `file`.
+pub fn present_file(conn: &mut Conn, file: &str, revision: &[u8]) -> QueryResult<Option<String>> {
+    let then = versions::table.filter(versions::revision.eq(revision)).filter(versions::file.eq(file));
+    let present = then.inner_join(cases::table).filter(cases::trashed_at.is_null()).filter(cases::missing.eq(false));
+    present.select(cases::file).first(conn).optional()
 }
 
 /// The entries that a bulk edit made, newest first, as (case, number, action).

@@ -1,6 +1,7 @@
 //! Bytes to cases and back. No I/O.
 
 pub mod addresses;
+pub mod json;
 pub mod junit;
 pub mod retype;
 pub mod yaml;

@@ -29,17 +29,18 @@ function switchTo(view) {
 /** Asks whether the lists or the open case have changed, by whomever. */
 async function checkPulse() {
   const shown = openCase();
-  const response = await fetch(link('/list/pulse', { file: shown?.dataset.path ?? '' }), { headers: { 'HX-Request': 'true' } });
+  const response = await fetch(link('/list/pulse', { file: shown?.dataset.path ?? '', revision: shown?.dataset.revision ?? '' }), { headers: { 'HX-Request': 'true' } });
   if (!response.ok) return;
-  /** @type {{generation: string, revision: string | null}} */
-  const { generation, revision } = await response.json();
+  /** @type {{generation: string, revision: string | null, moved: string | null}} */
+  const { generation, revision, moved } = await response.json();
   if (generation !== browser.dataset.generation) {
     browser.dataset.generation = generation;
     refresh();
   }
   if (shown !== openCase() || !shown?.dataset.path || revision === shown.dataset.revision || find('#pane .htmx-request, #pane.htmx-request')) return;
-  if (isUnsaved()) get('#changed-meanwhile').hidden = false;
-  else if (!find('dialog[open]')) await show(revision ? shown.dataset.link + (find('.source') ? '?tab=source' : '') : link('/cases'));
+  const place = revision ? shown.dataset.link : moved;
+  if (isUnsaved()) get(place ? '#changed-meanwhile' : '#gone-meanwhile').hidden = false;
+  else if (!find('dialog[open]')) await show(place ? place + (find('.source') ? '?tab=source' : '') : link('/cases'));
 }
 
 async function keepPulse() {
@@ -58,8 +59,7 @@ document.addEventListener('changed', ({ detail: { open, select } }) => {
 document.addEventListener('shown', () => openCase()?.dataset.saved && refresh());
 
 on('htmx:configRequest', '#dialog form', (form, { detail }) => {
-  const isRun = Boolean(find('[name=action][value=run]', form));
-  const selection = { list: listSelection, tree: () => treeSelection(isRun) }[form.dataset.from ?? ''];
+  const selection = { list: listSelection, tree: treeSelection }[form.dataset.from ?? ''];
   for (const [name, value] of Object.entries(selection?.() ?? {})) detail.formData.set(name, value);
   if (form.hasAttribute('data-tells-open')) detail.formData.set('open', openCase()?.dataset.path ?? '');
 });

@@ -10,7 +10,7 @@ const DRAFT_AFTER = 250;
 /** The form's inputs when it was last like the file, or `null` if it came with unsaved typing. @type {string | null} */
 let pristine = null;
 let draftTimer = 0;
-/** Where the user was when they saved. @type {{focus: number, caret: number | null, open: number[]} | null} */
+/** Where the user was when they saved. @type {{step: number, name: string, caret: number | null} | null} */
 let place = null;
 
 export const openCase = () => find('#case');
@@ -28,9 +28,12 @@ export function noteEdit() {
 function keepDraft() {
   clearTimeout(draftTimer);
   if (!isUnsaved()) return;
-  const inputs = inputsOf(form()).toString();
-  openCase()?.toggleAttribute('data-unsaved', inputs !== pristine);
-  writeDraft(draftName(), inputs === pristine ? null : inputs);
+  const inputs = inputsOf(form());
+  const differs = inputs.toString() !== pristine;
+  openCase()?.toggleAttribute('data-unsaved', differs);
+  // A typed password is not left in the browser.
+  for (const input of findAll('.secret')) inputs.set(input.getAttribute('name') ?? '', input.dataset.stored ?? '');
+  writeDraft(draftName(), differs ? inputs.toString() : null);
 }
 
 function discard() {
@@ -76,14 +79,12 @@ function restore(draft) {
 }
 
 /** @param {NonNullable<typeof place>} where */
-function returnTo({ focus, caret, open }) {
-  const steps = findAll('.step');
-  for (const index of open) steps[index]?.classList.add('open');
+function returnTo({ step, name, caret }) {
   if (find('[role=alert]', pane)) {
     pane.scrollTo(0, 0);
     return;
   }
-  const input = /** @type {HTMLInputElement | undefined} */ (findAll('fieldset [name]', pane)[focus]);
+  const input = /** @type {HTMLInputElement | null} */ (find(`fieldset [name="${CSS.escape(name)}"]`, findAll('.step')[step] ?? pane));
   input?.focus({ preventScroll: true });
   if (caret !== null && input?.selectionStart !== null) input?.setSelectionRange?.(caret, caret);
 }
@@ -95,8 +96,7 @@ on('htmx:beforeRequest', '#editor', (element, { detail }) => {
   if (detail.elt !== element) return;
   keepDraft();
   const input = /** @type {HTMLInputElement} */ (document.activeElement);
-  const open = findAll('.step').flatMap((step, index) => (step.matches('.open:not(.guilty)') ? [index] : []));
-  place = { focus: findAll('fieldset [name]', pane).indexOf(input), caret: input.selectionStart ?? null, open };
+  place = { step: findAll('.step').findIndex((step) => step.contains(input)), name: input.name ?? '', caret: input.selectionStart ?? null };
   // The answer replaces the form, and with it whatever was typed meanwhile.
   get('fieldset', element).inert = true;
 });

@@ -13,7 +13,7 @@ on('htmx:configRequest', 'body', (_, { detail }) => Object.assign(detail.headers
 
 on('htmx:confirm', 'body', async (_, event) => {
   const { elt, question, issueRequest } = event.detail;
-  const discards = elt.hasAttribute('data-leaves') && find('#case[data-unsaved]');
+  const discards = elt.hasAttribute('data-signs-out') && find('#case[data-unsaved]');
   if (!question && !discards) return;
   event.preventDefault();
   const text = [question, discards && 'Your unsaved edits will be lost.'].filter(Boolean).join(' ');

@@ -22,15 +22,32 @@ on('click', '[data-add-step]', async (button) => {
   noteEdit();
 });
 
-on('change', '[name="step.verb"]', async (select) => {
-  const old = /** @type {HTMLElement} */ (select.closest('.step'));
-  const inputs = inputsOf(old);
+/** What was typed into each row, also into inputs that its verb no longer has. @type {WeakMap<Element, URLSearchParams>} */
+const typed = new WeakMap();
+
+/** Gives these parts of a row all the inputs of its verb. @param {HTMLElement} old @param {string[]} parts */
+async function refill(old, parts) {
+  const now = inputsOf(old);
+  const inputs = new URLSearchParams(now);
+  for (const name of ['step.target', 'step.value']) if (!now.has(name)) inputs.set(name, typed.get(old)?.get(name) ?? '');
+  typed.set(old, inputs);
   const row = await rowOf(inputs);
-  // Arrow keys change the verb faster than rows arrive.
-  if (inputsOf(old).get('step.verb') !== inputs.get('step.verb')) return;
-  for (const part of ['.words', '.further']) get(part, old).replaceWith(get(part, row));
+  // Keys are faster than the server, and what they typed meanwhile must not be replaced.
+  if (String(inputsOf(old)) !== String(now)) await refill(old, parts);
+  else for (const part of parts) get(part, old).replaceWith(get(part, row));
+}
+
+on('change', '[name="step.verb"]', async (select) => {
+  await refill(/** @type {HTMLElement} */ (select.closest('.step')), ['.words', '.further']);
   noteEdit();
 });
+
+/** @param {HTMLElement} row @param {boolean} isOpen */
+async function setOpen(row, isOpen) {
+  if (isOpen && !find('[data-add-extra]', row)) await refill(row, ['.further']);
+  row.classList.toggle('open', isOpen);
+  get('[data-step=open]', row).ariaExpanded = String(isOpen);
+}
 
 /** What each of a step's buttons does. @type {Record<string, (row: HTMLElement) => unknown>} */
 const JOBS = {
@@ -57,7 +74,8 @@ async function change(job, inside) {
 }
 
 on('click', '[data-step]', (button) => {
-  if (button.dataset.step === 'open') button.setAttribute('aria-expanded', String(button.closest('.step')?.classList.toggle('open')));
+  const row = /** @type {HTMLElement} */ (button.closest('.step'));
+  if (button.dataset.step === 'open') setOpen(row, !row.classList.contains('open'));
   else change(button.dataset.step ?? '', button);
 });
 

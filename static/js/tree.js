@@ -33,9 +33,12 @@ function chosen(withRoot = false) {
   return selected.size === 0 && open ? [open] : [...selected].filter((path) => path || withRoot);
 }
 
-/** What a bulk action needs to know. @param {boolean} withRoot @returns {Record<string, string>} */
-export function treeSelection(withRoot) {
-  return { files: chosen(withRoot).map((path) => `${path}\n`).join('') };
+/** What the open dialog acts on: what it named, whatever has been selected or has vanished since. @type {string[]} */
+let asked = [];
+
+/** @returns {Record<string, string>} */
+export function treeSelection() {
+  return { files: asked.map((path) => `${path}\n`).join('') };
 }
 
 /** @param {string[]} [select] What to select and bring into view. */
@@ -83,6 +86,7 @@ function activate(path) {
 /** @param {string} name @param {string[]} subjects */
 function openDialog(name, subjects) {
   if (subjects.length === 0) return;
+  asked = subjects;
   const query = { from: 'tree', path: subjects[0], count: String(subjects.length) };
   htmx.ajax('GET', link(`/dialogs/${name}`, query), { source: get('#toasts'), target: '#dialog' });
 }

@@ -66,7 +66,8 @@ impl App {
         let writer = || Ok::<_, AppError>(self.writer(user)?.for_job(job_id));
         match &bulk.task {
             Task::Undo(made) => self.undo_one(&writer()?, made[at]),
-            Task::Edit(edit) => self.edit_one(&writer()?, edit, &bulk.items[at].file),
+            Task::Edit(edit) => self.edit_one(&writer()?, edit, &bulk.items[at]),
+            Task::MoveBack => bulk.items[at].relocate(&writer()?),
             Task::Copy => {
                 let Item { file, to: Some(to) } = &bulk.items[at] else { return Ok(Vec::new()) };
                 let (original, bytes) = self.read_recorded(file)?;
@@ -78,7 +79,8 @@ impl App {
         }
     }
 
-    fn edit_one(&self, writer: &Writer<'_>, edit: &BulkEdit, file: &ProjectPath) -> Result<Touched> {
+    fn edit_one(&self, writer: &Writer<'_>, edit: &BulkEdit, item: &Item) -> Result<Touched> {
+        let file = &item.file;
         let set_tags = |document: &mut Node, change: &dyn Fn(&mut Vec<String>)| {
             let old = Header::read(document, "").tags;
             let mut tags = old.clone();
@@ -104,8 +106,7 @@ impl App {
             BulkEdit::RemoveTag { value } => self.rewrite(writer, file, |document| {
                 set_tags(document, &|tags| tags.retain(|tag| !Header::split_tags(value).contains(tag)));
             }),
-            BulkEdit::Move { folder } if file.parent() == *folder => Ok(Vec::new()),
-            BulkEdit::Move { folder } => writer.relocate(file, &folder.join(file.name())?),
+            BulkEdit::Move { .. } => item.relocate(writer),
             BulkEdit::Delete if self.project.is_folder(file) => writer.remove_folder(file).map(|()| Vec::new()),
             BulkEdit::Delete => writer.delete(file).map(|_| vec![file.clone()]),
         }
@@ -138,16 +139,17 @@ impl App {
         let now = self.project.read(&file)?;
         let is_untouched = made.as_ref().is_some_and(|made| made.content == now);
         match before {
-            Some(before) if action == Action::Moved && made.is_some_and(|made| made.file == row.file) => {
-                writer.relocate(&file, &ProjectPath::parse(&before.file)?)
-            }
-            _ if !is_untouched || action == Action::Moved => {
-                Err(AppError::Conflict(format!("{file}: changed since, so it was left as it is")))
-            }
+            _ if !is_untouched => Err(AppError::Conflict(format!("{file}: changed since, so it was left as it is"))),
             Some(before) if action != Action::Duplicated => writer
                 .put_back(case_id, &file, &before.content, Expect::Revision(Revision::of(&now)))
                 .map(|_| vec![file]),
             _ => writer.delete(&file).map(|_| vec![file]),
         }
+    }
+}
+
+impl Item {
+    fn relocate(&self, writer: &Writer<'_>) -> Result<Touched> {
+        self.to.as_ref().map_or(Ok(Vec::new()), |to| writer.relocate(&self.file, to))
     }
 }

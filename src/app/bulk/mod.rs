@@ -45,6 +45,8 @@ pub enum BulkEdit {
 pub(super) enum Task {
     Edit(BulkEdit),
     Copy,
+    /// Undoes a move, also of a folder's other files, which have no versions.
+    MoveBack,
     /// Each entry is one that the undone job made: (case, version, action).
     Undo(Vec<(i64, Option<i32>, Action)>),
 }
@@ -75,15 +77,13 @@ impl App {
                 return refuse("Name the tag.");
             }
             BulkEdit::Replace { find, .. } if find.is_empty() => return refuse("Say what to find."),
-            BulkEdit::Move { folder } => self.check_place(user, folder)?,
+            BulkEdit::Move { folder } => return self.start_move(user, folder, paths),
+            _ if serde_json::to_string(&edit)?.contains("\\u0000") => return refuse("The text holds a NUL character."),
             _ => {}
         }
         let mut files = Vec::with_capacity(paths.len());
         for path in paths {
-            if self.index.get(&path).is_some()
-                || matches!(edit, BulkEdit::Move { .. })
-                || !self.project.is_folder(&path)
-            {
+            if self.index.get(&path).is_some() || !self.project.is_folder(&path) {
                 files.push(path);
             } else if matches!(edit, BulkEdit::Delete) {
                 self.check_place(user, &path)?;
@@ -98,6 +98,15 @@ impl App {
         self.queue_bulk(user, Task::Edit(edit), files.into_iter().map(|file| Item { file, to: None }).collect())
     }
 
+    fn start_move(&self, user: &User, folder: &ProjectPath, mut paths: Vec<ProjectPath>) -> Result<i64> {
+        self.check_place(user, folder)?;
+        paths.sort_unstable();
+        paths.dedup_by(|later, earlier| later.starts_with(earlier));
+        paths.retain(|path| path.parent() != *folder);
+        let items = paths.into_iter().map(|file| Ok(Item { to: Some(folder.join(file.name())?), file }));
+        self.queue_bulk(user, Task::Edit(BulkEdit::Move { folder: folder.clone() }), items.collect::<Result<_>>()?)
+    }
+
     pub(super) fn queue_bulk(&self, user: &User, task: Task, items: Vec<Item>) -> Result<i64> {
         let (title, total) = (task.title(), items.len());
         let id = Lane::Edits.enqueue(&mut *self.db.conn()?, user, &title, &Bulk { task, items }, total)?;
@@ -108,12 +117,19 @@ impl App {
     /// Takes back a finished job. A case that someone has changed since is left alone, and named.
     pub fn undo_bulk(&self, user: &User, id: i64) -> Result<i64> {
         user.require(Role::Editor)?;
-        let title = format!("Undo: {}", self.job(id)?.title);
+        let job = self.job(id)?;
         let undo = self.db.transaction(|conn| {
-            let made = versions::of_job(conn, id)?;
-            let total = made.len();
-            let undo =
-                Lane::Edits.enqueue(conn, user, &title, &Bulk { task: Task::Undo(made), items: Vec::new() }, total)?;
+            let Bulk { task, items } = serde_json::from_value(jobs::task(conn, id)?)?;
+            let bulk = if matches!(task, Task::MoveBack | Task::Edit(BulkEdit::Move { .. })) {
+                let moved =
+                    items.into_iter().take(job.done as usize).rev().filter(|item| !job.has_failed_on(&item.file));
+                let items = moved.filter_map(|Item { file, to }| Some(Item { file: to?, to: Some(file) })).collect();
+                Bulk { task: Task::MoveBack, items }
+            } else {
+                Bulk { task: Task::Undo(versions::of_job(conn, id)?), items: Vec::new() }
+            };
+            let total = if let Task::Undo(made) = &bulk.task { made.len() } else { bulk.items.len() };
+            let undo = Lane::Edits.enqueue(conn, user, &format!("Undo: {}", job.title), &bulk, total)?;
             match jobs::mark_undone(conn, id, undo)? {
                 true => Ok(undo),
                 false => {
@@ -141,6 +157,12 @@ impl App {
     }
 }
 
+impl Job {
+    fn has_failed_on(&self, file: &ProjectPath) -> bool {
+        self.faults.iter().any(|fault| fault.strip_prefix(file.as_str()).is_some_and(|rest| rest.starts_with(": ")))
+    }
+}
+
 impl Task {
     fn title(&self) -> String {
         match self {
@@ -152,7 +174,7 @@ impl Task {
             Self::Edit(BulkEdit::Move { folder }) => format!("Move to /{folder}"),
             Self::Edit(BulkEdit::Delete) => "Delete".to_owned(),
             Self::Copy => "Copy".to_owned(),
-            Self::Undo(_) => "Undo".to_owned(),
+            Self::Undo(_) | Self::MoveBack => "Undo".to_owned(),
         }
     }
 }

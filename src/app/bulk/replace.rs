@@ -59,7 +59,19 @@ pub(super) fn replace_in_steps(document: &mut Node, find: &str, with: &str) {
 
 fn replace_text(node: &mut Node, find: &str, with: &str) {
     match &mut node.value {
-        Value::Text(text) => *text = text.replace(find, with),
+        Value::Text(text) => *text = replaced(text, find, with),
         _ => node.children_mut().for_each(|inner| replace_text(inner, find, with)),
     }
+}
+
+/// The name in a `${…}` is not text, unless it is a reference that is looked for.
+fn replaced(text: &str, find: &str, with: &str) -> String {
+    let (mut done, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find("${").filter(|_| !find.contains("${"))
+        && let Some(length) = rest[start..].find('}')
+    {
+        done.extend([&rest[..start].replace(find, with), &rest[start..=start + length]]);
+        rest = &rest[start + length + 1..];
+    }
+    done + &rest.replace(find, with)
 }

@@ -1,6 +1,6 @@
 //! The top-level keys that have an input of their own.
 
-use super::{as_browsers_hold, lines_of, relisted};
+use super::{as_browsers_hold, lines_of, one_a_line, relisted};
 use crate::case::{Header, Node};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,11 +72,11 @@ impl CoreField {
         self.name.split_once('.').map_or((None, self.name), |(group, key)| (Some(group), key))
     }
 
-    pub(super) fn shown(&self, document: &Node) -> String {
+    pub fn shown(&self, document: &Node) -> String {
         let (group, key) = self.keys();
         let Some(parent) = group.map_or(Some(document), |group| document.get(group)) else { return String::new() };
         let text = match parent.get(key).filter(|node| !node.is_absent()) {
-            Some(node) if node.is_list() && self.shape == Shape::Lines => parent.lines_at(key).join("\n"),
+            Some(node) if node.is_list() && self.shape == Shape::Lines => one_a_line(node),
             node => node.map(Node::inline).unwrap_or_default(),
         };
         // A one-line input drops line breaks without a trace.

@@ -104,10 +104,18 @@ fn lookup<'a>(inputs: &'a [(String, String)], name: &str) -> Option<&'a str> {
 /// The typed lines as a list. A line that was there before keeps its node, and so its comments and shape.
 fn relisted(old: Option<&Node>, lines: impl IntoIterator<Item = String>) -> Node {
     let mut old: Vec<&Node> = old.map_or(&[][..], Node::items).iter().collect();
-    Node::list(lines.into_iter().map(|line| match old.iter().position(|item| item.inline().trim() == line) {
+    Node::list(lines.into_iter().map(|line| match old.iter().position(|item| as_line(item) == line) {
         Some(at) => old.remove(at).clone(),
         None => Node::text(line),
     }))
+}
+
+fn one_a_line(list: &Node) -> String {
+    list.items().iter().map(as_line).collect::<Vec<_>>().join("\n")
+}
+
+fn as_line(item: &Node) -> String {
+    as_browsers_hold(&item.inline()).trim().replace('\n', " ")
 }
 
 fn lines_of(text: &str) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! One step of the form, with the inputs that the catalogue gives its verb.
 
 use super::extra::{self, Extra};
-use super::{as_browsers_hold, lines_of, lookup, relisted};
+use super::{as_browsers_hold, lines_of, lookup, one_a_line, relisted};
 use crate::case::catalogue::{self, Family, Field, INTERACT, Kind, Verb};
 use crate::case::{Node, Problem, Step, Value, Written};
 
@@ -87,7 +87,9 @@ impl StepForm {
         }
         for field in fields_of(verb) {
             let is_needed = verb.is_some_and(|verb| verb.fields.iter().any(|own| own.key == field.key));
-            if self.field(field.key) != was.field(field.key) || is_needed && step.get(field.key).is_none() {
+            if self.field(field.key) != was.field(field.key)
+                || is_needed && new_verb.is_some() && step.get(field.key).is_none()
+            {
                 set(&mut step, field, self.field(field.key), is_needed);
             }
         }
@@ -123,7 +125,7 @@ fn shown(step: &Node, field: &Field) -> String {
     as_browsers_hold(&match field.kind {
         Kind::Flag if node.as_text().and_then(Step::flag) == Some(true) => "true".to_owned(),
         Kind::Flag => String::new(),
-        _ if node.is_list() => step.lines_at(field.key).join("\n"),
+        _ if node.is_list() => one_a_line(node),
         _ if node.value == Value::Literal("null".to_owned()) => String::new(),
         _ => node.inline(),
     })

@@ -4,7 +4,6 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::app::accounts::new_token;
 use crate::app::{App, AppError, Result, Role, User};
 use crate::case::Node;
 use crate::db::Conn;
@@ -75,7 +74,7 @@ impl App {
     }
 
     /// Moves a password that was just typed into a case's credentials to a secret, and leaves its name in the case.
-    /// Each gets a new name, so that older versions and copies of the case keep theirs.
+    /// Each password gets a name of its own, so that older versions and copies of the case keep theirs.
     pub(in crate::app) fn keep_password_out(
         &self,
         user: &User,
@@ -91,8 +90,8 @@ impl App {
             return Ok(());
         };
         let former = former.as_deref().and_then(|text| text.strip_prefix("${secrets.")?.strip_suffix('}'));
-        let (name, environment) =
-            (format!("{TYPED}{}", new_token()[..12].to_uppercase()), self.environment_name(environment)?);
+        let environment = self.environment_name(environment)?;
+        let name = format!("{TYPED}{}", self.vault.name_for(&format!("{:?}", (former, &environment, &typed))));
         self.db.transaction(|conn| {
             // The case goes on working in the environments that it was not typed for.
             for other in

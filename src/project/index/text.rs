@@ -1,9 +1,11 @@
 //! The text that a search looks in.
 
+use std::borrow::Cow;
+
 use memchr::memmem::Finder;
 
 use super::Slot;
-use crate::case::{Node, credential_keys};
+use crate::case::{Node, credentials};
 
 /// Appends `text` without its letter case. Going through upper case makes `ß` match `SS`.
 fn fold_into(folded: &mut String, text: &str) {
@@ -35,6 +37,10 @@ pub fn words(query: &str) -> Vec<Finder<'static>> {
 
 /// The folded values of a case's steps and conditions, without anything that looks like a credential.
 pub fn of_steps(document: &Node) -> String {
+    let (passwords, mut document) = (credentials::passwords(document), Cow::Borrowed(document));
+    if !passwords.is_empty() {
+        credentials::mask(document.to_mut(), &passwords);
+    }
     let mut text = String::new();
     for key in ["preconditions", "before", "steps", "postconditions", "after"] {
         document.get(key).into_iter().for_each(|node| collect(node, &mut text));
@@ -47,9 +53,7 @@ fn collect(node: &Node, text: &mut String) {
         fold_into(text, value);
         text.push('\n');
     }
-    node.items().iter().for_each(|item| collect(item, text));
-    let is_credential = credential_keys(node);
-    node.entries().iter().filter(|(key, _)| !is_credential(key)).for_each(|(_, node)| collect(node, text));
+    node.items().iter().chain(node.entries().iter().map(|(_, node)| node)).for_each(|inner| collect(inner, text));
 }
 
 /// Every case's folded id and title in one buffer, which a search reads from end to end.

@@ -117,13 +117,19 @@ impl FromRequest for IfMatch {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(Self::of(request))
+    }
+}
+
+impl IfMatch {
+    fn of(request: &HttpRequest) -> Result<Self> {
         let revision = match text_of(request, "If-Match").map(str::trim) {
             None => Err(AppError::NoRevision),
             Some("*") => Ok(None),
             // A compressing proxy makes the tag weak on its way out.
             Some(tag) => tag.trim_start_matches("W/").trim_matches('"').parse().map(Some).map_err(|_| AppError::Stale),
         };
-        ready(revision.map(Self))
+        revision.map(Self)
     }
 }
 
@@ -157,8 +163,8 @@ impl SentCase {
         if self.0.len() > LARGEST_FILE {
             return Err(AppError::TooLarge(format!("A case holds at most {} MiB.", LARGEST_FILE >> 20)));
         }
-        let json = serde_json::from_slice(&self.0);
-        Ok(Node::from_json(&json.map_err(|error| AppError::BadInput(format!("The body is not JSON: {error}")))?))
+        crate::formats::json::read(&self.0)
+            .map_err(|error| AppError::BadInput(format!("The JSON cannot be read: {error}")))
     }
 }
 
@@ -241,8 +247,9 @@ pub async fn rename(visit: Visit, File(path): File, destination: Json<Destinatio
     placed(&visit, Json, move |app, user| app.rename(user, &path, &destination.to)).await
 }
 
-pub async fn delete(visit: Visit, File(path): File) -> Result<Json<Trashed>> {
-    Ok(Json(Trashed { trash_id: visit.call(move |app, user| app.delete_case(user, &path)).await? }))
+pub async fn delete(visit: Visit, request: HttpRequest, File(path): File) -> Result<Json<Trashed>> {
+    let expected = if request.headers().contains_key("If-Match") { IfMatch::of(&request)?.0 } else { None };
+    Ok(Json(Trashed { trash_id: visit.call(move |app, user| app.delete_case(user, &path, expected)).await? }))
 }
 
 pub async fn export(visit: Visit, File(path): File) -> Tagged<Download> {

@@ -18,7 +18,7 @@ pub async fn duplicate(visit: Visit, File(path): File) -> Reply {
 
 pub async fn delete(visit: Visit, File(path): File) -> Reply {
     let message = format!("{} is in the trash.", path.name());
-    let id = visit.call(move |app, user| app.delete_case(user, &path)).await?;
+    let id = visit.call(move |app, user| app.delete_case(user, &path, None)).await?;
     let (open, undo) = (visit.urls().to("/cases"), visit.urls().to(&format!("/trash/{id}/restore")));
     Done { open: Some(open), undo: Some(undo), ..Done::saying(message) }.reply()
 }

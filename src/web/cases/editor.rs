@@ -149,6 +149,12 @@ impl Editor {
         let input = |field: &'static CoreField| CoreInput {
             field,
             value: form.field(field.name),
+            stored: self
+                .case
+                .as_ref()
+                .and_then(|case| case.document.as_ref())
+                .map(|it| field.shown(it))
+                .unwrap_or_default(),
             suggestions: self
                 .suggestions
                 .iter()
@@ -164,6 +170,7 @@ impl Editor {
             step,
             problem: self.problems.iter().find(|problem| problem.step == Some(number)),
             can_edit: self.visit.can_edit(),
+            is_open: self.problems.iter().any(|problem| problem.step == Some(number)),
         })
     }
 }
@@ -173,6 +180,8 @@ impl Editor {
 struct CoreInput<'a> {
     field: &'static CoreField,
     value: &'a str,
+    /// What the file holds, which differs from the value after a refused save.
+    stored: String,
     suggestions: &'a [String],
     is_guilty: bool,
 }
@@ -183,6 +192,8 @@ struct StepRow<'a> {
     step: &'a StepForm,
     problem: Option<&'a Problem>,
     can_edit: bool,
+    /// A closed step has inputs only for the details that it has, which keeps a long case light.
+    is_open: bool,
 }
 
 impl StepRow<'_> {
@@ -205,8 +216,8 @@ impl StepRow<'_> {
 
     /// A plain-English step has its `action` on the first line.
     fn further_fields(&self) -> impl Iterator<Item = &'static Field> {
-        let is_plain = self.is_plain();
-        catalogue::COMMON_FIELDS.iter().filter(move |field| !(is_plain && field.key == "action"))
+        let is_shown = |field: &&Field| self.is_open || !self.step.field(field.key).is_empty();
+        catalogue::COMMON_FIELDS.iter().filter(|field| !(self.is_plain() && field.key == "action")).filter(is_shown)
     }
 
     fn is_guilty(&self, key: &str) -> bool {
@@ -221,9 +232,9 @@ fn offered_verbs() -> impl Iterator<Item = &'static Verb> {
     catalogue::VERBS.iter().filter(|verb| verb.family != Family::NotRunnable)
 }
 
-/// A step's row again, with the inputs of the verb that it has now.
+/// A step's row again, with all the inputs of the verb that it has now.
 pub async fn step_row(inputs: Inputs) -> Reply {
     let mut step = CaseForm::from_inputs(&inputs.0).steps.pop().unwrap_or_default();
     step.extras.retain(|extra| *extra != Extra::default());
-    html(&StepRow { step: &step, problem: None, can_edit: true })
+    html(&StepRow { step: &step, problem: None, can_edit: true, is_open: true })
 }

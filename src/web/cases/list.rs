@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Address;
 use crate::app::{App, ListFilter, ListPage, Result};
-use crate::project::ProjectPath;
+use crate::project::{ProjectPath, Revision};
 use crate::web::inputs::query;
 use crate::web::reply::{Reply, html};
 use crate::web::show::{Jira, ShowNumber, priority_class};
@@ -138,11 +138,17 @@ pub async fn matches(visit: Visit, request: HttpRequest) -> Reply {
 #[derive(Deserialize)]
 pub struct Watching {
     file: ProjectPath,
+    revision: Option<Revision>,
 }
 
-/// Lets an open page see that the list, or its case, has changed.
-pub async fn pulse(visit: Visit, watching: web::Query<Watching>) -> HttpResponse {
-    let app = visit.app();
-    HttpResponse::Ok()
-        .json(json!({"generation": app.generation().to_string(), "revision": app.indexed_revision(&watching.file)}))
+/// Lets an open page see that the list has changed, or that its case has changed or moved.
+pub async fn pulse(visit: Visit, request: HttpRequest) -> Reply {
+    let Watching { file, revision: shown } = query(request.query_string())?;
+    let (generation, revision) = (visit.app().generation().to_string(), visit.app().indexed_revision(&file));
+    let moved = match shown.filter(|_| revision.is_none()) {
+        Some(shown) => visit.call(move |app, _| app.moved_to(&file, shown)).await?,
+        None => None,
+    };
+    let moved = moved.map(|path| visit.urls().case(&path));
+    Ok(HttpResponse::Ok().json(json!({"generation": generation, "revision": revision, "moved": moved})))
 }

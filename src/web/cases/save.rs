@@ -47,6 +47,8 @@ pub async fn create(visit: Visit, htmx: Htmx, inputs: Inputs) -> Reply {
 }
 
 fn save_existing(app: &App, visit: Visit, path: &ProjectPath, inputs: &Inputs) -> Result<Next> {
+    let moved = app.moved_to(path, inputs.revision()?)?;
+    let path = moved.as_ref().unwrap_or(path);
     let outcome = (inputs.get("intent") != "draft").then(|| write(app, &visit, path, inputs)).transpose();
     let (clash, error) = match outcome {
         Ok(Some(Saved::Written)) => return saved(app, visit, path, inputs, "Saved."),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::support::TempProject;
 use crate::support::site::{Api, TestSite, eventually};
 
-const CASE: &str = "title: Press Send # stays\nsection: Old\nsteps:\n  - click: Send # why\n  - expect_text: Sent\n";
+const CASE: &str = "title: Press Send # stays\nsection: Old\nsteps:\n  - click: Send # why\n  - expect_text: ${Send}\n";
 
 async fn undo(api: &Api, job: &Value) -> Value {
     api.post(&format!("/api/bulk/{}/undo", job["id"]), json!(null)).await.json()
@@ -32,12 +32,21 @@ async fn a_replacement_is_undone_once_and_spares_later_edits() {
 
 #[tokio::test]
 async fn moves_and_deletes_are_undone() {
-    let site = TestSite::with(&[("a.yaml", CASE), ("s/b.yaml", "section: Other\n"), ("s/setup.yaml", "steps: []\n")]);
+    let site = TestSite::with(&[
+        ("a.yaml", CASE),
+        ("s/b.yaml", "section: Other\n"),
+        ("s/setup.yaml", "steps: []\n"),
+        ("s/_files/x.txt", "x"),
+    ]);
     let ana = site.api("Ana");
-    let moved = ana.post("/api/bulk", json!({"files": ["a.yaml", "s"], "action": "move", "folder": "t"})).await.json();
+    let moved = ana
+        .post("/api/bulk", json!({"files": ["a.yaml", "s", "s/b.yaml"], "action": "move", "folder": "t"}))
+        .await
+        .json();
     assert_eq!(ana.files("").await, ["t/a.yaml", "t/s/b.yaml"]);
     undo(&ana, &moved).await;
-    assert_eq!(ana.files("").await, ["a.yaml", "s/b.yaml"]);
+    assert_eq!((ana.files("").await, &moved["errors"]), (vec!["a.yaml".to_owned(), "s/b.yaml".to_owned()], &json!([])));
+    assert_eq!(site.project.read("s/_files/x.txt"), "x");
 
     assert_eq!(ana.delete("/api/tests?sektion=Old").await.status, 400);
     assert_eq!(ana.delete("/api/tests?section=Old").await.json()["changed"], 1);

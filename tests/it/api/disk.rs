@@ -53,3 +53,17 @@ async fn writes_stop_while_the_whole_folder_is_gone() {
     eventually(async || ana.files("").await == ["a.yaml"]).await;
     assert_eq!(ana.history("a.yaml").await, ["1 found -"]);
 }
+
+#[tokio::test]
+async fn a_deleted_case_that_returns_on_disk_leaves_the_trash_and_a_new_one_starts_afresh() {
+    let site = TestSite::with(&[("a.yaml", "title: One\n")]);
+    let ana = site.api("Ana");
+    ana.delete("/api/tests/a.yaml").await.json();
+    site.project.write("a.yaml", "title: One\n");
+    assert_eq!(ana.history("a.yaml").await, ["2 restored -", "- deleted Ana", "1 found -"]);
+
+    fs::remove_file(site.project.dir().join("a.yaml")).unwrap();
+    ana.post("/api/tests?file=a", json!({"title": "Another"})).await.json();
+    assert_eq!(ana.history("a.yaml").await, ["1 created Ana"]);
+    assert_eq!(ana.post("/api/tests", json!({"id": "setup"})).await.status, 400);
+}

@@ -208,3 +208,55 @@ async fn an_edit_on_disk_shows_in_an_open_page() {
     tab.sees(Target::from("duplicate id").within("Twin")).await;
     assert_eq!(site.api("Vic").get("/api/tests?q=twin").await.json()["total"], json!(1));
 }
+
+#[tokio::test]
+async fn a_merge_keeps_comments_and_keys_on_their_steps_and_follows_a_move() {
+    let step = |name: &str| format!("  # why {name}\n  - click: {name} # tail {name}\n");
+    let case = |title: &str, steps: &[&str]| format!("title: {title}\nsteps:\n{}", steps.concat());
+    let (a, b, c) = (step("A"), step("B"), step("C"));
+    let site = TestSite::with(&[("c.yaml", &case("One", &[&a, &b, &c]))]);
+    let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.select(of_step(1, "Verb"), "Plain English").await;
+    tab.sees_value(of_step(1, "Action"), "").await;
+    tab.select(of_step(1, "Verb"), "Hover").await;
+    tab.sees_value(of_step(1, "Label"), "A").await;
+    tab.fill(of_step(1, "Label"), "Z").await;
+    use_tool(&tab, 1, "Move down").await;
+    let scoped = format!("{c}    in: row\n");
+    site.project.write("c.yaml", case("Two", &[&a, &b, &scoped]));
+    site.api("Ben").post("/api/tests/c.yaml/move", json!({"to": "sub/c.yaml"})).await.json();
+    tab.click("Save").await;
+    tab.is_at("/cases/sub/c.yaml").await;
+    let hover = a.replace("click: A", "hover: Z");
+    assert_eq!(site.project.read("sub/c.yaml"), case("Two", &[&b, &hover, &scoped]));
+
+    // By lines alone, their new key would end up under the step before.
+    tab.click("Source").await;
+    tab.fill("Source", &case("Two", &[&b, &hover])).await;
+    let theirs = case("Two", &[&b, &hover, &format!("{scoped}    continue_on_error: true\n")]);
+    site.project.write("sub/c.yaml", &theirs);
+    tab.click("Save").await;
+    tab.sees(Target::from("step 3").within("css=.conflicts")).await;
+    assert_eq!(site.project.read("sub/c.yaml"), theirs);
+}
+
+#[tokio::test]
+async fn a_case_of_200_steps_is_edited_at_its_end() {
+    let steps: String = (1..=200).map(|number| format!("  - click: Button {number}\n")).collect();
+    let site = TestSite::with(&[("c.yaml", &format!("steps:\n{steps}"))]);
+    site.project.write("latin.yaml", b"title: A\nsteps:\n  - expect_no_text: M\xfcller\n");
+    let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.evaluate("document.querySelector('.step:last-child').scrollIntoView()").await;
+    tab.fill(of_step(200, "Label"), "Last").await;
+    tab.press("Control+s").await;
+    tab.sees("Saved.").await;
+    assert_eq!(tab.evaluate("document.activeElement.value").await, "Last");
+    assert_eq!(site.project.read("c.yaml"), format!("steps:\n{}", steps.replace("Button 200", "Last")));
+
+    // A character that could not be read is never saved as a stand-in.
+    tab.open(&site.url("/cases/latin.yaml")).await;
+    tab.fill("Source", "title: B\nsteps:\n  - expect_no_text: M\u{fffd}ller\n").await;
+    tab.click("Save").await;
+    tab.sees("Nothing was saved.").await;
+    tab.sees("Line 3: this is not UTF-8 text").await;
+}

@@ -74,4 +74,15 @@ async fn a_pull_names_its_author_and_git_mv_keeps_history_and_attachments() {
     for kept in ["note.txt", "priority: Low → High", "Created by Remote"] {
         tab.sees(kept).await;
     }
+
+    // Another case that merely starts alike inherits nothing.
+    theirs.write("d.yaml", format!("id: D\n{CASE}"));
+    push(&theirs);
+    git(&site.project, "pull --ff-only");
+    assert_eq!(ana.history("d.yaml").await, ["1 found Remote"]);
+    git(&theirs, "rm d.yaml");
+    theirs.write("e.yaml", format!("id: E\n{}", CASE.replace("One", "Two")));
+    push(&theirs);
+    git(&site.project, "pull --ff-only");
+    assert_eq!(ana.history("e.yaml").await, ["1 found Remote"]);
 }

@@ -199,7 +199,7 @@ pub async fn sign_in(tab: &Tab, name: &str) {
     tab.fill("Username", name).await;
     tab.fill("Password", PASSWORD).await;
     tab.click("Sign in").await;
-    tab.sees("Bulk edits").await;
+    tab.sees("Trash").await;
     eventually(async || tab.evaluate("document.readyState").await == "complete").await;
 }
 

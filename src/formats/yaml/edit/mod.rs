@@ -7,7 +7,6 @@ mod block;
 mod inline;
 mod layout;
 mod lines;
-mod matching;
 mod plan;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};

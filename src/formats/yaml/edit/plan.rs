@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::layout::{Member, Part, Shape};
-use super::matching;
-use crate::case::Node;
+use crate::case::catalogue::short_verb;
+use crate::case::{Node, matching};
 
 /// The value that each anchor has in the text written so far.
 pub type Anchors<'a> = HashMap<&'a str, &'a Node>;
@@ -102,8 +102,12 @@ pub fn map<'a>(members: &[Member], old: &'a Node, new: &'a Node, anchors: &Ancho
                 let kept = Fate::Kept { at, old, new, has_moved: false, renamed: None };
                 fates.extend(pending.drain(..).map(add).chain([kept]));
             }
-            // The same value under another key, as when a step's verb is changed, keeps its line.
-            (Some(old), None) if pending.first().is_some_and(|(_, new)| *new == old) => {
+            // The same value under another key keeps its line, as does a step whose verb is changed.
+            (Some(old), None)
+                if pending
+                    .first()
+                    .is_some_and(|(to, new)| *new == old || short_verb(key).and(short_verb(to)).is_some()) =>
+            {
                 let (key, new) = pending.remove(0);
                 fates.push(Fate::Kept { at, old, new, has_moved: false, renamed: Some(key) });
             }

@@ -5,18 +5,34 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use similar::{Algorithm, DiffOp};
 
-use crate::case::{Node, Value};
+use super::{Node, Value};
 
 /// Beyond this many pairs of edited items, they are paired in order instead of by likeness.
 const MOST_PAIRS: usize = 40_000;
 
 /// For each new item, the old one that it is.
 pub fn origins(old: &[Node], new: &[Node]) -> Vec<Option<usize>> {
-    let mut pairs = Pairs { old, new, origins: vec![None; new.len()], is_taken: vec![false; old.len()] };
+    let mut pairs = Pairs::of(old, new);
     pairs.by_line();
     let has_lines = pairs.origins.iter().any(Option::is_some);
     pairs.by_content();
     pairs.by_likeness(has_lines);
+    pairs.origins
+}
+
+/// As [`origins`], without guessing: an edited item is known only by its line.
+pub(super) fn certain_origins(old: &[Node], new: &[Node]) -> Vec<Option<usize>> {
+    let mut pairs = Pairs::of(old, new);
+    pairs.by_line();
+    pairs.by_content();
+    pairs.origins
+}
+
+/// As [`origins`], for items whose lines are of another text.
+pub(super) fn likely_origins(old: &[Node], new: &[Node]) -> Vec<Option<usize>> {
+    let mut pairs = Pairs::of(old, new);
+    pairs.by_content();
+    pairs.by_likeness(false);
     pairs.origins
 }
 
@@ -46,7 +62,11 @@ struct Pairs<'a> {
     is_taken: Vec<bool>,
 }
 
-impl Pairs<'_> {
+impl<'a> Pairs<'a> {
+    fn of(old: &'a [Node], new: &'a [Node]) -> Self {
+        Self { old, new, origins: vec![None; new.len()], is_taken: vec![false; old.len()] }
+    }
+
     fn pair(&mut self, old: usize, new: usize) {
         if !self.is_taken[old] && self.origins[new].is_none() {
             (self.is_taken[old], self.origins[new]) = (true, Some(old));
@@ -153,7 +173,7 @@ fn shared_ends(a: &[u8], b: &[u8]) -> f64 {
 }
 
 /// The same for equal nodes, whatever the order of their keys.
-fn fingerprint(node: &Node) -> u64 {
+pub(super) fn fingerprint(node: &Node) -> u64 {
     fn hash(value: impl Hash) -> u64 {
         let mut hasher = DefaultHasher::new();
         value.hash(&mut hasher);
