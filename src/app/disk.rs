@@ -1,8 +1,11 @@
 //! Turns what others do to the folder (a text editor, `git pull`, `mv`) into versions.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::git::Provenance;
 use super::{Action, App, AppError, Progress, Result};
@@ -14,6 +17,7 @@ use crate::project::{self, Project, ProjectError, ProjectPath, Revision, Watcher
 
 /// How many files are recorded in one transaction, which saves wait for.
 pub(super) const BATCH: usize = 500;
+const RECORDERS: usize = 3;
 
 /// Who is named when a vanished case has to give up its name.
 const NOBODY: &str = "the disk";
@@ -32,8 +36,9 @@ impl App {
     /// Records every difference between the folder and the database.
     pub(super) fn catch_up_with_disk(&self, progress: Progress<'_>) -> Result<()> {
         let _turn = self.absorbing.lock();
-        let (mut differing, mut known) = (Vec::new(), HashSet::new());
+        let (mut differing, mut known, mut is_first_start) = (Vec::new(), HashSet::new(), true);
         cases::for_each(&mut *self.db.conn()?, |row| {
+            is_first_start = false;
             let Ok(path) = ProjectPath::parse(&row.file) else { return };
             let entry = self.index.get(&path);
             let is_same = match &entry {
@@ -47,7 +52,7 @@ impl App {
             self.index.entries().iter().map(|entry| &entry.path).filter(|path| !known.contains(*path)).cloned(),
         );
         drop(known);
-        self.reconcile(&differing, progress)?;
+        if is_first_start { self.record_all(&differing, progress) } else { self.reconcile(&differing, progress) }?;
         if differing.len() > BATCH {
             cases::analyze(&mut *self.db.conn()?)?;
         }
@@ -119,6 +124,29 @@ impl App {
             done += batch.len();
             progress("Recording versions", done, files.len());
         }
+        self.remember_head(&provenance)
+    }
+
+    /// With no file known yet, no batch depends on another, so they are recorded side by side.
+    fn record_all(&self, files: &[ProjectPath], progress: Progress<'_>) -> Result<()> {
+        let (provenance, done) = (self.provenance(files)?, AtomicUsize::new(0));
+        let (_turn, batches) = (self.writing.lock(), Mutex::new(files.chunks(BATCH)));
+        let next_batch = || batches.lock().next();
+        let record = || -> Result<()> {
+            while let Some(batch) = next_batch() {
+                self.record_batch(batch, &provenance)?;
+                progress(
+                    "Recording versions",
+                    done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),
+                    files.len(),
+                );
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let recorders: Vec<_> = (0..RECORDERS).map(|_| scope.spawn(record)).collect();
+            recorders.into_iter().try_for_each(|recorder| recorder.join().expect("recording does not panic"))
+        })?;
         self.remember_head(&provenance)
     }
 

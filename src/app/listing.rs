@@ -67,8 +67,10 @@ impl App {
         let verdicts = run_cases::last_verdicts(&mut *self.db.conn()?, &files)?;
         let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
         let row = |entry: Arc<Entry>| Row {
-            verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.parse().ok()),
-            is_edited_since: verdicts.get(entry.path.as_str()).is_some_and(|last| last.is_edited_since),
+            verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.as_ref()?.parse().ok()),
+            is_edited_since: verdicts
+                .get(entry.path.as_str())
+                .is_some_and(|last| last.version_that_ran.is_some_and(|ran| ran < last.version)),
             has_duplicate_id: self.index.has_duplicate_id(&entry),
             entry,
         };

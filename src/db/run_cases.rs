@@ -201,23 +201,21 @@ pub fn of_case(conn: &mut Conn, case_id: i64, user_id: Option<i32>, limit: i64) 
         .load(conn)
 }
 
-#[derive(Debug, QueryableByName)]
+#[derive(Debug, Queryable)]
 pub struct LastVerdict {
-    #[diesel(sql_type = Text)]
     pub file: String,
-    #[diesel(sql_type = Text)]
-    pub verdict: String,
-    #[diesel(sql_type = diesel::sql_types::Bool)]
-    pub is_edited_since: bool,
+    pub version: i32,
+    pub verdict: Option<String>,
+    pub version_that_ran: Option<i32>,
 }
 
+/// Every list asks this, so it is written in the form whose plan Diesel keeps.
 pub fn last_verdicts(conn: &mut Conn, files: &[&str]) -> QueryResult<Vec<LastVerdict>> {
-    diesel::sql_query(
-        "SELECT cases.file, last.verdict, coalesce(last.version < cases.version, false) AS is_edited_since
-         FROM cases, LATERAL (
-             SELECT verdict, version FROM run_cases WHERE case_id = cases.id AND verdict IS NOT NULL ORDER BY run_id DESC LIMIT 1
-         ) last WHERE cases.file = ANY($1) AND trashed_at IS NULL",
-    )
-    .bind::<Array<Text>, _>(files)
-    .load(conn)
+    let ended =
+        run_cases::table.filter(run_cases::case_id.eq(cases::id.nullable())).filter(run_cases::verdict.is_not_null());
+    let last = ended.order(run_cases::run_id.desc());
+    let (verdict, version) =
+        (last.select(run_cases::verdict).single_value(), last.select(run_cases::version).single_value());
+    let listed = cases::table.filter(cases::file.eq_any(files)).filter(cases::trashed_at.is_null());
+    listed.select((cases::file, cases::version, verdict, version)).load(conn)
 }
