@@ -17,6 +17,7 @@ fn run(environment: &str, own: &Pages, cases: &[String]) -> Vec<CaseResult> {
     files.iter().zip(cases).for_each(|(file, case)| project.write(file.as_str(), case));
     let settings = Settings {
         secrets: [("PIN".to_owned(), SECRET.to_owned())].into_iter().collect(),
+        jobs: 3,
         confinement: Some(Confinement { own: vec![own.url.parse().unwrap()] }),
         ..Settings::default()
     };
@@ -37,7 +38,7 @@ fn no_way_of_leaving_the_environments_hosts_sends_a_request() {
         "<a href={away}>Link</a> <a href='/?delay=700&to={away}'>Redirect</a> <a href={away} target=_blank>Tab</a>
         <form method=post action={away}><button>Post</button></form> <a href='/?to={}'>Allowed</a>
         <button onclick=\"window.open('/?delay=700&to={away}')\">Pop-up</button>
-        <button onclick=\"fetch('/?delay=300').then(() => location = '{away}')\">Late</button>",
+        <button onclick=\"fetch('/?delay=100').then(() => location = '{away}')\">Late</button>",
         listed.url
     );
     let app = Pages::serve(&[("/", &page)]);

@@ -1,7 +1,8 @@
 //! When text counts as shown, when as absent, and where the browser is.
 
-use casebook::run::Outcome;
+use casebook::run::{Outcome, Settings};
 
+use crate::support::TempProject;
 use crate::support::pages::{Pages, ends, fails, outcomes, passes, passes_on};
 
 #[test]
@@ -78,12 +79,16 @@ fn text_that_only_seems_obscured_is_shown() {
 fn what_held_before_an_action_is_judged_after_its_answer() {
     let page = "<p id=old>Online</p><input placeholder=Name value=Ana><button onclick=\"say('Saving'); fetch('/?delay=400').then(() => {
         document.body.innerHTML = '<input placeholder=Name>'; history.pushState(0, '', '/away') })\">Save</button>";
+    let project = TempProject::with(&[
+        ("a.yaml", "steps: [click: Save, {expect_text: Online, timeout: 6s}]"),
+        ("b.yaml", "steps: [click: Save, {expect_value: Name, value: Ana, timeout: 6s}]"),
+        ("c.yaml", "steps: [click: Save, {expect_url: /, timeout: 6s}]"),
+    ]);
     let pages = Pages::serve(&[("/", page)]);
-    for check in ["expect_text: Online", "expect_value: Name, value: Ana", "expect_url: /"] {
-        let case = pages.run(&format!("click: Save, {{{check}, timeout: 3s}}"));
+    for case in pages.run_project(&project, &["a.yaml", "b.yaml", "c.yaml"], Settings::default()) {
         assert_eq!(outcomes(&case), "passed failed", "{case:#?}");
     }
-    passes(&page.replace("400", "4000"), "click: Save, expect_text: Saving");
+    passes(&page.replace("400", "60000"), "click: Save, expect_text: Saving");
 }
 
 #[test]
