@@ -52,7 +52,8 @@ pub fn enqueue(conn: &mut Conn, run: &NewRun<'_>) -> QueryResult<i64> {
 /// Marks as running the oldest queued run of at most `most_cases`. Call it in a transaction.
 pub fn claim(conn: &mut Conn, most_cases: i32) -> QueryResult<Option<Run>> {
     let queued = runs::table.filter(runs::status.eq(Status::Queued)).filter(runs::total.le(most_cases));
-    let next = queued.order(runs::id).select(runs::id).for_update().skip_locked().first::<i64>(conn).optional()?;
+    let next =
+        queued.order(runs::id).select(runs::id).for_no_key_update().skip_locked().first::<i64>(conn).optional()?;
     let Some(id) = next else { return Ok(None) };
     diesel::update(runs::table.find(id))
         .set((runs::status.eq(Status::Running), runs::started_at.eq(now)))

@@ -1,4 +1,4 @@
-//! Enums that are stored, sent and shown as the same lower-case word.
+//! Enums that are stored as a word.
 
 use diesel::deserialize::{self, FromSql, FromSqlRow};
 use diesel::expression::AsExpression;
@@ -6,39 +6,13 @@ use diesel::pg::{Pg, PgValue};
 use diesel::serialize::{self, Output, ToSql};
 use diesel::sql_types::Text;
 
-macro_rules! words {
-    ($(#[$about:meta])* $name:ident { $($(#[$meaning:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$about])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, AsExpression, FromSqlRow)]
-        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
-        #[diesel(sql_type = Text)]
-        pub enum $name {
-            $($(#[$meaning])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(word: &str) -> Result<Self, String> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(format!("`{word}` is not one of {}", [$($word),+].join(", "))),
-                }
-            }
+macro_rules! stored_words {
+    ($(#[$about:meta])* $name:ident { $($variants:tt)+ }) => {
+        crate::words::words! {
+            $(#[$about])*
+            #[derive(PartialOrd, Ord, AsExpression, FromSqlRow)]
+            #[diesel(sql_type = Text)]
+            $name { $($variants)+ }
         }
 
         impl ToSql<Text, Pg> for $name {
@@ -55,7 +29,7 @@ macro_rules! words {
     };
 }
 
-words! {
+stored_words! {
     /// Each role may do all that the ones before it may.
     Role {
         Viewer = "viewer",
@@ -64,7 +38,7 @@ words! {
     }
 }
 
-words! {
+stored_words! {
     /// Where a mail to one recipient stands.
     MailState {
         Waiting = "waiting",
@@ -75,7 +49,7 @@ words! {
     }
 }
 
-words! {
+stored_words! {
     /// Where a run or a job stands.
     Status {
         Queued = "queued",
@@ -84,7 +58,7 @@ words! {
     }
 }
 
-words! {
+stored_words! {
     /// Where a run's results come from.
     RunKind {
         Automatic = "automatic",
@@ -94,7 +68,7 @@ words! {
     }
 }
 
-words! {
+stored_words! {
     /// What a group of failures is put down to.
     Cause {
         ProductBug = "product_bug",
@@ -109,7 +83,7 @@ impl Cause {
     }
 }
 
-words! {
+stored_words! {
     /// What made a version.
     Action {
         Created = "created",

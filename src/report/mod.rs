@@ -11,13 +11,8 @@ use crate::run::{CaseResult, Outcome, StepResult};
 
 /// How many cases have each verdict, worst first, without the verdicts that none has.
 pub fn tally(cases: &[CaseResult]) -> Vec<(Outcome, usize)> {
-    use Outcome::{Blocked, Failed, Inconclusive, Passed, Skipped, Warning};
     let count = |verdict| (verdict, cases.iter().filter(|case| case.verdict == verdict).count());
-    [Failed, Blocked, Inconclusive, Warning, Passed, Skipped]
-        .map(count)
-        .into_iter()
-        .filter(|(_, count)| *count > 0)
-        .collect()
+    Outcome::WORST_FIRST.map(count).into_iter().filter(|(_, count)| *count > 0).collect()
 }
 
 /// `340 ms`, `2.5 s`, `3 min 20 s`.

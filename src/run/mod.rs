@@ -20,7 +20,7 @@ pub use engine::{Evidence, Settings, execute};
 pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
 pub use problems::certain_problems;
 pub use redact::Redactor;
-pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult, UnknownWord};
+pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult};
 pub use secrets::Secrets;
 pub use site::Site;
 pub use unattended::ManualCase;

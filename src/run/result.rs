@@ -1,48 +1,8 @@
 //! What a run tells its consumers: plain data, with every secret already removed.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, thiserror::Error)]
-#[error("`{0}` is not a known word")]
-pub struct UnknownWord(String);
-
-/// An enum whose variants are single lower-case words in files, the database and JSON.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = UnknownWord;
-
-            fn from_str(word: &str) -> Result<Self, UnknownWord> {
-                Self::ALL.iter().copied().find(|known| known.as_str() == word).ok_or_else(|| UnknownWord(word.into()))
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-    };
-}
+use crate::words::words;
 
 words! {
     Outcome {
@@ -81,6 +41,9 @@ words! {
 }
 
 impl Outcome {
+    pub const WORST_FIRST: [Self; 6] =
+        [Self::Failed, Self::Blocked, Self::Inconclusive, Self::Warning, Self::Passed, Self::Skipped];
+
     /// The worse of two outcomes. Anything that ran outweighs `Skipped`.
     pub fn worst(self, other: Self) -> Self {
         let weight = |outcome| match outcome {

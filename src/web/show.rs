@@ -19,11 +19,7 @@ pub trait ShowNumber {
 
     /// Of milliseconds.
     fn as_duration(&self) -> String {
-        match self.whole() {
-            ms @ ..1000 => format!("{ms} ms"),
-            ms @ ..60_000 => format!("{:.1} s", ms as f64 / 1000.0),
-            ms => format!("{} min {} s", ms / 60_000, ms % 60_000 / 1000),
-        }
+        crate::report::duration(self.whole())
     }
 
     /// Of bytes.

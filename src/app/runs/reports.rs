@@ -13,8 +13,6 @@ use crate::run::{CaseResult, Judge, Outcome, StepResult};
 
 /// Under the time that proxies give a silent request.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
-const WORST_FIRST: [Outcome; 6] =
-    [Outcome::Failed, Outcome::Blocked, Outcome::Inconclusive, Outcome::Warning, Outcome::Passed, Outcome::Skipped];
 
 pub struct RunSummary {
     pub id: i64,
@@ -72,7 +70,7 @@ impl RunSummary {
     pub(in crate::app) fn of(run: Run) -> Self {
         let count = |verdict: Outcome| Some((verdict, run.counts.get(verdict.as_str())?.as_u64()? as usize));
         Self {
-            counts: WORST_FIRST.into_iter().filter_map(count).collect(),
+            counts: Outcome::WORST_FIRST.into_iter().filter_map(count).collect(),
             quarantined: run.counts["quarantined"].as_u64().unwrap_or(0) as usize,
             duration_ms: run
                 .started_at
