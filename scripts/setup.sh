@@ -43,7 +43,7 @@ has git || need git git git
 # The headless shell runs cases two to three times faster than a full Chromium, so it is wanted beside one.
 if [ -z "${CASEBOOK_BROWSER:-}" ] && ! has chromium-headless-shell chrome-headless-shell \
     /Applications/Chromium.app/Contents/MacOS/Chromium "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; then
-    need "Chromium's headless shell" "chromium-headless-shell fonts-liberation" google-chrome
+    need "Chromium's headless shell" "chromium-headless-shell chromium-sandbox fonts-liberation" google-chrome
 fi
 
 if [ -z "${DATABASE_URL:-}" ] || [ "${1:-}" = --tests ]; then
@@ -53,6 +53,7 @@ fi
 
 if [ "${1:-}" = --tests ]; then
     has npm || need Node.js "nodejs npm" node
+    has ps || need ps procps ""
     has openssl || need OpenSSL openssl openssl@3
     if has apt-get; then
         /usr/bin/python3 -c 'import aiosmtpd' 2>/dev/null || need "an SMTP server" python3-aiosmtpd ""
