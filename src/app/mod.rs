@@ -21,6 +21,7 @@ mod masking;
 mod opening;
 mod overview;
 mod plans;
+mod procedures;
 mod runs;
 mod settings;
 mod store;

@@ -9,6 +9,7 @@ use crate::db::cases::CaseRow;
 use crate::db::{attachments, run_cases, versions};
 use crate::formats::yaml;
 use crate::project::{ProjectError, ProjectPath, Revision, validate};
+use crate::run::reference_problems;
 
 const LATEST_RUNS: i64 = 20;
 const LATEST_VERSIONS: i64 = 10;
@@ -64,7 +65,7 @@ impl App {
             revision,
             version: row.version,
             header,
-            problems: validate(path, &bytes).err().unwrap_or_default(),
+            problems: validate(path, &bytes).err().unwrap_or_else(|| reference_problems(&self.project, path, &bytes)),
             namesakes: namesakes.map(|other| other.path.clone()).filter(|other| other != path).collect(),
             bytes,
             document,

@@ -97,6 +97,6 @@ impl App {
 
     fn check_suite(&self, user: &User, folder: &ProjectPath) -> Result<()> {
         self.check_place(user, folder)?;
-        if folder.is_excluded() { Err(not_a_suite(folder)) } else { Ok(()) }
+        if folder.is_hidden() { Err(not_a_suite(folder)) } else { Ok(()) }
     }
 }

@@ -46,6 +46,10 @@ impl Writer<'_> {
     pub fn put(&self, path: &ProjectPath, bytes: &[u8], expect: Expect, action: Action) -> Result<Written> {
         self.check_file(path)?;
         validate(path, bytes)?;
+        let dangling = crate::run::reference_problems(&self.app.project, path, bytes);
+        if !dangling.is_empty() {
+            return Err(dangling.into());
+        }
         self.write(path, bytes, expect, action, |_, _| Ok(()))
     }
 
@@ -110,7 +114,7 @@ impl Writer<'_> {
             self.check_file(from)?;
             vec![from.clone()]
         };
-        if from.is_excluded() {
+        if from.is_hidden() {
             return Err(not_a_suite(from));
         }
         files.chunks(super::disk::BATCH).try_for_each(|files| self.app.record_from_disk(files))?;

@@ -33,7 +33,7 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
     if let Some(text) = node.as_text() {
         return collect_in_text(text, found);
     }
-    let is_target = |key: &str| matches!(key, "fill" | "expect_value" | "target" | "nav_target");
+    let is_target = |key: &str| matches!(key, "fill" | "type_keys" | "expect_value" | "target" | "nav_target");
     let types_one = node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
     for (key, inner) in node.entries() {
         found.extend(
@@ -44,14 +44,37 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
     node.items().iter().for_each(|item| collect(item, found));
 }
 
-fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
+/// What is sent under a key or a label that can only mean a credential itself, unlike `Token name`.
+pub fn collect_sent<'a>(name: &str, node: &'a Node, found: &mut Vec<&'a str>) {
+    static ENDINGS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"(?i-u)(password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key)[ :*"'\]]*$"#,
+        )
+    });
+    match node.as_text() {
+        Some(text) if ENDINGS.is_match(name) => found.push(text),
+        Some(text) => found.extend(in_address(text)),
+        None => {
+            node.entries().iter().for_each(|(key, inner)| collect_sent(key, inner, found));
+            node.items().iter().for_each(|item| collect_sent(name, item, found));
+        }
+    }
+}
+
+/// The password of each `https://user:password@host` in a text.
+pub fn in_address(text: &str) -> Vec<&str> {
     static IN_ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"://[^/@:\s]*:([^/@\s]+)@"));
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    IN_ADDRESS.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str())).collect()
+}
+
+fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     static TYPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^\s*(type|enter|fill|set|input)\b"));
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“]([^"“”]+)["”]"#));
     let groups = |pattern: &'static Regex| pattern.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str()));
-    if text.contains('@') {
-        found.extend(groups(&IN_ADDRESS));
-    }
+    found.extend(in_address(text));
     if text.contains(['"', '“']) && TYPING.is_match(text) && names_credential(text) {
         found.extend(groups(&QUOTED).filter(|quoted| !names_credential(quoted)));
     }

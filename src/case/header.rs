@@ -33,10 +33,7 @@ impl Header {
             priority: text("priority"),
             kind: text("type"),
             reference: Some(document.lines_at("reference").join(", ")).filter(|references| !references.is_empty()),
-            tags: match document.text_at("tags") {
-                Some(text) => Self::split_tags(text),
-                None => document.lines_at("tags"),
-            },
+            tags: document.names_at("tags"),
         }
     }
 

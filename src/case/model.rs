@@ -15,6 +15,8 @@ pub struct Case {
     pub before: Option<Vec<Step>>,
     pub steps: Vec<Step>,
     pub after: Option<Vec<Step>>,
+    /// From `lock` or `locks`.
+    pub locks: Vec<String>,
 }
 
 impl Case {
@@ -36,6 +38,7 @@ impl Case {
             before: Step::read_list(document, "before", &mut problems),
             steps: Step::read_list(document, "steps", &mut problems).unwrap_or_default(),
             after: Step::read_list(document, "after", &mut problems),
+            locks: [document.names_at("lock"), document.names_at("locks")].concat(),
         };
         problems.sort_by_key(|problem| problem.line);
         if problems.is_empty() { Ok(case) } else { Err(problems) }

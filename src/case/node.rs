@@ -152,6 +152,14 @@ impl Node {
         lines.into_iter().map(|line| line.trim().to_owned()).filter(|line| !line.is_empty()).collect()
     }
 
+    /// The scalars of the list under `key`, or the parts of its text between commas.
+    pub fn names_at(&self, key: &str) -> Vec<String> {
+        match self.text_at(key) {
+            Some(text) => super::Header::split_tags(text),
+            None => self.lines_at(key),
+        }
+    }
+
     /// Replaces the value under `key`, or adds it last. Anything but a map becomes one first.
     pub fn set(&mut self, key: &str, node: Self) {
         if let Some(existing) = self.get_mut(key) {

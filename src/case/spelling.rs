@@ -1,6 +1,6 @@
 //! The three ways to write a step, and where each keeps its verb and target.
 
-use super::catalogue::{self, INTERACT, Verb};
+use super::catalogue::{self, Family, INTERACT, Op, Verb};
 use super::{Node, Problem, nearest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,10 +27,10 @@ impl Written {
         if let Some(kind) = step.text_at("type") {
             return Self::long(step, kind);
         }
-        let mut verbs = step.entries().iter().filter_map(|(key, node)| Some((catalogue::short_verb(key)?, node)));
-        // `capture` is also a declaration that another step may carry.
-        let first = verbs.clone().find(|(verb, _)| verb.name != "capture").or_else(|| verbs.next());
-        if let Some((verb, _)) = first {
+        let verbs: Vec<&Verb> = step.entries().iter().filter_map(|(key, _)| catalogue::short_verb(key)).collect();
+        // `remember` is also a field of other verbs, and `capture` a declaration that any step may carry.
+        let is_field = |name: &str| name == "capture" || verbs.iter().any(|verb| verb.field(name).is_some());
+        if let Some(&verb) = verbs.iter().find(|verb| !is_field(verb.name)).or(verbs.first()) {
             return Ok(Self { verb, spelling: Spelling::Short, target_key: Some(verb.name) });
         }
         Self::plain(step)
@@ -45,17 +45,19 @@ impl Written {
     /// `old` is `None` for a step that has no verb yet.
     pub fn respell(step: &mut Node, old: Option<Self>, verb: &'static Verb) -> Option<&'static str> {
         let old_key = old.and_then(|old| old.target_key);
-        let is_long_only = verb.target.is_none() && verb.name != INTERACT;
+        let is_long_only = verb.op == Op::LongForm;
         let new_key = if is_long_only || old.is_some_and(|old| old.spelling == Spelling::Long) {
-            if step.text_at("type") == Some("nav") && verb.name != INTERACT {
-                step.set("nav_action", Node::text(verb.name));
+            let is_nav = step.text_at("type") == Some("nav") || is_long_only && verb.family != Family::NotRunnable;
+            if is_nav && verb.name != INTERACT {
+                step.set_after(&[], "type", Node::text("nav"));
+                step.set_after(&["type"], "nav_action", Node::text(verb.name));
             } else {
                 step.remove("nav_action");
                 step.set_after(&[], "type", Node::text(verb.name));
             }
             Self::of(step).ok().and_then(|written| written.target_key).filter(|_| verb.name != INTERACT)
         } else {
-            verb.target.as_ref().map(|_| verb.name)
+            verb.has_short_form().then_some(verb.name)
         };
         match (old_key, new_key) {
             (Some(old_key), Some(new_key)) => step.rename(old_key, new_key),
@@ -87,7 +89,7 @@ impl Written {
         let verb = catalogue::verb(INTERACT).expect("the catalogue declares plain English");
         let strangers =
             step.entries().iter().filter(|(key, _)| verb.field(key).is_none() && key != "value" && key != "type");
-        let names = || catalogue::VERBS.iter().map(|verb| verb.name);
+        let names = || catalogue::verbs().map(|verb| verb.name);
         if let Some((key, node, meant)) =
             strangers.clone().find_map(|(key, node)| Some((key, node, nearest(key, names())?)))
         {
@@ -115,9 +117,8 @@ fn unknown_verb(line: u32, found: &str, meant: Option<&str>) -> Problem {
     let fix = match meant {
         Some(name) => format!("write `{name}`"),
         None => {
-            let runnable = catalogue::VERBS
-                .iter()
-                .filter(|verb| verb.target.is_some() && verb.family != catalogue::Family::NotRunnable);
+            let runnable =
+                catalogue::verbs().filter(|verb| verb.has_short_form() && verb.family != Family::NotRunnable);
             format!("use one of {}", runnable.map(|verb| verb.name).collect::<Vec<_>>().join(", "))
         }
     };

@@ -3,73 +3,28 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use super::catalogue::{self, Family, Verb};
-use super::{Key, Node, Problem, Spelling, Written, key, nearest};
+use super::catalogue::{self, COMMON_FIELDS, Family, INTERACT, Op};
+use super::command::missing;
+use super::{Command, Condition, Node, Problem, Spelling, Written, nearest, scalars};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
-
-/// What a step does. Its text may still hold `${…}` references.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Command {
-    Open {
-        url: String,
-    },
-    Click {
-        label: String,
-    },
-    DoubleClick {
-        label: String,
-    },
-    Hover {
-        label: String,
-    },
-    Check {
-        label: String,
-    },
-    Uncheck {
-        label: String,
-    },
-    Fill {
-        label: String,
-        value: String,
-    },
-    Select {
-        label: String,
-        value: String,
-    },
-    Press {
-        key: String,
-    },
-    ExpectText {
-        text: String,
-    },
-    ExpectNoText {
-        text: String,
-    },
-    ExpectValue {
-        label: String,
-        value: String,
-    },
-    ExpectUrl {
-        url: String,
-    },
-    /// Plain English, in the step's `action`.
-    Interact,
-    NotRunnable,
-}
 
 #[derive(Debug, Clone)]
 pub struct Step {
-    pub verb: &'static Verb,
     pub command: Command,
-    /// The step as a line to read, such as `Fill Password with ${secrets.QA}`.
-    pub summary: String,
     pub action: Option<String>,
     pub expected: Option<String>,
     pub within: Option<String>,
     pub nth: Option<NonZeroU32>,
-    pub timeout: Duration,
+    pub timeout: Option<Duration>,
+    /// The first wait of bounded polling.
+    pub poll: Option<Duration>,
+    pub only_if: Vec<Condition>,
+    pub unless: Vec<Condition>,
+    pub for_each: Option<Node>,
+    /// From `as`: whose browser the step uses.
+    pub user: Option<String>,
+    pub waits_for_change: bool,
     pub continue_on_error: bool,
     pub line: u32,
 }
@@ -99,126 +54,107 @@ impl Step {
 
     pub fn read(node: &Node) -> Result<Self, Problem> {
         let written = Written::of(node)?;
-        let verb = written.verb;
         refuse_dropped_checks(node, &written)?;
-        let target = read_target(node, &written)?;
-        let value = match verb.field("value") {
-            Some(_) => scalar(node, "value")?.ok_or_else(|| missing(node, verb, "value"))?,
-            None => "",
-        };
-        let action = node.as_text().or(present(node, "action")?);
-        let expected =
-            node.get("expected").map(|_| node.lines_at("expected").join("\n")).filter(|text| !text.is_empty());
-        if verb.family == Family::PlainEnglish && action.is_none() && expected.is_none() {
-            return Err(missing(node, verb, "action"));
+        let command = Command::read(node, &written)?;
+        for (field, value) in COMMON_FIELDS.iter().filter_map(|field| Some((field, node.get(field.key)?))) {
+            // Several expectations may be a list.
+            if field.key != "expected" {
+                field.check_shape(field.key, value)?;
+            }
+            let text = node.text_at(field.key).unwrap_or_default();
+            field.check_text(field.key, text).map_err(|problem| Problem { line: value.line, ..problem })?;
         }
-        let within = present(node, "in")?;
-        let summary = match verb.family {
-            Family::PlainEnglish => action.or(expected.as_deref()).unwrap_or_default().to_owned(),
-            _ => summarise(verb, &target, value, within),
-        };
-        let command = (verb.command)(target, value.to_owned());
-        // A key that comes from a variable is known only when the case runs.
-        if let Command::Press { key: name } = &command
-            && !name.contains('{')
-            && let Err(fault) = name.parse::<Key>()
-        {
-            return Err(
-                Problem::new(node.line, fault, key::HOW_TO_NAME).at_key(written.target_key.unwrap_or(verb.name))
-            );
-        }
-        Ok(Self {
-            verb,
+        let owned = |key: &str| node.text_at(key).map(str::to_owned);
+        let flag = |key: &str| node.text_at(key).and_then(scalars::flag) == Some(true);
+        let step = Self {
             command,
-            summary,
-            action: action.map(str::to_owned),
-            expected,
-            within: within.map(str::to_owned),
-            nth: parsed(node, "nth", "a whole number from 1", |text| text.parse().ok())?,
-            timeout: parsed(node, "timeout", "a time with its unit, such as `500ms` or `30s`, up to a day", |text| {
-                humantime::parse_duration(text).ok().filter(|time| *time <= LONGEST_TIMEOUT)
-            })?
-            .unwrap_or(DEFAULT_TIMEOUT),
-            continue_on_error: parsed(node, "continue_on_error", "`true` or `false`", Self::flag)?.unwrap_or(false),
+            action: node.as_text().map(str::to_owned).or_else(|| owned("action")),
+            expected: Some(node.lines_at("expected").join("\n")).filter(|text| !text.is_empty()),
+            within: owned("in"),
+            nth: node.text_at("nth").and_then(|text| text.trim().parse().ok()),
+            timeout: node.text_at("timeout").and_then(scalars::duration),
+            poll: node.text_at("poll").and_then(scalars::duration),
+            only_if: Condition::read_all(node, "if")?,
+            unless: Condition::read_all(node, "unless")?,
+            for_each: node.get("for_each").filter(|list| !list.is_absent()).cloned(),
+            user: owned("as"),
+            waits_for_change: flag("wait_for_content_change"),
+            continue_on_error: flag("continue_on_error"),
             line: node.line,
-        })
+        };
+        if step.command.verb.op == Op::Interact && step.action.is_none() && step.expected.is_none() {
+            return Err(missing(node, written.verb, "action"));
+        }
+        Ok(step)
     }
 
-    /// Reads a switch, in the spellings that YAML has had for one.
-    pub fn flag(text: &str) -> Option<bool> {
-        match text.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" => Some(true),
-            "false" | "no" | "off" => Some(false),
-            _ => None,
+    /// A step that does nothing but expect what a sentence says.
+    pub fn expecting(sentence: &str, line: u32) -> Self {
+        let verb = catalogue::verb(INTERACT).expect("the catalogue declares plain English");
+        Self {
+            command: Command { verb, target: String::new(), fields: Node::default(), is_expanded: false },
+            action: None,
+            expected: Some(sentence.to_owned()),
+            within: None,
+            nth: None,
+            timeout: None,
+            poll: None,
+            only_if: Vec::new(),
+            unless: Vec::new(),
+            for_each: None,
+            user: None,
+            waits_for_change: false,
+            continue_on_error: false,
+            line,
         }
     }
-}
 
-fn summarise(verb: &Verb, target: &str, value: &str, within: Option<&str>) -> String {
-    let mut line = verb.label.to_owned();
-    if !target.is_empty() {
-        line += &format!(" “{target}”");
-    }
-    if let Some(field) = verb.field("value") {
-        line += &format!(" {} “{value}”", field.joiner);
-    }
-    if let Some(within) = within {
-        line += &format!(" in “{within}”");
-    }
-    line
-}
-
-fn read_target(node: &Node, written: &Written) -> Result<String, Problem> {
-    let Some(key) = written.target_key else { return Ok(String::new()) };
-    if written.verb.family == Family::NotRunnable {
-        return Ok(node.get(key).map(Node::inline).unwrap_or_default());
-    }
-    match (scalar(node, key)?, &written.verb.target) {
-        (Some(text), _) if !text.trim().is_empty() => Ok(text.to_owned()),
-        (_, None) => Ok(String::new()),
-        (_, Some(field)) => {
-            let fault = format!("`{}` has no {}", written.verb.name, field.label.to_lowercase());
-            let fix = format!("write it after `{key}:`, in quotes if it starts with `#`");
-            Err(Problem::new(node.line, fault, fix).at_key(key))
-        }
+    /// The step as a line to read, such as `Click “Edit” in “dev-003”`.
+    pub fn summary(&self) -> String {
+        let mut line = match self.command.verb.op {
+            Op::Interact => self.action.clone().or_else(|| self.expected.clone()).unwrap_or_default(),
+            _ => self.command.summary() + &self.within.as_ref().map(|it| format!(" in “{it}”")).unwrap_or_default(),
+        };
+        line.extend(self.for_each.iter().map(|list| format!(" for each of “{}”", list.inline())));
+        line.extend(self.user.iter().map(|user| format!(" as “{user}”")));
+        line
     }
 }
 
 /// A key that looks like a check but would be kept as an unknown key must not pass in silence.
 fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> {
     let verb = written.verb;
-    let runnable = verb.family != Family::NotRunnable;
-    for (key, value) in node.entries() {
+    let has_known_keys = !matches!(verb.op, Op::LongForm | Op::NotRunnable);
+    for (at, (key, value)) in node.entries().iter().enumerate() {
         let fault = |fault: String, fix: String| Err(Problem::new(value.line, fault, fix).at_key(key));
-        if written.owns(key) || verb.field(key).is_some() || (key == "expect" && !runnable) {
+        if key == "wait" && verb.name == "wait" && node.entries()[..at].iter().any(|(key, _)| key == "action") {
+            let fix = "start a new step with `- wait:`".to_owned();
+            return fault("`wait` is a verb, so this step's `action` would not be done".into(), fix);
+        }
+        if written.owns(key) || verb.field(key).is_some() || key == "expect" && verb.family == Family::NotRunnable {
             continue;
         }
         if let Some(other) = catalogue::short_verb(key).filter(|other| {
-            other.family != Family::NotRunnable && (runnable || other.family == Family::Check)
+            other.family != Family::NotRunnable && (has_known_keys || other.family == Family::Check)
                 || written.spelling == Spelling::Short && other.name != "capture"
         }) {
             let fix = format!("start a new step with `- {}:`", other.name);
             return fault(format!("this step has two verbs, `{}` and `{}`", verb.name, other.name), fix);
         }
-        if key == "value" && runnable && verb.family != Family::PlainEnglish && !value.is_absent() {
+        if key == "value" && has_known_keys && verb.op != Op::Interact && !value.is_absent() {
             let fix = "remove `value`, or use `fill`, `select` or `expect_value`".to_owned();
             return fault(format!("`{}` takes no `value`, so it would be ignored", verb.name), fix);
         }
-        let checks =
-            catalogue::VERBS.iter().filter(|check| runnable && check.family == Family::Check).map(|check| check.name);
+        let checks = catalogue::verbs().filter(|it| has_known_keys && it.family == Family::Check).map(|it| it.name);
         let own = verb.fields.iter().map(|field| field.key);
-        let meant = nearest(key, ["expected", "in", "nth"].into_iter().chain(own).chain(checks))
+        let common = ["expected", "in", "nth", "unless", "for_each", "wait_for_content_change"];
+        let meant = nearest(key, own.chain(common).chain(checks))
             .or_else(|| nearest(key, ["expected_result"]).map(|_| "expected"));
         if let Some(meant) = meant {
             return fault(format!("`{key}` is not a key, so its check would be dropped"), format!("write `{meant}`"));
         }
     }
     Ok(())
-}
-
-fn missing(node: &Node, verb: &Verb, key: &str) -> Problem {
-    Problem::new(node.line, format!("`{}` needs `{key}`", verb.name), format!("add a `{key}:` line to this step"))
-        .at_key(key)
 }
 
 /// The text under `key`, which must not be a list or a map.
@@ -228,17 +164,6 @@ pub(super) fn scalar<'a>(parent: &'a Node, key: &str) -> Result<Option<&'a str>,
         Problem::new(node.line, format!("`{key}` must be text"), fix).at_key(key)
     };
     parent.get(key).map(|node| node.as_text().ok_or_else(|| not_text(node))).transpose()
-}
-
-fn present<'a>(parent: &'a Node, key: &str) -> Result<Option<&'a str>, Problem> {
-    Ok(scalar(parent, key)?.and(parent.text_at(key)))
-}
-
-fn parsed<T>(step: &Node, key: &str, form: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Problem> {
-    let line = step.get(key).map_or(step.line, |node| node.line);
-    let unreadable =
-        |text: &str| Problem::new(line, format!("`{key}` cannot be `{text}`"), format!("write {form}")).at_key(key);
-    present(step, key)?.map(|text| parse(text.trim()).ok_or_else(|| unreadable(text))).transpose()
 }
 
 #[cfg(test)]
@@ -252,18 +177,18 @@ mod tests {
 
     #[test]
     fn three_spellings_become_one_model() {
-        let click = Command::Click { label: "Save".into() };
-        assert_eq!(read(json!({"click": "Save"})).unwrap().command, click);
+        let click = read(json!({"click": "Save"})).unwrap().command;
+        assert_eq!((click.verb.name, click.target.as_str()), ("click", "Save"));
         assert_eq!(read(json!({"type": "click", "target": "Save"})).unwrap().command, click);
         assert_eq!(read(json!({"type": "nav", "nav_action": "click", "nav_target": "Save"})).unwrap().command, click);
         assert_eq!(
-            read(json!({"type": "nav", "nav_action": "sidebar", "nav_target": "A"})).unwrap().verb.name,
+            read(json!({"type": "nav", "nav_action": "sidebar", "nav_target": "A"})).unwrap().command.verb.name,
             "sidebar"
         );
         for plain in [json!("Click Save"), json!({"action": "Click Save"}), json!({"type": "", "action": "Click Save"})]
         {
             let step = read(plain).unwrap();
-            assert_eq!((step.command, step.action.as_deref()), (Command::Interact, Some("Click Save")));
+            assert_eq!((step.command.verb.op, step.action.as_deref()), (Op::Interact, Some("Click Save")));
         }
     }
 
@@ -272,8 +197,11 @@ mod tests {
         let step =
             read(json!({"click": "Edit", "in": "dev-3", "nth": 2, "timeout": "500ms", "continue_on_error": true}))
                 .unwrap();
-        assert_eq!(step.summary, "Click “Edit” in “dev-3”");
-        assert_eq!((step.nth.unwrap().get(), step.timeout.as_millis(), step.continue_on_error), (2, 500, true));
+        assert_eq!(step.summary(), "Click “Edit” in “dev-3”");
+        assert_eq!(
+            (step.nth.unwrap().get(), step.timeout.unwrap().as_millis(), step.continue_on_error),
+            (2, 500, true)
+        );
     }
 
     #[test]
@@ -301,6 +229,10 @@ mod tests {
             (json!({"click": "Save", "nth": 0}), "`nth` cannot be `0`", "from 1"),
             (json!({"click": "Save", "timeout": 30}), "`timeout` cannot be `30`", "30s"),
             (json!({"press": "Entr"}), "no key `Entr`", "`Enter`"),
+            (json!({"action": "Click Save", "wait": "2s"}), "would not be done", "- wait:"),
+            (json!({"wait": "soon"}), "`wait` cannot be `soon`", "30s"),
+            (json!({"click": "Save", "if": {"click": "Edit"}}), "in `if`, `click` is not a check", "expect_text"),
+            (json!({"call": "login", "with": "ana"}), "must be a map", "name: value"),
             (json!({}), "nothing to do", "give it a verb"),
         ] {
             let problem = read(step.clone()).unwrap_err();

@@ -9,7 +9,7 @@ pub fn settle_types(document: &mut Node) {
     let Value::Map(entries) = &mut document.value else { return };
     for (key, node) in entries {
         match key.as_str() {
-            "steps" | "before" | "after" => node.children_mut().for_each(settle_step),
+            "steps" | "before" | "after" | "undo" => node.children_mut().for_each(settle_step),
             "credentials" | "tags" | "preconditions" | "postconditions" => {
                 as_optional_text(node);
                 node.children_mut().for_each(as_optional_text);
@@ -25,7 +25,7 @@ fn settle_step(step: &mut Node) {
     let Value::Map(entries) = &mut step.value else { return };
     for (key, node) in entries {
         let is_text = |field: &catalogue::Field| field.key == key && matches!(field.kind, Kind::Text | Kind::Prose);
-        if key == "value" || catalogue::short_verb(key).is_some() {
+        if key == "value" || catalogue::short_verb(key).is_some_and(|verb| verb.target.is_some()) {
             as_text(node);
         } else if matches!(key.as_str(), "target" | "nav_target") || catalogue::COMMON_FIELDS.iter().any(is_text) {
             as_optional_text(node);

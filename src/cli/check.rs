@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::{BAD_INPUT, counted, describe, printable, say, shown_path};
-use crate::case::{Case, Problem};
-use crate::project::{self, CONFIG_FILE, Project, ProjectError, ProjectPath, Selection};
-use crate::run::certain_problems;
+use crate::case::{Case, Problem, Procedure};
+use crate::project::{self, CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Selection};
+use crate::run::{Library, certain_problems};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +30,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let roots = selections.iter().map(|selection| selection.project.root());
     plans.extend(roots.filter(|root| is_named(root)).flat_map(project::plans_at));
     let mut seen = HashSet::new();
-    plans.retain(|plan| seen.insert(plan.clone()));
+    plans.retain(|(project, file)| seen.insert((project.root().to_owned(), file.clone())));
     ensure!(!selections.is_empty() || !plans.is_empty(), super::NO_CASES);
     let (mut cases, mut problems) = (0, 0);
     for (project, file) in &plans {
@@ -54,7 +55,11 @@ fn check(Selection { project, cases }: &Selection) -> Result<usize> {
     }
     files.insert(ProjectPath::parse(CONFIG_FILE)?);
 
-    let results: Vec<_> = files.par_iter().map(|path| (path, id_or_problems(project, path))).collect();
+    let procedures = project.procedures();
+    files.extend(procedures.iter().filter_map(|(_, file)| file.path.clone()));
+
+    let library = Arc::new(Library::new(procedures, &Environment::default()));
+    let results: Vec<_> = files.par_iter().map(|path| (path, id_or_problems(project, &library, path))).collect();
     let mut first_with_id = HashMap::new();
     let mut count = 0;
     for (path, result) in results {
@@ -89,12 +94,22 @@ fn check_plan(project: &Project, file: &ProjectPath) -> Result<usize> {
     Ok(problems.len())
 }
 
-fn id_or_problems(project: &Project, path: &ProjectPath) -> Result<Option<String>, Vec<Problem>> {
+fn id_or_problems(
+    project: &Project,
+    library: &Arc<Library>,
+    path: &ProjectPath,
+) -> Result<Option<String>, Vec<Problem>> {
     if path.is_config() {
-        return project.config().map(|_| None).map_err(ProjectError::into_problems);
+        project.config().map_err(ProjectError::into_problems)?;
     }
-    let document = project.read_document(path).map_err(ProjectError::into_problems)?;
-    let case = Case::read(&document, path.stem())?;
-    let problems = certain_problems(&case, &document);
-    if problems.is_empty() { Ok(path.is_case().then_some(case.header.id)) } else { Err(problems) }
+    let document = match project.read_document(path) {
+        Err(ProjectError::NotFound(_)) if path.is_config() => return Ok(None),
+        document => document.map_err(ProjectError::into_problems)?,
+    };
+    if path.is_procedure() {
+        Procedure::read(&document, path.stem())?;
+    }
+    let id = if path.is_config() { None } else { Some(Case::read(&document, path.stem())?.header.id) };
+    let problems = certain_problems(&document, library);
+    if problems.is_empty() { Ok(id.filter(|_| path.is_case())) } else { Err(problems) }
 }

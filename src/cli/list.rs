@@ -66,8 +66,8 @@ fn as_line(path: &ProjectPath, Case { header, steps, .. }: &Case) -> String {
 
 fn as_json(path: &ProjectPath, Case { header, steps, .. }: &Case) -> String {
     let step = |step: &Step| {
-        let action = step.action.as_ref().unwrap_or(&step.summary);
-        json!({"verb": step.verb.name, "action": action, "expected": step.expected})
+        let action = step.action.clone().unwrap_or_else(|| step.summary());
+        json!({"verb": step.command.verb.name, "action": action, "expected": step.expected})
     };
     let steps: Vec<_> = steps.iter().map(step).collect();
     json!({"id": header.id, "title": header.title, "file": path, "section": header.section, "steps": steps}).to_string()

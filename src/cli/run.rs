@@ -26,7 +26,7 @@ pub struct Args {
     /// Case files, folders, or FILE#ID
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// An environment of casebook.yaml
+    /// An environment of casebook.yaml [default: the plan's, TEST_ENVIRONMENT, or default_environment]
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
     /// Where the application is, instead of the environment's and the cases' address
@@ -38,6 +38,9 @@ pub struct Args {
     /// How many cases run at once [default: by the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Try a failed case again up to N times; one that then passes is marked flaky
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    retries: u8,
     /// Which steps get a picture
     #[arg(long, value_enum, default_value_t)]
     evidence: Evidence,
@@ -68,7 +71,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         evidence: args.evidence,
         evidence_dir: Some(files.pictures()),
         secrets: Secrets::from_env(),
-        confinement: None,
+        retries: args.retries.into(),
+        ..defaults
     };
     let cancel = CancellationToken::new();
     let mut progress = Progress::new(plan.cases.len(), files.pictures());
@@ -86,6 +90,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn plan(args: &Args) -> Result<Option<(Plan, About)>> {
     let Chosen { selections, plan: picker } = run_plan::choose(&args.paths, args.plan.as_deref())?;
     let env = args.env.clone().or_else(|| picker.as_ref()?.environment.clone());
+    let env = env.or_else(|| std::env::var("TEST_ENVIRONMENT").ok().filter(|name| !name.is_empty()));
     let variables = args.variables.iter().cloned().collect();
     let options = PlanOptions { env, base_url: args.base_url.clone(), variables };
     let mut whole = Plan::default();

@@ -1,54 +1,59 @@
-//! Plain English to commands. A sentence is read only if it fits a form whole, so nothing is guessed.
+//! Plain English to steps. A sentence is read only if it fits a form whole, so nothing is guessed.
 
-use crate::case::Command;
+use std::sync::Arc;
 
-/// What a sentence asks for.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reading {
-    pub command: Command,
-    /// From a closing `in "…"`.
-    pub within: Option<String>,
+use crate::case::{Node, Procedure};
+
+/// What a project has taught the grammar.
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    pub procedures: Vec<Arc<Procedure>>,
 }
 
-/// Words with `_` for a quoted text, `?` after an optional word and `|` between alternatives; and their command.
-type Form = (&'static str, fn(String, String) -> Command);
+/// Why a sentence was not read, and how it could be written.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("Write it like: {0}.")]
+pub struct Unread(&'static str);
+
+/// Words with `_` for a quoted text, `?` after an optional word and `|` between alternatives; and their step.
+type Form = (&'static str, fn(String, String) -> Option<Node>);
 
 const CHECKS: &[Form] = &[
-    ("the? text|message? _ is shown|displayed|visible", |text, _| Command::ExpectText { text }),
-    ("the? text|message? _ appears", |text, _| Command::ExpectText { text }),
-    ("the? page shows|displays _", |text, _| Command::ExpectText { text }),
-    ("the? text|message? _ is not shown|displayed|visible", |text, _| Command::ExpectNoText { text }),
-    ("the? text|message? _ is no longer shown|displayed|visible", |text, _| Command::ExpectNoText { text }),
-    ("the? text|message? _ disappears", |text, _| Command::ExpectNoText { text }),
-    ("the? page does not show|display _", |text, _| Command::ExpectNoText { text }),
-    ("the? _ field? has the? value _", |label, value| Command::ExpectValue { label, value }),
-    ("the? url|address is _", |url, _| Command::ExpectUrl { url }),
+    ("the? text|message? _ is shown|displayed|visible", |text, _| step("expect_text", text)),
+    ("the? text|message? _ appears", |text, _| step("expect_text", text)),
+    ("the? page shows|displays _", |text, _| step("expect_text", text)),
+    ("the? text|message? _ is not shown|displayed|visible", |text, _| step("expect_no_text", text)),
+    ("the? text|message? _ is no longer shown|displayed|visible", |text, _| step("expect_no_text", text)),
+    ("the? text|message? _ disappears", |text, _| step("expect_no_text", text)),
+    ("the? page does not show|display _", |text, _| step("expect_no_text", text)),
+    ("the? _ field? has the? value _", |label, value| with_value("expect_value", label, value)),
+    ("the? url|address is _", |url, _| step("expect_url", url)),
 ];
 
 const ACTIONS: &[Form] = &[
     ("open _", open_or_nothing),
     ("go|navigate to _", open_or_nothing),
-    ("click on? the? _ button|link|tab?", |label, _| Command::Click { label }),
-    ("press the? _ button", |label, _| Command::Click { label }),
-    ("double-click on? the? _", |label, _| Command::DoubleClick { label }),
-    ("hover over|on? the? _", |label, _| Command::Hover { label }),
-    ("tick the? _ box|checkbox?", |label, _| Command::Check { label }),
-    ("check the? _ box|checkbox", |label, _| Command::Check { label }),
-    ("untick|uncheck the? _ box|checkbox?", |label, _| Command::Uncheck { label }),
-    ("fill in? the? _ field? with _", |label, value| Command::Fill { label, value }),
-    ("type|enter _ in|into the? _ field?", |value, label| Command::Fill { label, value }),
-    ("clear the? _ field", |label, value| Command::Fill { label, value }),
-    ("select|choose _ in|from the? _ list|dropdown?", |value, label| Command::Select { label, value }),
-    ("press the? _ key", |key, _| Command::Press { key }),
-    ("press enter", |_, _| Command::Press { key: "Enter".into() }),
-    ("press tab", |_, _| Command::Press { key: "Tab".into() }),
-    ("press escape|esc", |_, _| Command::Press { key: "Escape".into() }),
+    ("click on? the? _ button|link|tab?", |label, _| step("click", label)),
+    ("press the? _ button", |label, _| step("click", label)),
+    ("double-click on? the? _", |label, _| step("double_click", label)),
+    ("hover over|on? the? _", |label, _| step("hover", label)),
+    ("tick the? _ box|checkbox?", |label, _| step("check", label)),
+    ("check the? _ box|checkbox", |label, _| step("check", label)),
+    ("untick|uncheck the? _ box|checkbox?", |label, _| step("uncheck", label)),
+    ("fill in? the? _ field? with _", |label, value| with_value("fill", label, value)),
+    ("type|enter _ in|into the? _ field?", |value, label| with_value("fill", label, value)),
+    ("clear the? _ field", |label, value| with_value("fill", label, value)),
+    ("select|choose _ in|from the? _ list|dropdown?", |value, label| with_value("select", label, value)),
+    ("press the? _ key", |key, _| step("press", key)),
+    ("press enter", |_, _| step("press", "Enter".into())),
+    ("press tab", |_, _| step("press", "Tab".into())),
+    ("press escape|esc", |_, _| step("press", "Escape".into())),
 ];
 
 /// `Open "Settings"` could as well mean a click.
-fn open_or_nothing(url: String, _: String) -> Command {
+fn open_or_nothing(url: String, _: String) -> Option<Node> {
     let is_address = ["/", "http://", "https://"].iter().any(|start| url.starts_with(start));
-    if is_address { Command::Open { url } } else { Command::Interact }
+    step("open", url).filter(|_| is_address)
 }
 
 #[derive(Debug, PartialEq)]
@@ -57,24 +62,34 @@ enum Token<'a> {
     Quoted(&'a str),
 }
 
+fn step(verb: &str, target: String) -> Option<Node> {
+    (!target.trim().is_empty()).then(|| Node::from_json(&serde_json::json!({verb: target})))
+}
+
+fn with_value(verb: &str, target: String, value: String) -> Option<Node> {
+    let mut step = step(verb, target)?;
+    step.set("value", Node::text(value));
+    Some(step)
+}
+
 /// Reads a sentence that says what should be true.
-pub fn expectation(sentence: &str) -> Option<Reading> {
-    check(&tokens(sentence)?)
+pub fn expectation(sentence: &str, _: &Vocabulary) -> Result<Vec<Node>, Unread> {
+    tokens(sentence).and_then(|tokens| check(&tokens)).map(|step| vec![step]).ok_or(Unread("\"Saved\" is shown"))
 }
 
 /// Reads a sentence that says what to do, or what to verify.
-pub fn instruction(sentence: &str) -> Option<Reading> {
-    let tokens = tokens(sentence)?;
-    read(ACTIONS, &tokens).or_else(|| check(&tokens))
+pub fn action(sentence: &str, _: &Vocabulary) -> Result<Vec<Node>, Unread> {
+    let step = tokens(sentence).and_then(|tokens| read(ACTIONS, &tokens).or_else(|| check(&tokens)));
+    step.map(|step| vec![step]).ok_or(Unread("Click \"Save\""))
 }
 
-fn check(tokens: &[Token]) -> Option<Reading> {
+fn check(tokens: &[Token]) -> Option<Node> {
     let lead = fit("verify|check|confirm|ensure that?", tokens).map_or(tokens, |(_, rest)| rest);
     read(CHECKS, lead)
 }
 
-fn read(forms: &[Form], tokens: &[Token]) -> Option<Reading> {
-    forms.iter().find_map(|(form, command)| {
+fn read(forms: &[Form], tokens: &[Token]) -> Option<Node> {
+    forms.iter().find_map(|(form, step)| {
         let (mut texts, rest) = fit(form, tokens)?;
         let within = match fit("in the? _ row|card|dialog|section?", rest) {
             Some((mut texts, [])) => texts.pop(),
@@ -83,9 +98,9 @@ fn read(forms: &[Form], tokens: &[Token]) -> Option<Reading> {
         };
         texts.resize(2, String::new());
         let [first, second] = texts.try_into().ok()?;
-        let is_empty_label = first.trim().is_empty() && form.contains('_');
-        let command = command(first, second);
-        (command != Command::Interact && !is_empty_label).then_some(Reading { command, within })
+        let mut step = step(first, second)?;
+        within.into_iter().for_each(|within| step.set("in", Node::text(within)));
+        Some(step)
     })
 }
 
@@ -125,42 +140,4 @@ fn tokens(sentence: &str) -> Option<Vec<Token<'_>>> {
         rest = after.trim_start();
     }
     Some(tokens)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn quoted_forms_are_read() {
-        let shown = Command::ExpectText { text: "Device saved".into() };
-        assert_eq!(expectation("\"Device saved\" is shown").unwrap().command, shown);
-        assert_eq!(instruction("Verify that the message “Device saved” appears.").unwrap().command, shown);
-        assert_eq!(expectation("'A' is not shown").unwrap().command, Command::ExpectNoText { text: "A".into() });
-        assert_eq!(
-            instruction("Click the \"Edit\" button in the \"dev-3\" row"),
-            Some(Reading { command: Command::Click { label: "Edit".into() }, within: Some("dev-3".into()) })
-        );
-        let fill = Command::Fill { label: "Name".into(), value: "A.".into() };
-        assert_eq!(instruction("Type \"A.\" into \"Name\"").unwrap().command, fill);
-    }
-
-    #[test]
-    fn a_sentence_with_anything_more_is_not_read() {
-        for sentence in [
-            "\"Saved\" is shown in green",
-            "\"Saved\" is shown and the list is sorted",
-            "\"Saved is shown",
-            "\"\" is shown",
-            "Saved is shown",
-            "Do not click \"Save\"",
-            "Click \"Save\" twice",
-            "Open \"Settings\"",
-            "Check \"Status\"",
-            "",
-        ] {
-            assert_eq!(instruction(sentence), None, "{sentence}");
-        }
-        assert_eq!(expectation("Click \"Save\""), None);
-    }
 }

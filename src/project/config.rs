@@ -31,6 +31,25 @@ pub struct Environment {
     /// A static folder to serve as the base URL.
     pub site: Option<ProjectPath>,
     pub build: Option<BuildProbe>,
+    /// What a case's `platforms` may name. Empty stands for a desktop browser.
+    pub platforms: Vec<String>,
+    /// Overrides, by the name that a case's `tenant_suffix` gives.
+    pub tenants: Vec<Environment>,
+    /// The folder of the API tests' debug logs.
+    pub debug_logs: Option<ProjectPath>,
+}
+
+impl Environment {
+    /// This environment, with the address, credentials and variables that a tenant has of its own.
+    pub fn overridden_by(&self, tenant: &Self) -> Self {
+        let (mut whole, tenant) = (self.clone(), tenant.clone());
+        whole.base_url = tenant.base_url.or(whole.base_url);
+        whole.credentials.username = tenant.credentials.username.or(whole.credentials.username);
+        whole.credentials.password = tenant.credentials.password.or(whole.credentials.password);
+        whole.portals.extend(tenant.portals);
+        whole.variables.extend(tenant.variables);
+        whole
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -132,7 +151,22 @@ impl Reader {
     }
 
     fn environment(&mut self, name: &str, node: &Node) -> Environment {
-        self.expect_map(node, name, &["base_url", "portals", "hosts", "credentials", "variables", "site", "build"]);
+        self.expect_map(
+            node,
+            name,
+            &[
+                "base_url",
+                "portals",
+                "hosts",
+                "credentials",
+                "variables",
+                "site",
+                "build",
+                "platforms",
+                "tenants",
+                "debug_logs",
+            ],
+        );
         let nothing = Node::default();
         let [portals, credentials, variables] =
             ["portals", "credentials", "variables"].map(|key| node.get(key).unwrap_or(&nothing));
@@ -151,7 +185,10 @@ impl Reader {
             variables: (self.entries(node, "variables").iter())
                 .map(|(name, _)| (name.clone(), self.text(variables, name).unwrap_or_default()))
                 .collect(),
-            site: self.site(node),
+            site: self.folder(node, "site"),
+            debug_logs: self.folder(node, "debug_logs"),
+            platforms: node.names_at("platforms"),
+            tenants: self.entries(node, "tenants").iter().map(|(name, node)| self.environment(name, node)).collect(),
             build: node.get("build").filter(|build| !build.is_absent()).and_then(|build| self.build(build)),
         };
         if environment.site.is_some() && environment.base_url.is_some() {
@@ -160,14 +197,14 @@ impl Reader {
         environment
     }
 
-    fn site(&mut self, environment: &Node) -> Option<ProjectPath> {
-        let text = self.text(environment, "site")?;
-        let site = ProjectPath::parse(text.trim().trim_start_matches("./").trim_end_matches('/')).ok();
-        let site = site.filter(|site| !site.is_root());
-        if site.is_none() {
-            self.fault(environment, "site", format!("`site` cannot be `{text}`"), "name a folder inside the project");
+    fn folder(&mut self, environment: &Node, key: &str) -> Option<ProjectPath> {
+        let text = self.text(environment, key)?;
+        let folder = ProjectPath::parse(text.trim().trim_start_matches("./").trim_end_matches('/')).ok();
+        let folder = folder.filter(|folder| !folder.is_root());
+        if folder.is_none() {
+            self.fault(environment, key, format!("`{key}` cannot be `{text}`"), "name a folder inside the project");
         }
-        site
+        folder
     }
 
     fn build(&mut self, build: &Node) -> Option<BuildProbe> {

@@ -10,9 +10,16 @@ use super::{CONFIG_FILE, Config, ProjectError, ProjectPath};
 use crate::case::{Case, Node};
 use crate::formats::{self, LARGEST_FILE, yaml};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone)]
 pub struct Project {
     root: Arc<Path>,
+    pub(super) procedures: Arc<super::procedures::Cache>,
+}
+
+impl PartialEq for Project {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root
+    }
 }
 
 /// The files that run around a case. Both lists go from the project folder down, so teardowns run in reverse.
@@ -26,7 +33,7 @@ impl Project {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
         let folder = folder.as_ref();
         match folder.canonicalize() {
-            Ok(root) if root.is_dir() => Ok(Self { root: root.into() }),
+            Ok(root) if root.is_dir() => Ok(Self { root: root.into(), procedures: Arc::default() }),
             Ok(_) => Err(ProjectError::bad_path(folder.display(), "a project is a folder, and this is a file")),
             Err(error) if is_missing(&error) => Err(ProjectError::FolderGone(folder.to_owned())),
             Err(error) => Err(ProjectError::io(folder, error)),

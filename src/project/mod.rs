@@ -8,6 +8,7 @@ mod index;
 mod natural;
 mod path;
 mod plans;
+mod procedures;
 mod revision;
 mod select;
 mod tree;
@@ -23,6 +24,7 @@ pub use index::{Change, Children, Entry, Facets, Folder, Index, Page, Query, Sor
 pub use natural::natural_cmp;
 pub use path::{CONFIG_FILE, ProjectPath};
 pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
+pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures};
 pub use revision::Revision;
 pub use select::{SelectError, Selection, select, select_to_check};
 pub use tree::{Contents, Paste};

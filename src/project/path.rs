@@ -114,9 +114,9 @@ impl ProjectPath {
         FRAME_EXTENSIONS.map(|extension| self.join(&format!("{stem}.{extension}"))).into_iter().flatten()
     }
 
-    /// True for the files that the index knows: cases and convention files.
+    /// True for the files that the index knows: cases, convention files and procedures.
     pub fn is_tracked(&self) -> bool {
-        self.is_case() || self.is_convention()
+        self.is_case() || self.is_convention() || self.is_procedure()
     }
 
     /// Some file systems ignore letter case, so this does too.
@@ -127,6 +127,11 @@ impl ProjectPath {
     /// True when a name on the way says that no case lives here.
     pub fn is_excluded(&self) -> bool {
         self.0.split('/').any(is_excluded_name)
+    }
+
+    /// True for what the tree does not show. It shows procedures, though they are no cases.
+    pub fn is_hidden(&self) -> bool {
+        self.is_excluded() && self.as_str() != super::PROCEDURES_FOLDER && !self.is_procedure()
     }
 
     /// True for settings, scripts and tools' hidden files. [`super::Project::needs_admin`] adds `site` folders.

@@ -48,7 +48,7 @@ impl Project {
 
     /// Makes a suite, and the folders above it.
     pub fn create_folder(&self, folder: &ProjectPath) -> Result<(), ProjectError> {
-        if folder.is_excluded() {
+        if folder.is_hidden() {
             return Err(ProjectError::bad_path(folder, WOULD_HIDE));
         }
         let _lock = self.lock()?;
@@ -99,7 +99,7 @@ impl Project {
         if to.starts_with(from) {
             return Err(ProjectError::bad_path(to, "a folder cannot move into itself"));
         }
-        if to.is_excluded() || !moving.is_dir() && !to.is_tracked() {
+        if to.is_hidden() || !moving.is_dir() && !to.is_tracked() {
             return Err(ProjectError::bad_path(to, WOULD_HIDE));
         }
         let files = if moving.is_dir() { self.contents(from)?.files } else { vec![from.clone()] };
@@ -122,7 +122,7 @@ impl Project {
         let (mut paste, mut planned) = (Paste::default(), HashSet::new());
         for source in sources {
             let is_folder = self.resolve(source)?.is_dir();
-            if source.is_root() || source.is_excluded() || !is_folder && !source.is_tracked() {
+            if source.is_root() || source.is_hidden() || !is_folder && !source.is_tracked() {
                 return Err(ProjectError::bad_path(source, "only what the tree shows can be copied"));
             }
             let is_taken =

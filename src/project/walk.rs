@@ -21,8 +21,12 @@ impl Project {
         folder: &ProjectPath,
     ) -> Result<impl Iterator<Item = Result<Found, ProjectError>> + use<'_>, ProjectError> {
         self.resolve(folder)?;
+        let procedures = self.root().join(super::PROCEDURES_FOLDER);
         let entries = WalkDir::new(self.unresolved(folder)).min_depth(1).into_iter();
-        let entries = entries.filter_entry(|entry| !is_excluded_name(&entry.file_name().to_string_lossy()));
+        let entries = entries.filter_entry(move |entry| match entry.path() {
+            path if path.parent() == Some(&procedures) && entry.file_type().is_dir() => false,
+            path => path == procedures || !is_excluded_name(&entry.file_name().to_string_lossy()),
+        });
         Ok(entries.filter_map(|entry| match entry {
             Ok(entry) => self.classify(&entry),
             Err(error) if error.io_error().is_some_and(is_missing) => None,

@@ -30,6 +30,8 @@ pub fn validate(path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
         Config::read(bytes)?;
     } else if path.is_plan() {
         super::TestPlan::read(bytes, path.stem())?;
+    } else if path.is_procedure() {
+        super::procedures::read(bytes, path.stem())?;
     } else if path.is_tracked() && path.is_yaml() {
         Case::read(&yaml::read_case(bytes).map_err(|problem| vec![problem])?, path.stem())?;
     } else if path.is_tracked() {

@@ -3,9 +3,11 @@
 use tokio::time::Instant;
 
 use super::engine::Engine;
-use super::script::{Expectation, Item};
+use super::script::Item;
 use super::steps::{Judgement, Performer};
-use super::{CaseResult, Evidence, Outcome, Phase, PlannedCase, Redactor, RunEvent, StepResult};
+use super::task::Task;
+use super::variables::Variables;
+use super::{CaseResult, Evidence, Outcome, Phase, PlannedCase, RunEvent, StepResult};
 
 /// Longer texts of a page are cut, after secrets are removed from them.
 const LONGEST_TEXT: usize = 1000;
@@ -14,76 +16,111 @@ const FULL_PICTURE_WIDTH: u32 = 1280;
 const PASSED_PICTURE_WIDTH: u32 = 800;
 const CANCELLED: &str = "The run was cancelled.";
 
+/// A case that passes only when it is tried again is flaky, which is a warning.
 pub async fn run(engine: &Engine, index: usize, planned: &PlannedCase) -> CaseResult {
-    let secrets = &engine.settings.secrets;
-    let redactor = planned.script.redactor(secrets.values(), &|name| secrets.get(name));
-    let mut run = CaseRun { engine, index, planned, redactor, steps: Vec::new() };
+    let mut result = attempt(engine, index, planned, 1).await;
+    for number in (2..).take(engine.settings.retries) {
+        if result.verdict != Outcome::Failed || engine.cancel.is_cancelled() {
+            break;
+        }
+        let mut again = attempt(engine, index, planned, number).await;
+        again.duration_ms += result.duration_ms;
+        // An attempt that could not be made, or was cancelled, says nothing against the failure.
+        if !again.verdict.is_pass() && again.verdict != Outcome::Failed {
+            break;
+        }
+        again.earlier_failures = std::mem::take(&mut result.earlier_failures);
+        again.earlier_failures.extend(result.steps.into_iter().find(|step| step.outcome == Outcome::Failed));
+        if again.verdict.is_pass() {
+            let message = format!("Flaky: it passed in attempt {number}. Before that: {}", result.message);
+            (again.verdict, again.flaky, again.message) = (Outcome::Warning, true, message);
+        }
+        result = again;
+    }
+    result
+}
+
+async fn attempt(engine: &Engine, index: usize, planned: &PlannedCase, number: usize) -> CaseResult {
+    let (script, secrets) = (&planned.script, &engine.settings.secrets);
+    let redactor = script.redactor(secrets.values(), &|name| secrets.get(name));
+    let (variables, obstacle) = match variables_for(engine, planned) {
+        Ok(variables) => (variables, None),
+        Err(obstacle) => (Variables::default(), Some(obstacle)),
+    };
+    let performer = Performer::new(engine, &script.library, variables, redactor);
+    let mut run = CaseRun { engine, index, attempt: number, planned, performer, steps: Vec::new() };
     let start = Instant::now();
     let (verdict, message) = if engine.cancel.is_cancelled() {
         (Outcome::Skipped, CANCELLED.to_owned())
     } else {
         engine.emit(RunEvent::CaseStarted { case: index });
-        match run.performer() {
-            Ok(performer) => run.all_steps(performer).await,
-            Err(obstacle) => (Outcome::Blocked, obstacle),
+        match obstacle {
+            Some(obstacle) => obstacle,
+            None => run.all_steps().await,
         }
     };
     while run.steps.len() < planned.steps.len() {
-        run.steps.push(run.result_of(Judgement::new(Outcome::Skipped, "")));
+        run.steps.push(run.result_of(Judgement::nothing_done()));
     }
+    let (title, message) = (run.publishable(&planned.title), run.publishable(&message));
     CaseResult {
-        id: planned.id.clone(),
-        title: run.publishable(&planned.title),
-        file: planned.file.to_string(),
-        verdict,
         duration_ms: start.elapsed().as_millis() as u64,
-        message: run.publishable(&message),
         steps: run.steps,
+        ..CaseResult::without_steps(&planned.id, &title, planned.file.as_str(), verdict, &message)
     }
+}
+
+/// The error is the verdict of a case that cannot start, and the reason.
+fn variables_for(engine: &Engine, planned: &PlannedCase) -> Result<Variables, (Outcome, String)> {
+    let PlannedCase { script, problems, file, .. } = planned;
+    if !problems.is_empty() {
+        let told: Vec<String> = problems.iter().map(|problem| problem.in_file(file)).collect();
+        return Err((Outcome::Blocked, told.join("\n")));
+    }
+    if let Some(obstacle) = &script.obstacle {
+        return Err(obstacle.clone());
+    }
+    let mut variables = script.variables.clone();
+    variables.reseed();
+    if let Some(folder) = &script.site {
+        let unserved = |error| (Outcome::Blocked, format!("The `site` cannot be served: {error}."));
+        variables.declare("base_url", Some(engine.site_url(folder).map_err(unserved)?.trim_end_matches('/')));
+    }
+    Ok(variables)
 }
 
 struct CaseRun<'a> {
     engine: &'a Engine,
     index: usize,
+    /// From 1.
+    attempt: usize,
     planned: &'a PlannedCase,
-    redactor: Redactor,
+    performer: Performer<'a>,
     steps: Vec<StepResult>,
 }
 
 impl<'a> CaseRun<'a> {
-    /// The error says why the case cannot start.
-    fn performer(&self) -> Result<Performer<'a>, String> {
-        let PlannedCase { script, problems, file, .. } = self.planned;
-        if !problems.is_empty() {
-            return Err(problems.iter().map(|problem| problem.in_file(file)).collect::<Vec<_>>().join("\n"));
-        }
-        if let Some(obstacle) = &script.obstacle {
-            return Err(obstacle.clone());
-        }
-        let mut variables = script.variables.clone();
-        if let Some(folder) = &script.site {
-            let url = self.engine.site_url(folder).map_err(|error| format!("The `site` cannot be served: {error}."))?;
-            variables.declare("base_url", Some(url.trim_end_matches('/')));
-        }
-        Ok(Performer::new(self.engine, variables))
-    }
-
-    async fn all_steps(&mut self, mut performer: Performer<'_>) -> (Outcome, String) {
+    async fn all_steps(&mut self) -> (Outcome, String) {
         // Once a step has stopped the case only cleanup runs, and a stop there ends only its own list.
         let mut stopped_by: Option<&Item> = None;
         let mut unmet_precondition = None;
-        for item in &self.planned.script.items {
+        let items: &'a [Item] = &self.planned.script.items;
+        for (at, item) in items.iter().enumerate() {
             let phase = item.listed.phase;
-            let is_stopped =
-                stopped_by.is_some_and(|by| !phase.is_cleanup() || (by.listed.phase, &by.file) == (phase, &item.file));
-            let mut result = if is_stopped {
+            let is_in_list_of =
+                |other: &Item| phase != Phase::Undo && (other.listed.phase, &other.file) == (phase, &item.file);
+            if phase.is_cleanup() && !items[..at].last().is_some_and(is_in_list_of) {
+                self.performer.begin_cleanup();
+            }
+            let mut result = if stopped_by.is_some_and(|by| !phase.is_cleanup() || is_in_list_of(by)) {
                 self.result_of(Judgement::new(Outcome::Skipped, "An earlier step stopped the case."))
-            } else if phase == Phase::Precondition && matches!(item.expectations[..], [Expectation::Unread(_)]) {
+            } else if item.is_unchecked() {
                 self.result_of(Judgement::new(Outcome::Skipped, "Not checked: nothing could read this precondition."))
             } else {
-                self.attempt(&mut performer, item).await
+                let next = items.get(at + 1).filter(|next| !next.listed.phase.is_cleanup() || is_in_list_of(next));
+                self.step(at, item, next.and_then(Item::task)).await
             };
-            if result.outcome == Outcome::Blocked || result.outcome == Outcome::Failed && !item.continue_on_error {
+            if result.outcome == Outcome::Blocked || result.outcome == Outcome::Failed && !item.continues_on_error() {
                 stopped_by = Some(item);
             }
             if (phase, result.outcome) == (Phase::Precondition, Outcome::Failed) {
@@ -91,47 +128,54 @@ impl<'a> CaseRun<'a> {
                 unmet_precondition = Some(format!("A precondition did not hold. {}", result.message));
             }
             result.outcome = outcome_in(item, result.outcome);
-            self.engine.emit(RunEvent::StepEnded { case: self.index, step: self.steps.len(), result: result.clone() });
+            self.engine.emit(RunEvent::StepEnded { case: self.index, step: at, result: result.clone() });
             self.steps.push(result);
         }
         let verdict = self.steps.iter().map(|step| step.outcome).fold(Outcome::Skipped, Outcome::worst);
+        let is_own = |step: &&StepResult| matches!(step.phase, Phase::Step | Phase::Postcondition);
         match unmet_precondition {
             Some(message) if verdict != Outcome::Failed => (Outcome::Skipped, message),
+            // A setup that passed says nothing about the case.
+            _ if verdict.worst(Outcome::Warning) == Outcome::Warning
+                && self.steps.iter().filter(is_own).all(|step| step.outcome == Outcome::Skipped) =>
+            {
+                (Outcome::Skipped, "The conditions of its steps let none of them run.".into())
+            }
             _ => (verdict, self.reason_for(verdict)),
         }
     }
 
-    async fn attempt(&self, performer: &mut Performer<'_>, item: &Item) -> StepResult {
+    async fn step(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>) -> StepResult {
         let start = Instant::now();
-        let judgement = if item.listed.phase.is_cleanup() {
-            performer.replace_dead_page();
-            Some(performer.perform(item, false).await)
-        } else {
-            let next = self.planned.steps.get(self.steps.len() + 1);
-            let is_last = next.is_none_or(|next| next.phase.is_cleanup());
-            self.engine.cancel.run_until_cancelled(performer.perform(item, is_last)).await
+        let performing = self.performer.perform(at, item, next);
+        let judgement = match item.listed.phase.is_cleanup() {
+            true => Some(performing.await),
+            false => self.engine.cancel.run_until_cancelled(performing).await,
         };
         let duration_ms = start.elapsed().as_millis() as u64;
         let Some(mut judgement) = judgement else {
-            return StepResult { duration_ms, ..self.result_of(Judgement::new(Outcome::Blocked, CANCELLED)) };
+            return StepResult { duration_ms, ..self.result_of(Judgement::blocked(CANCELLED)) };
         };
-        let picture = self.picture(performer, &mut judgement).await;
+        let picture = self.picture(&mut judgement).await;
         StepResult { duration_ms, picture, ..self.result_of(judgement) }
     }
 
     /// Saves the step's picture and gives its name, or notes why there is none.
-    async fn picture(&self, performer: &Performer<'_>, judgement: &mut Judgement) -> Option<String> {
+    async fn picture(&self, judgement: &mut Judgement) -> Option<String> {
         let settings = &self.engine.settings;
         let is_wanted = settings.evidence == Evidence::Steps || !judgement.outcome.is_pass();
         let folder = settings.evidence_dir.as_ref().filter(|_| is_wanted)?;
-        let page = performer.page.as_ref()?;
-        let is_secret = |text: &str| self.redactor.finds_secret(text);
+        let page = self.performer.page().filter(|_| judgement.outcome != Outcome::Skipped)?;
+        let is_secret = |text: &str| self.performer.redactor.finds_secret(text);
         let width = if judgement.outcome.is_pass() { PASSED_PICTURE_WIDTH } else { FULL_PICTURE_WIDTH };
-        let Some(picture) = page.picture(width, (!self.redactor.is_empty()).then_some(&is_secret)).await.ok()? else {
+        let Some(picture) =
+            page.picture(width, (!self.performer.redactor.is_empty()).then_some(&is_secret)).await.ok()?
+        else {
             judgement.note("There is no picture, because the page showed a secret.");
             return None;
         };
-        let name = format!("{}-{}.jpg", self.index + 1, self.steps.len() + 1);
+        let attempt = if self.attempt > 1 { format!("-{}", self.attempt) } else { String::new() };
+        let name = format!("{}-{}{attempt}.jpg", self.index + 1, self.steps.len() + 1);
         let saving = async {
             tokio::fs::create_dir_all(folder).await?;
             tokio::fs::write(folder.join(&name), picture).await
@@ -144,11 +188,11 @@ impl<'a> CaseRun<'a> {
     }
 
     /// The result of the next step. Every text of a step that leaves the runner passes through here.
-    fn result_of(&self, Judgement { outcome, message, mismatch }: Judgement) -> StepResult {
+    fn result_of(&self, Judgement { outcome, message, mismatch, .. }: Judgement) -> StepResult {
         let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);
         StepResult {
-            summary: self.redactor.redact(&pending.summary),
-            action: pending.action.as_deref().map(|action| self.redactor.redact(action)),
+            summary: self.performer.redactor.redact(&pending.summary),
+            action: pending.action.as_deref().map(|action| self.performer.redactor.redact(action)),
             outcome,
             message: self.publishable(&message),
             expected: mismatch.as_ref().map(|mismatch| self.publishable(&mismatch.expected)),
@@ -164,7 +208,7 @@ impl<'a> CaseRun<'a> {
 
     /// Without secrets, of a readable length, and without NUL, which no database or XML file can hold.
     fn publishable(&self, text: &str) -> String {
-        let text = self.redactor.redact(text).replace('\0', "\u{FFFD}");
+        let text = self.performer.redactor.redact(text).replace('\0', "\u{FFFD}");
         match text.char_indices().nth(LONGEST_TEXT) {
             Some((cut, _)) => format!("{}…", &text[..cut]),
             None => text,
@@ -184,6 +228,7 @@ impl<'a> CaseRun<'a> {
             Phase::Setup => "Setup step",
             Phase::Precondition => "Precondition",
             Phase::Postcondition => "Postcondition",
+            Phase::Undo => "Undo step",
             Phase::Teardown => "Teardown step",
             Phase::After => "`after` step",
         };
@@ -194,9 +239,9 @@ impl<'a> CaseRun<'a> {
 /// What a step's own outcome means in its part of the case.
 fn outcome_in(item: &Item, outcome: Outcome) -> Outcome {
     match (item.listed.phase, outcome) {
-        (Phase::Before | Phase::Setup, Outcome::Failed) if !item.continue_on_error => Outcome::Blocked,
+        (Phase::Before | Phase::Setup, Outcome::Failed) if !item.continues_on_error() => Outcome::Blocked,
         (Phase::Precondition, Outcome::Failed) => Outcome::Skipped,
-        (Phase::Teardown | Phase::After, Outcome::Failed | Outcome::Blocked) => Outcome::Warning,
+        (Phase::Undo | Phase::Teardown | Phase::After, Outcome::Failed | Outcome::Blocked) => Outcome::Warning,
         _ => outcome,
     }
 }

@@ -29,11 +29,13 @@ pub struct Allowance {
 
 impl Allowance {
     pub(super) fn of(environment: &Environment, project: &Project) -> Self {
-        let Environment { base_url, portals, hosts, .. } = environment;
+        let hosts_of = |Environment { base_url, portals, hosts, .. }: &Environment| {
+            base_url.iter().chain(portals.values()).chain(hosts).cloned().collect::<Vec<_>>()
+        };
         let mut variables = Variables::default();
         environment.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
         Self {
-            hosts: base_url.iter().chain(portals.values()).chain(hosts).cloned().collect(),
+            hosts: std::iter::once(environment).chain(&environment.tenants).flat_map(hosts_of).collect(),
             password: environment.credentials.password.clone(),
             variables,
             site: environment.site.as_ref().and_then(|site| project.resolve(site).ok()),

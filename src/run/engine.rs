@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::future::join_all;
 use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use super::{Allowance, Confinement, Plan, RunEvent, Secrets, Site, case};
+use super::queue::Queue;
+use super::steps::Logins;
+use super::{Allowance, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Browser, Page};
 
 /// A case spends more than half of its time waiting for frames, pictures and answers.
@@ -38,13 +39,24 @@ pub struct Settings {
     pub secrets: Secrets,
     /// `None` lets cases reach any host.
     pub confinement: Option<Confinement>,
+    /// How often a case that failed is tried again.
+    pub retries: usize,
+    pub locks: Locks,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = (cores * JOBS_PER_CORE).min(MOST_JOBS_BY_DEFAULT);
-        Self { jobs, evidence: Evidence::default(), evidence_dir: None, secrets: Secrets::default(), confinement: None }
+        Self {
+            jobs,
+            evidence: Evidence::default(),
+            evidence_dir: None,
+            secrets: Secrets::default(),
+            confinement: None,
+            retries: 0,
+            locks: Locks::default(),
+        }
     }
 }
 
@@ -52,6 +64,7 @@ impl Default for Settings {
 pub(super) struct Engine {
     pub settings: Settings,
     pub cancel: CancellationToken,
+    pub logins: Logins,
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
     /// A browser that did not start is not tried again.
@@ -64,21 +77,28 @@ pub(super) struct Engine {
 pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<RunEvent>, cancel: CancellationToken) {
     let jobs = settings.jobs.clamp(1, plan.cases.len().max(1));
     let allowance = plan.allowance.clone();
-    let engine = Engine { settings, cancel, events, allowance, browser: Mutex::default(), sites: Default::default() };
-    let next = AtomicUsize::new(0);
-    join_all((0..jobs).map(|_| engine.work(&plan, &next))).await;
+    let engine = Engine {
+        settings,
+        cancel,
+        logins: Logins,
+        events,
+        allowance,
+        browser: Mutex::default(),
+        sites: Default::default(),
+    };
+    let queue = Queue::new(plan.cases.iter().map(|case| case.locks.as_slice()), &engine.settings.locks);
+    join_all((0..jobs).map(|_| engine.work(&plan, &queue))).await;
+    drop(queue);
     if let Some(Ok(browser)) = engine.browser.into_inner() {
         browser.close().await;
     }
 }
 
 impl Engine {
-    async fn work(&self, plan: &Plan, next: &AtomicUsize) {
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(planned) = plan.cases.get(index) else { return };
-            let result = case::run(self, index, planned).await;
-            self.emit(RunEvent::CaseEnded { case: index, result });
+    async fn work(&self, plan: &Plan, queue: &Queue<'_>) {
+        while let Some(turn) = queue.next(&self.cancel).await {
+            let result = case::run(self, turn.case, &plan.cases[turn.case]).await;
+            self.emit(RunEvent::CaseEnded { case: turn.case, result });
         }
     }
 

@@ -3,19 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::data::Sources;
+use super::library::Library;
 use super::problems::{examples, from_file, problems_of};
-use super::script::{Item, Script};
+use super::script::{Item, Script, Surroundings};
 use super::steps::web_address;
-use super::variables::Variables;
-use super::{Allowance, Phase, PlannedStep};
+use super::{Allowance, Outcome, Phase, PlannedStep};
 use crate::case::{Case, Header, Node, Problem, Step};
 use crate::formats::yaml;
-use crate::project::{
-    CONFIG_FILE, Config, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment,
-};
-
-/// Keys that change what a case means. Running it without them could go green for the wrong reason.
-const NOT_RUNNABLE_KEYS: [&str; 2] = ["platforms", "emulator_setup"];
+use crate::project::{CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment};
 
 #[derive(Debug, Clone, Default)]
 pub struct PlanOptions {
@@ -55,6 +51,8 @@ pub struct PlannedCase {
     /// `None` if the file could not be read.
     pub revision: Option<Revision>,
     pub steps: Vec<PlannedStep>,
+    /// No two cases that share one of these run at once.
+    pub locks: Vec<String>,
     /// With any, the case is `blocked` and nothing of it runs.
     pub problems: Vec<Problem>,
     pub(super) script: Arc<Script>,
@@ -69,15 +67,11 @@ impl Plan {
             return Err(PlanError::BaseUrl(url.clone()));
         }
         let nowhere = Environment::default();
-        let mut planner = Planner {
-            project,
-            config: &config,
-            environment: environment.unwrap_or(&nowhere),
-            options,
-            suites: HashMap::new(),
-        };
+        let sources = Sources { project, config: &config, environment: environment.unwrap_or(&nowhere), options };
+        let library = Library::new(project.procedures(), sources.environment).into();
+        let mut planner = Planner { sources, library, suites: HashMap::new() };
         let cases = files.iter().flat_map(|file| planner.cases_of(file)).collect();
-        let allowance = Allowance::of(planner.environment, project);
+        let allowance = Allowance::of(planner.sources.environment, project);
         Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance })
     }
 }
@@ -87,21 +81,20 @@ impl Plan {
 struct Suite {
     setups: Vec<Item>,
     teardowns: Vec<Item>,
+    locks: Vec<String>,
     problems: Vec<Problem>,
     obstacle: Option<String>,
 }
 
 struct Planner<'a> {
-    project: &'a Project,
-    config: &'a Config,
-    environment: &'a Environment,
-    options: &'a PlanOptions,
+    sources: Sources<'a>,
+    library: Arc<Library>,
     suites: HashMap<ProjectPath, Suite>,
 }
 
 impl Planner<'_> {
     fn cases_of(&mut self, file: &ProjectPath) -> Vec<PlannedCase> {
-        let bytes = self.project.read(file).map_err(ProjectError::into_problems);
+        let bytes = self.sources.project.read(file).map_err(ProjectError::into_problems);
         let revision = bytes.as_deref().ok().map(Revision::of);
         let document = bytes.and_then(|bytes| yaml::read_case(&bytes).map_err(|problem| vec![problem]));
         let Header { id, title, .. } = Header::read(document.as_ref().unwrap_or(&Node::default()), file.stem());
@@ -111,6 +104,7 @@ impl Planner<'_> {
             title,
             revision,
             steps: Vec::new(),
+            locks: Vec::new(),
             problems: Vec::new(),
             script: Arc::default(),
         };
@@ -129,25 +123,20 @@ impl Planner<'_> {
     }
 
     fn plan(&mut self, planned: PlannedCase, case: &Case, document: &Node, row: &Node) -> PlannedCase {
-        let project = self.project;
-        let suite =
-            self.suites.entry(planned.file.parent()).or_insert_with(|| suite_around(project, &planned.file)).clone();
+        let (library, Sources { project, config, .. }) = (&self.library, &self.sources);
+        let suite = self.suites.entry(planned.file.parent());
+        let suite = suite.or_insert_with(|| suite_around(project, &planned.file, library)).clone();
         let own_or_projects = |phase, own: &Option<Vec<Step>>, projects: &[Step]| match own {
-            Some(steps) => Item::steps(phase, None, steps),
-            None => Item::steps(phase, Some(CONFIG_FILE), projects),
+            Some(steps) => Item::steps(phase, None, steps, library),
+            None => Item::steps(phase, Some(CONFIG_FILE), projects, library),
         };
-        let phases: [Vec<Item>; _] = [
-            own_or_projects(Phase::Before, &case.before, &self.config.before),
-            suite.setups,
-            Item::conditions(Phase::Precondition, document, &case.preconditions),
-            Item::steps(Phase::Step, None, &case.steps),
-            Item::conditions(Phase::Postcondition, document, &case.postconditions),
-            suite.teardowns,
-            own_or_projects(Phase::After, &case.after, &self.config.after),
-        ];
-        let items = phases.into_iter().flatten().collect();
-        let mut script = Script { items, obstacle: obstacle(case, document).or(suite.obstacle), ..Script::default() };
-        self.add_variables(&mut script, case, document, row);
+        let around = Surroundings {
+            opening: [own_or_projects(Phase::Before, &case.before, &config.before), suite.setups].concat(),
+            closing: [suite.teardowns, own_or_projects(Phase::After, &case.after, &config.after)].concat(),
+        };
+        let mut script = Script::of(case, document, around, library.clone());
+        script.obstacle = obstacle(case, document).or(suite.obstacle).map(|reason| (Outcome::Blocked, reason));
+        self.sources.supply(&mut script, &planned.file, case, document, row);
 
         let redactor = script.redactor(std::iter::empty(), &|_| None);
         let listed = |item: &Item| PlannedStep {
@@ -158,49 +147,15 @@ impl Planner<'_> {
         };
         let mut problems = suite.problems;
         problems.extend(problems_of(&script));
+        let mut locks = [suite.locks, case.locks.clone()].concat();
+        locks.sort_unstable();
+        locks.dedup();
         let (title, steps) = (redactor.redact(&planned.title), script.items.iter().map(listed).collect());
-        PlannedCase { title, steps, problems, script: Arc::new(script), ..planned }
-    }
-
-    /// Each source replaces the ones before it.
-    fn add_variables(&self, script: &mut Script, case: &Case, document: &Node, row: &Node) {
-        let (environment, variables) = (self.environment, &mut script.variables);
-        let portal = case.header.portal.as_ref().and_then(|portal| environment.portals.get(portal));
-        let base_url =
-            self.options.base_url.as_ref().or(case.base_url.as_ref()).or(portal).or(environment.base_url.as_ref());
-        if let (None, Some(site)) = (base_url, &environment.site) {
-            variables.declare("base_url", None);
-            match self.project.resolve(site) {
-                Ok(folder) => script.site = Some(folder),
-                Err(error) => script.obstacle = Some(format!("The environment's `site` cannot be served: {error}.")),
-            }
-        }
-        let credentials = |variables: &mut Variables, username: &Option<String>, password: &Option<String>| {
-            for (name, value) in
-                [("username", username), ("password", password)].into_iter().filter(|(_, value)| value.is_some())
-            {
-                variables.declare(name, value.as_deref());
-                variables.declare(&format!("credentials.{name}"), value.as_deref());
-            }
-        };
-        credentials(variables, &environment.credentials.username, &environment.credentials.password);
-        for (name, value) in &environment.variables {
-            variables.declare(name, Some(value.as_str()).filter(|value| !value.is_empty()));
-        }
-        credentials(variables, &case.username, &case.password);
-        if let Some(declared) = document.get("variables") {
-            declared.items().iter().filter_map(Node::as_text).for_each(|name| variables.declare(name, None));
-            declared.entries().iter().for_each(|(name, _)| variables.declare(name, declared.text_at(name)));
-        }
-        row.entries().iter().for_each(|(name, value)| variables.declare(name, value.as_text()));
-        if let Some(url) = base_url {
-            variables.declare("base_url", Some(url));
-        }
-        self.options.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
+        PlannedCase { title, steps, locks, problems, script: Arc::new(script), ..planned }
     }
 }
 
-fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
+fn suite_around(project: &Project, case: &ProjectPath, library: &Library) -> Suite {
     let frames = project.suite_frames(case);
     let mut suite = Suite::default();
     let mut read = |phase, file: &ProjectPath| {
@@ -208,14 +163,16 @@ fn suite_around(project: &Project, case: &ProjectPath) -> Suite {
             suite.obstacle = Some(format!("This version of Casebook cannot read {file}. Write it in YAML."));
             return Vec::new();
         }
-        project.read_case(file).map(|frame| Item::steps(phase, Some(file.as_str()), &frame.steps)).unwrap_or_else(
-            |error| {
-                suite
-                    .problems
-                    .extend(error.into_problems().into_iter().map(|problem| from_file(file.as_str(), problem)));
+        match project.read_case(file) {
+            Ok(frame) => {
+                suite.locks.extend(frame.locks);
+                Item::steps(phase, Some(file.as_str()), &frame.steps, library)
+            }
+            Err(error) => {
+                suite.problems.extend(error.into_problems().into_iter().map(|it| from_file(file.as_str(), it)));
                 Vec::new()
-            },
-        )
+            }
+        }
     };
     let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();
     let teardowns = frames.teardowns.iter().rev().flat_map(|file| read(Phase::Teardown, file)).collect();
@@ -230,6 +187,8 @@ fn obstacle(case: &Case, document: &Node) -> Option<String> {
     if case.steps.is_empty() {
         return Some("The case has no steps, so there is nothing to check.".into());
     }
-    let key = NOT_RUNNABLE_KEYS.into_iter().find(|key| document.get(key).is_some_and(has_content))?;
-    Some(format!("This version of Casebook cannot run a case with `{key}`."))
+    // Running it without its emulated device could go green for the wrong reason. A serial alone names a real one.
+    let mut device = document.get("emulator_setup")?.clone();
+    device.remove("device_serial");
+    has_content(&device).then(|| "This version of Casebook cannot run a case with `emulator_setup`.".into())
 }

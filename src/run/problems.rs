@@ -1,63 +1,77 @@
 //! The faults that keep a well-formed case from running.
 
+use std::sync::Arc;
+
 use super::Phase;
-use super::script::{Item, Script};
-use super::variables::{self, Fault};
-use crate::case::{Case, Command, Key, Node, Problem, key};
+use super::library::Library;
+use super::script::{Item, Script, Surroundings};
+use super::survey::{self, Stop};
+use super::variables::Fault;
+use crate::case::{Case, Node, Problem, Step};
+use crate::formats::yaml;
+use crate::project::{Environment, Project, ProjectPath};
 
-/// What a run would refuse in any environment and with any `--var`.
-pub fn certain_problems(case: &Case, document: &Node) -> Vec<Problem> {
-    let (before, after) = (case.before.as_deref().unwrap_or_default(), case.after.as_deref().unwrap_or_default());
-    let items = [
-        Item::steps(Phase::Before, None, before),
-        Item::conditions(Phase::Precondition, document, &case.preconditions),
-        Item::steps(Phase::Step, None, &case.steps),
-        Item::conditions(Phase::Postcondition, document, &case.postconditions),
-        Item::steps(Phase::After, None, after),
-    ];
+/// What a run would refuse in any environment and with any `--var`, if the valid file at `path` held these bytes.
+pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -> Vec<Problem> {
+    let is_read = path.is_yaml() && (path.is_tracked() || path.is_config());
+    let Some(document) = is_read.then(|| yaml::read_case(bytes).ok()).flatten() else { return Vec::new() };
+    let procedures = project.procedures();
+    let procedures = if path.is_procedure() { procedures.with(path, bytes).into() } else { procedures };
+    certain_problems(&document, &Arc::new(Library::new(procedures, &Environment::default())))
+}
+
+/// As [`reference_problems`], for one of many documents.
+pub fn certain_problems(document: &Node, library: &Arc<Library>) -> Vec<Problem> {
+    let Ok(case) = Case::read(document, "") else { return Vec::new() };
+    let items = |phase, steps: &Option<Vec<Step>>| Item::steps(phase, None, steps.as_deref().unwrap_or(&[]), library);
+    let undo = Step::read_list(document, "undo", &mut Vec::new());
+    let closing = [items(Phase::Undo, &undo), items(Phase::After, &case.after)].concat();
+    let around = Surroundings { opening: items(Phase::Before, &case.before), closing };
+    let mut script = Script::of(&case, document, around, library.clone());
+    script.variables.expect_any();
     let mut problems = examples(document).err().unwrap_or_default();
-    problems.extend(problems_in(&items.concat(), variables::without_values));
+    problems.extend(problems_of(&script));
     problems
 }
 
-/// Undefined variables and unknown keys. A missing value is no fault of the file: it blocks its step.
+/// Undefined variables, and calls that cannot be made. A missing value is no fault of the file: it blocks its step.
 pub fn problems_of(script: &Script) -> Vec<Problem> {
-    let expand = |text: &str| script.variables.expand(text, &|_| Some("a"));
-    let mut problems = Vec::new();
-    if script.variables.has_value("base_url")
-        && let Err(Fault::Invalid { fault, fix }) = expand("${base_url}")
-    {
-        problems.push(Problem::new(0, format!("in the base URL, {fault}"), fix));
-    }
-    problems.extend(problems_in(&script.items, expand));
-    problems
-}
-
-fn problems_in(items: &[Item], expand: impl Fn(&str) -> Result<String, Fault>) -> Vec<Problem> {
-    let fault_in = |text: &str| match expand(text) {
-        Err(Fault::Invalid { fault, fix }) => Some((fault, fix)),
+    let secret = &|_: &str| Some("a");
+    let invalid = |fault: Fault| match fault {
+        Fault::Invalid { fault, fix } => Some(Problem::new(0, fault, fix)),
         _ => None,
     };
-    let (mut problems, mut number) = (Vec::new(), 0);
-    for item in items {
-        let is_own_step = item.listed.phase == Phase::Step;
-        number += usize::from(is_own_step);
-        for mut instruction in item.instructions().cloned() {
-            let unknown_key = match &instruction.command {
-                Command::Press { key } => expand(key).ok().and_then(|key| key.parse::<Key>().err()),
-                _ => None,
-            };
-            let unknown_key = unknown_key.map(|fault| (fault, key::HOW_TO_NAME.into()));
-            for (fault, fix) in instruction.texts_mut().filter_map(|text| fault_in(text)).chain(unknown_key) {
-                let problem = Problem { step: is_own_step.then_some(number), ..Problem::new(item.line, fault, fix) };
-                problems.push(match &item.file {
-                    Some(file) => from_file(file, problem),
-                    None => problem,
-                });
+    let mut problems = Vec::new();
+    if script.variables.has_value("base_url") {
+        let problem = script.variables.expand("${base_url}", secret).err().and_then(invalid);
+        problems.extend(problem.map(|it| Problem { fault: format!("in the base URL, {}", it.fault), ..it }));
+    }
+    survey::walk(script, secret, &mut |stop| {
+        let command = &stop.task.step.command;
+        let call = script.library.callee(command).err().map(|problem| problem.at_key(command.verb.name));
+        for problem in stop.faults(secret).into_iter().filter_map(invalid).chain(call) {
+            let problem = placed(problem, &stop, script);
+            if !problems.contains(&problem) {
+                problems.push(problem);
             }
         }
-    }
+    });
     problems
+}
+
+/// Names the case's own step, and the procedure's line where the fault is in one.
+fn placed(problem: Problem, Stop { item: (at, item), task, file, .. }: &Stop, script: &Script) -> Problem {
+    let problem = match file {
+        Some(file) => from_file(file, Problem { line: task.step.line, ..problem }),
+        None => problem,
+    };
+    let is_own = |item: &&Item| item.listed.phase == Phase::Step;
+    let step = is_own(item).then(|| script.items[..=*at].iter().filter(is_own).count());
+    let problem = Problem { step, line: item.task().map_or(0, |task| task.step.line), ..problem };
+    match &item.file {
+        Some(file) => from_file(file, problem),
+        None => problem,
+    }
 }
 
 /// A problem of another file, as one of a case that depends on it.

@@ -9,24 +9,39 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 const MASK: &str = "•••";
 /// Shorter encoded forms would match by chance.
 const SHORTEST_ENCODING: usize = 6;
+/// Masking a shorter text would hide ordinary words.
+const SHORTEST_TYPED: usize = 4;
 
 /// Knows each secret plain, in base64 and in hex, with any of its characters escaped as in a URL, JSON or HTML.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Redactor {
     forms: BTreeSet<String>,
 }
 
 impl Redactor {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut forms = BTreeSet::new();
-        for secret in secrets.into_iter().filter(|secret| !secret.trim().is_empty()) {
-            // Pages even out spaces, and style sheets change the letter case.
-            let even = secret.split_whitespace().collect::<Vec<_>>().join(" ");
-            let recased = [even.to_uppercase(), even.to_lowercase(), hex::encode(secret), hex::encode_upper(secret)];
-            forms.extend(recased.into_iter().chain(in_base64(secret)).filter(|form| form.len() >= SHORTEST_ENCODING));
-            forms.extend([secret.to_owned(), even]);
+        let mut redactor = Self::default();
+        secrets.into_iter().for_each(|secret| redactor.hide(secret));
+        redactor
+    }
+
+    pub fn hide(&mut self, secret: &str) {
+        if secret.trim().is_empty() || self.forms.contains(secret) {
+            return;
         }
-        Self { forms }
+        // Pages even out spaces, and style sheets change the letter case.
+        let even = secret.split_whitespace().collect::<Vec<_>>().join(" ");
+        let recased = [even.to_uppercase(), even.to_lowercase(), hex::encode(secret), hex::encode_upper(secret)];
+        self.forms.extend(recased.into_iter().chain(in_base64(secret)).filter(|form| form.len() >= SHORTEST_ENCODING));
+        self.forms.extend([secret.to_owned(), even]);
+    }
+
+    /// For a text that only its place says is a credential. That of `Bearer abc` is `abc`.
+    pub fn hide_typed(&mut self, text: &str) {
+        let bare = ["Bearer ", "Basic "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
+        if bare.len() >= SHORTEST_TYPED && crate::case::scalars::flag(bare).is_none() {
+            self.hide(bare);
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -35,6 +35,7 @@ words! {
         Precondition = "precondition",
         Step = "step",
         Postcondition = "postcondition",
+        Undo = "undo",
         Teardown = "teardown",
         After = "after",
     }
@@ -66,7 +67,7 @@ impl Outcome {
 impl Phase {
     /// Runs whatever happened earlier in the case.
     pub fn is_cleanup(self) -> bool {
-        matches!(self, Self::Teardown | Self::After)
+        matches!(self, Self::Undo | Self::Teardown | Self::After)
     }
 }
 
@@ -79,6 +80,13 @@ pub struct PlannedStep {
     pub action: Option<String>,
     /// The step's `expected`, as it was written.
     pub expected: Option<String>,
+}
+
+impl PlannedStep {
+    /// One that has no verb but its phase.
+    pub(super) fn of(phase: Phase, summary: String) -> Self {
+        Self { phase, verb: phase.as_str().into(), summary, action: None, expected: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,12 +141,28 @@ pub struct CaseResult {
     /// Why the verdict is not `passed`.
     pub message: String,
     pub steps: Vec<StepResult>,
+    /// It failed, and then passed when it was tried again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+    /// The step that failed in each earlier attempt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_failures: Vec<StepResult>,
 }
 
 impl CaseResult {
     pub fn without_steps(id: &str, title: &str, file: &str, verdict: Outcome, message: &str) -> Self {
         let [id, title, file, message] = [id, title, file, message].map(str::to_owned);
-        Self { id, title, file, verdict, duration_ms: 0, message, steps: Vec::new() }
+        Self {
+            id,
+            title,
+            file,
+            verdict,
+            duration_ms: 0,
+            message,
+            steps: Vec::new(),
+            flaky: false,
+            earlier_failures: Vec::new(),
+        }
     }
 
     /// True if the case was skipped because a precondition was checked and did not hold.

@@ -1,13 +1,12 @@
 //! Tells the cases that can run with nobody watching from those that need a person.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::script::{Expectation, Item};
-use super::{Phase, Plan, PlannedCase, Secrets};
-use crate::case::Command;
+use super::variables::Fault;
+use super::{Outcome, Plan, PlannedCase, Secrets, survey};
+use crate::case::catalogue::Family;
 use crate::project::ProjectPath;
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -36,32 +35,31 @@ impl Plan {
 }
 
 fn need_for_a_person(case: &PlannedCase, secrets: &Secrets) -> Option<String> {
-    let lack_in = |text: &str| {
-        let lacks_secret = Cell::new(false);
-        let secret = |name: &str| {
-            lacks_secret.set(lacks_secret.get() || secrets.get(name).is_none());
-            secrets.get(name)
-        };
-        let fault = case.script.variables.expand(text, &secret).err();
-        fault.filter(|_| lacks_secret.get()).map(|fault| fault.to_string())
+    let (script, secret) = (&case.script, &|name: &str| secrets.get(name));
+    let lacking_secret = |fault: &Fault| matches!(fault, Fault::NoSecret(_));
+    let mut need = match &script.obstacle {
+        Some((Outcome::Skipped, _)) => return None,
+        Some((_, reason)) => Some(reason.clone()),
+        None => script.variables.expand("${base_url}", secret).err().filter(lacking_secret).map(|it| it.to_string()),
     };
-    let lack_of = |item: &Item| {
-        item.instructions().cloned().find_map(|mut instruction| instruction.texts_mut().find_map(|text| lack_in(text)))
-    };
-    (case.script.obstacle.clone())
-        .or_else(|| case.script.items.iter().find_map(|item| unreadable(item).or_else(|| lack_of(item))))
-        .or_else(|| lack_in("${base_url}"))
-}
-
-fn unreadable(item: &Item) -> Option<String> {
-    match item.instruction.as_ref().map(|instruction| &instruction.command) {
-        Some(Command::Interact) => Some(format!("Nothing can read “{}”.", item.listed.summary)),
-        Some(Command::NotRunnable) => Some(format!("Nothing can run its `{}` step.", item.listed.verb)),
+    survey::walk(script, secret, &mut |stop| {
         // Such a precondition is listed as not checked, and the case runs.
-        _ if item.listed.phase == Phase::Precondition => None,
-        _ => item.expectations.iter().find_map(|expectation| match expectation {
-            Expectation::Unread(text) => Some(format!("Nothing can judge “{text}”.")),
-            _ => None,
-        }),
-    }
+        if need.is_some() || stop.item.1.is_unchecked() {
+            return;
+        }
+        let (task, command) = (stop.task, &stop.task.step.command);
+        let callee = script.library.callee(command).ok().flatten();
+        let arguments = callee.and_then(|routine| routine.arguments(command).ok()).into_iter().flatten();
+        let mut faults = stop.faults(secret);
+        faults.extend(arguments.filter_map(|(_, written)| stop.variables.expand_node(&written, secret).err()));
+        need = match (&task.reading, task.unread()) {
+            (Some(Err(unread)), _) => Some(format!("Nothing can read “{}”.", unread.sentence)),
+            (_, Some(unread)) => Some(format!("Nothing can judge “{}”.", unread.sentence)),
+            _ if command.verb.family == Family::NotRunnable && callee.is_none() => {
+                Some(format!("Nothing can run its `{}` step.", command.verb.name))
+            }
+            _ => faults.into_iter().find(lacking_secret).map(|fault| fault.to_string()),
+        };
+    });
+    need
 }

@@ -1,9 +1,11 @@
 //! `${name}`, `${secrets.NAME}` and `{name}` in a step's text.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::generated::Seed;
 use super::secrets::VARIABLE_PREFIX;
-use crate::case::nearest;
+use crate::case::{Command, Node, Value, nearest};
 
 /// Variables may refer to others this deep, which also ends a circle.
 const DEEPEST: usize = 8;
@@ -18,34 +20,128 @@ pub enum Fault {
     #[error("{fault}; {fix}")]
     Invalid { fault: String, fix: String },
     /// The file is right, but this run lacks a value.
-    #[error("{0}")]
-    Lacking(String),
+    #[error("The variable `{0}` has no value; {advice}.", advice = how_to_give(.0))]
+    NoValue(String),
+    #[error("The secret {0} is missing. Set {VARIABLE_PREFIX}{name}.", name = .0.to_uppercase())]
+    NoSecret(String),
+    #[error("No step has remembered `{0}`.")]
+    NotRemembered(String),
 }
 
-/// A name with `None` is declared, but has no value.
+#[derive(Debug, Clone)]
+enum Variable {
+    Declared,
+    /// A step is to remember it.
+    Awaited,
+    /// As a file gives it, so it may refer to others.
+    Written(Arc<str>),
+    /// From a page, a server or a caller. Nothing in it is a reference, so a page cannot ask for a secret.
+    Given(Arc<Node>),
+}
+
 #[derive(Debug, Clone, Default)]
-pub struct Variables(BTreeMap<String, Option<String>>);
+pub struct Variables {
+    by_name: BTreeMap<String, Variable>,
+    /// A step may remember names that its file does not tell.
+    is_open_ended: bool,
+    seed: Seed,
+}
 
 impl Variables {
     /// A later value replaces an earlier one, but a bare declaration does not.
     pub fn declare(&mut self, name: &str, value: Option<&str>) {
-        let entry = self.0.entry(name.to_owned()).or_default();
+        let entry = self.by_name.entry(name.to_owned()).or_insert(Variable::Declared);
         if let Some(value) = value {
-            *entry = Some(value.to_owned());
+            *entry = Variable::Written(value.into());
         }
     }
 
+    /// Announces a name that a step is to remember.
+    pub fn expect(&mut self, name: &str) {
+        let entry = self.by_name.entry(name.to_owned()).or_insert(Variable::Awaited);
+        if matches!(entry, Variable::Declared) {
+            *entry = Variable::Awaited;
+        }
+    }
+
+    /// Lets each name of `inner` hide the one here.
+    pub fn shadow(&mut self, inner: &Self) {
+        self.by_name.extend(inner.by_name.clone());
+        self.is_open_ended |= inner.is_open_ended;
+    }
+
+    pub fn expect_any(&mut self) {
+        self.is_open_ended = true;
+    }
+
+    pub fn remember(&mut self, name: &str, value: Node) {
+        self.by_name.insert(name.to_owned(), Variable::Given(value.into()));
+    }
+
+    /// Gives a name the state that it has among `others`.
+    pub fn restore(&mut self, name: &str, others: &Self) {
+        match others.by_name.get(name) {
+            Some(variable) => self.by_name.insert(name.to_owned(), variable.clone()),
+            None => self.by_name.remove(name),
+        };
+    }
+
+    /// Makes other generated values.
+    pub fn reseed(&mut self) {
+        self.seed = Seed::random();
+    }
+
     pub fn has_value(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(Option::is_some)
+        matches!(self.by_name.get(name), Some(Variable::Written(_) | Variable::Given(_)))
     }
 
     pub fn expand(&self, text: &str, secret: SecretLookup) -> Result<String, Fault> {
         self.expand_at(0, text, secret)
     }
 
+    /// Expands every text. One that is nothing but a reference to a number, a list or a map becomes that.
+    pub fn expand_node(&self, node: &Node, secret: SecretLookup) -> Result<Node, Fault> {
+        let entry = |(key, node): &(String, Node)| Ok((self.expand(key, secret)?, self.expand_node(node, secret)?));
+        let value = match &node.value {
+            Value::Text(text) => {
+                let name = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+                match name.and_then(|name| self.given(name.trim())) {
+                    Some(given) => given.value.clone(),
+                    None => Value::Text(self.expand(text, secret)?),
+                }
+            }
+            Value::List(items) => {
+                Value::List(items.iter().map(|item| self.expand_node(item, secret)).collect::<Result<_, _>>()?)
+            }
+            Value::Map(entries) => Value::Map(entries.iter().map(entry).collect::<Result<_, Fault>>()?),
+            other => other.clone(),
+        };
+        Ok(Node { value, line: node.line })
+    }
+
+    /// A field that holds text stays text, whatever its variable holds.
+    pub fn expand_command(&self, command: &Command, secret: SecretLookup) -> Result<Command, Fault> {
+        let mut fields = self.expand_node(&command.fields, secret)?;
+        for field in command.verb.fields.iter().filter(|field| !field.kind.is_structured()) {
+            if let Some(node) = fields.get_mut(field.key).filter(|node| node.as_text().is_none()) {
+                *node = Node::text(as_text(node));
+            }
+        }
+        Ok(Command { verb: command.verb, target: self.expand(&command.target, secret)?, fields, is_expanded: true })
+    }
+
     fn expand_at(&self, depth: usize, text: &str, secret: SecretLookup) -> Result<String, Fault> {
         let mut expanded = String::new();
         let mut rest = text;
+        // A missing value must not hide a fault of the file further on.
+        let mut lack = None;
+        let mut value = |name: &str| match self.value(depth, name, secret) {
+            Err(fault) if !matches!(fault, Fault::Invalid { .. }) => {
+                lack.get_or_insert(fault);
+                Ok(String::new())
+            }
+            other => other,
+        };
         while let Some((before, after)) = rest.split_once('{') {
             let reference = after.split_once('}');
             rest = if let Some(before) = before.strip_suffix("$$") {
@@ -53,10 +149,10 @@ impl Variables {
                 after
             } else if let Some(before) = before.strip_suffix('$') {
                 let (name, after) = reference.ok_or_else(never_closed)?;
-                expanded.extend([before, &self.value(depth, name.trim(), secret)?]);
+                expanded.extend([before, &value(name.trim())?]);
                 after
-            } else if let Some((name, after)) = reference.filter(|(name, _)| self.0.contains_key(*name)) {
-                expanded.extend([before, &self.value(depth, name, secret)?]);
+            } else if let Some((name, after)) = reference.filter(|(name, _)| self.by_name.contains_key(*name)) {
+                expanded.extend([before, &value(name)?]);
                 after
             } else {
                 expanded.extend([before, "{"]);
@@ -66,37 +162,53 @@ impl Variables {
                 return Err(invalid("its variables make this text longer than 1 MiB", "shorten them"));
             }
         }
-        Ok(expanded + rest)
+        lack.map_or(Ok(expanded + rest), Err)
+    }
+
+    /// A remembered value, or a part of one such as `order.lines.0.price`.
+    fn given(&self, path: &str) -> Option<&Node> {
+        let mut parts = path.split('.');
+        let whole = self.by_name.get(path).inspect(|_| parts.by_ref().for_each(drop));
+        let Variable::Given(value) = whole.or_else(|| self.by_name.get(parts.next()?))? else { return None };
+        parts.try_fold(&**value, |node, part| node.get(part).or_else(|| node.items().get(part.parse::<usize>().ok()?)))
     }
 
     fn value(&self, depth: usize, name: &str, secret: SecretLookup) -> Result<String, Fault> {
         if let Some(name) = name.strip_prefix("secrets.") {
-            let missing = || format!("The secret {name} is missing. Set {VARIABLE_PREFIX}{}.", name.to_uppercase());
-            return secret(name).map(str::to_owned).ok_or_else(|| Fault::Lacking(missing()));
+            return secret(name).map(str::to_owned).ok_or_else(|| Fault::NoSecret(name.to_owned()));
         }
-        let give = format!("give it under the environment's `variables`, or with `--var {name}=…`");
-        match self.0.get(name) {
-            Some(Some(_)) if depth == DEEPEST => {
+        if let Some(given) = self.given(name) {
+            return Ok(as_text(given));
+        }
+        let holder = name.split_once('.').and_then(|(holder, _)| self.by_name.get(holder));
+        match self.by_name.get(name).or(holder.filter(|holder| !matches!(holder, Variable::Written(_)))) {
+            Some(Variable::Written(_)) if depth == DEEPEST => {
                 Err(invalid(&format!("the variable `{name}` refers to itself"), "give it a value"))
             }
-            Some(Some(value)) => self.expand_at(depth + 1, value, secret),
-            Some(None) => Err(Fault::Lacking(format!("The variable `{name}` has no value; {give}."))),
-            None => {
-                let meant = nearest(name, self.0.keys().map(String::as_str));
-                let fix = meant.map_or(give, |meant| format!("write `${{{meant}}}`"));
-                Err(invalid(&format!("there is no variable `{name}`"), &fix))
-            }
+            Some(Variable::Written(value)) => self.expand_at(depth + 1, value, secret),
+            Some(Variable::Declared) => Err(Fault::NoValue(name.to_owned())),
+            Some(Variable::Awaited | Variable::Given(_)) => Err(Fault::NotRemembered(name.to_owned())),
+            None => self.seed.generate(name).ok_or_else(|| self.unknown(name)),
         }
+    }
+
+    fn unknown(&self, name: &str) -> Fault {
+        if self.is_open_ended {
+            return Fault::NotRemembered(name.to_owned());
+        }
+        let meant = nearest(name, self.by_name.keys().map(String::as_str));
+        let fix = meant.map_or_else(|| how_to_give(name), |meant| format!("write `${{{meant}}}`"));
+        invalid(&format!("there is no variable `{name}`"), &fix)
     }
 }
 
-/// What can be said of a text before any variable is known.
-pub fn without_values(text: &str) -> Result<String, Fault> {
-    let tail = text.rsplit('}').next().unwrap_or(text);
-    if tail.replace("$${", "").contains("${") {
-        return Err(never_closed());
-    }
-    if tail == text { Ok(text.to_owned()) } else { Err(Fault::Lacking("It depends on variables.".into())) }
+/// A list or a map is written as JSON.
+fn as_text(node: &Node) -> String {
+    node.as_text().map_or_else(|| node.to_json().to_string(), str::to_owned)
+}
+
+fn how_to_give(name: &str) -> String {
+    format!("give it under the environment's `variables`, or with `--var {name}=…`")
 }
 
 fn never_closed() -> Fault {
@@ -135,6 +247,17 @@ mod tests {
     fn a_wrong_name_is_invalid_and_a_missing_value_is_lacking() {
         assert_eq!(expand("${acount}"), Err(invalid("there is no variable `acount`", "write `${account}`")));
         assert!(["${loop}", "${account"].iter().all(|text| matches!(expand(text), Err(Fault::Invalid { .. }))));
-        assert!(["{unset}", "${secrets.OTHER}"].iter().all(|text| matches!(expand(text), Err(Fault::Lacking(_)))));
+        assert_eq!(expand("{unset}"), Err(Fault::NoValue("unset".into())));
+        assert_eq!(expand("${secrets.OTHER}"), Err(Fault::NoSecret("OTHER".into())));
+    }
+
+    #[test]
+    fn a_remembered_value_keeps_its_shape_and_holds_no_references() {
+        let node = |json| Node::from_json(&json);
+        let mut variables = Variables::default();
+        variables.remember("order", node(serde_json::json!({"id": 7, "notes": ["${secrets.PW}"]})));
+        let written = node(serde_json::json!(["${order.id}", "#${order.id}", "${order.notes.0}!", "${order.notes}"]));
+        let expanded = variables.expand_node(&written, &|_| Some("hunter2")).unwrap();
+        assert_eq!(expanded.to_json(), serde_json::json!([7, "#7", "${secrets.PW}!", ["${secrets.PW}"]]));
     }
 }

@@ -91,7 +91,7 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/cases", VIEWER, cases::page::none_open),
         route(get(), "/cases/new", EDITOR, cases::page::new_case),
         route(post(), "/cases/new", EDITOR, cases::save::create),
-        route(post(), "/cases/step", EDITOR, cases::editor::step_row),
+        route(post(), "/cases/step", EDITOR, cases::step::row),
         route(post(), "/cases/upload", EDITOR, cases::actions::upload),
         route(get(), "/cases/{file}/attachments/{name}", VIEWER, api::attachments::download),
         route(delete(), "/cases/{file}/attachments/{name}", EDITOR, cases::panels::detach),

@@ -42,6 +42,26 @@ on('change', '[name="step.verb"]', async (select) => {
   noteEdit();
 });
 
+on('change', '[list="procedures"]', (input) => refill(/** @type {HTMLElement} */ (input.closest('.step')), ['.further']));
+
+/** A row comes with only its own verb, which keeps a long case light. @param {HTMLElement} element */
+function offerVerbs(element) {
+  const select = /** @type {HTMLSelectElement} */ (element);
+  if (find('optgroup', select)) return;
+  const [own] = select.options;
+  for (const section of findAll('.add-step section')) {
+    const group = Object.assign(document.createElement('optgroup'), { label: section.ariaLabel });
+    for (const button of findAll('[data-add-step]', section)) {
+      group.append(button.dataset.addStep === own.value ? own : new Option(button.textContent ?? '', button.dataset.addStep));
+    }
+    select.append(group);
+  }
+  own.selected = true;
+}
+
+on('pointerover', '[name="step.verb"]', offerVerbs);
+on('focusin', '[name="step.verb"]', offerVerbs);
+
 /** @param {HTMLElement} row @param {boolean} isOpen */
 async function setOpen(row, isOpen) {
   if (isOpen && !find('[data-add-extra]', row)) await refill(row, ['.further']);

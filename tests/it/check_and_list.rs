@@ -93,11 +93,11 @@ fn check_gives_file_line_fault_and_fix_for_cases_frames_and_settings() {
 #[test]
 fn check_tells_what_every_run_would_refuse_but_not_what_a_variable_could_mend() {
     let project = TempProject::with(&[
-        ("a.yaml", "examples: [1]\nsteps:\n  - Press the \"Entr\" key\n  - click: '${a} ${b'\n"),
+        ("a.yaml", "examples: [1]\nsteps:\n  - call: logn\n  - click: '${a} ${b'\n"),
         ("b.yaml", "steps:\n  - press: '${key}'\n  - click: '${later} $${'\n"),
     ]);
     let told = project.casebook(&["check"]).stdout;
-    for words in ["a.yaml:1: `examples`", "a.yaml:3: step 1: there is no key `Entr`", "never closed", "3 problems"] {
+    for words in ["a.yaml:1: `examples`", "a.yaml:3: step 1: there is no procedure `logn`", "never closed", "3 problems"] {
         assert!(told.contains(words), "{told}");
     }
 }

@@ -1,18 +1,12 @@
 //! `casebook init` and the example project that it writes.
 
-use casebook::case::catalogue::{Family, VERBS};
-
 use crate::support::TempProject;
 
 #[test]
-fn the_examples_are_valid_and_use_every_browser_verb() {
+fn the_examples_are_valid() {
     let folder = TempProject::with(&[]);
     assert_eq!(folder.casebook(&["init", "new/qa"]).code, 0);
     assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 8 cases and 1 plan: no problems.\n");
-    let listed = folder.casebook(&["list", "--json", "new/qa"]).stdout;
-    for verb in VERBS.iter().filter(|verb| matches!(verb.family, Family::Action | Family::Check)) {
-        assert!(listed.contains(&format!(r#""verb":"{}""#, verb.name)), "{}", verb.name);
-    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn example() -> TempProject {
             "C2.yaml",
             "title: Log in\npriority: Critical\ntags: smoke\ncredentials: {password: hunter2}\nsteps:\n- {fill: Password, value: hunter3}",
         ),
-        ("a/b/C3.yaml", "id: C2\ntitle: Log out\npriority: Medium\nsection: Access\nsteps: [{call: logout}]"),
+        ("a/b/C3.yaml", "id: C2\ntitle: Log out\npriority: Medium\nsection: Access\nsteps: [{check_rules: all}]"),
         ("a/broken.yaml", "title: ["),
         ("a/invalid.yaml", "title: Log typo\nsteps: [{clik: A}]"),
         ("a/setup.yaml", "title: Log setup"),

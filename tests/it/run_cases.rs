@@ -77,8 +77,8 @@ fn what_cannot_be_run_is_blocked() {
     for (case, words) in [
         ("title: Empty", "no steps"),
         ("steps: [Make it so]", "could not be read"),
-        ("steps: [call: login]", "cannot run `call`"),
-        ("platforms: [ios]\nsteps: [click: Save]", "`platforms`"),
+        ("steps: [check_rules: all]", "cannot run `check_rules`"),
+        ("steps: [{type: nav, nav_action: send_to}]", "_procedures/send_to.yaml"),
         ("steps: [{fill: Name, value: '${secrets.NOPE}'}]", "CASEBOOK_SECRET_NOPE"),
         ("variables: [account]\nsteps: [click: '{account}']", "`account` has no value"),
         ("steps: [click: '${nope}']", "no variable `nope`"),

@@ -25,6 +25,11 @@ impl Extra {
         }
     }
 
+    /// True for a new row without a value.
+    pub fn is_blank(&self) -> bool {
+        self.value.is_empty() && (self.was.is_empty() || self.key.trim().is_empty())
+    }
+
     fn node(&self, old: Option<&Node>) -> Result<Node, Problem> {
         match old {
             Some(old) if Self::of(&self.key, old).value == self.value => Ok(old.clone()),
@@ -63,8 +68,7 @@ pub(super) fn take_input(extras: &mut Vec<Extra>, name: &str, value: String) {
 
 /// Makes the keys without an input what the rows say, each in its old place.
 pub(super) fn apply(extras: &[Extra], map: &mut Node, has_input: impl Fn(&str) -> bool) -> Result<(), Problem> {
-    let mut rows: Vec<&Extra> =
-        extras.iter().filter(|row| !(row.key.trim().is_empty() && row.value.is_empty())).collect();
+    let mut rows: Vec<&Extra> = extras.iter().filter(|row| !row.is_blank()).collect();
     let mut entries: Vec<(String, Node)> = Vec::new();
     let entry = |row: &Extra, old: Option<&Node>| {
         let key = if row.key == row.was { &row.key } else { row.key.trim() };

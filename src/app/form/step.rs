@@ -2,8 +2,9 @@
 
 use super::extra::{self, Extra};
 use super::{as_browsers_hold, lines_of, lookup, one_a_line, relisted};
-use crate::case::catalogue::{self, Family, Field, INTERACT, Kind, Verb};
-use crate::case::{Node, Problem, Step, Value, Written};
+use crate::case::catalogue::{self, Field, INTERACT, Kind, Op, Verb};
+use crate::case::{Node, Problem, Procedure, Value, Written, scalars};
+use crate::formats::yaml;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct StepForm {
@@ -14,8 +15,12 @@ pub struct StepForm {
     pub target: String,
     /// By the catalogue's keys. A field that is left out is empty, as an unticked box is.
     pub fields: Vec<(String, String)>,
+    /// The keys under a call's `with`.
+    pub arguments: Vec<Extra>,
     pub extras: Vec<Extra>,
 }
+
+const ARGUMENTS: &str = "with";
 
 impl StepForm {
     pub fn new(verb: &str) -> Self {
@@ -33,6 +38,10 @@ impl StepForm {
             fields: fields_of(written.map(|written| written.verb))
                 .map(|field| (field.key.to_owned(), shown(&step, field)))
                 .collect(),
+            arguments: match step.get(ARGUMENTS).filter(|_| takes_arguments(written.map(|written| written.verb))) {
+                Some(arguments) => extra::shown(arguments, |_| false),
+                None => Vec::new(),
+            },
             extras: extra::shown(&step, |key| has_input(written, key)),
         }
     }
@@ -41,8 +50,9 @@ impl StepForm {
         match name {
             "verb" => self.verb = value,
             "target" => self.target = value,
-            _ => match name.strip_prefix("extra.") {
-                Some(name) => extra::take_input(&mut self.extras, name, value),
+            _ => match name.split_once("extra.") {
+                Some(("with.", name)) => extra::take_input(&mut self.arguments, name, value),
+                Some((_, name)) => extra::take_input(&mut self.extras, name, value),
                 None => self.fields.push((name.to_owned(), value)),
             },
         }
@@ -56,9 +66,30 @@ impl StepForm {
         lookup(&self.fields, key).unwrap_or_default()
     }
 
-    /// A long-form verb that this version cannot run may have a target, as its file decides.
+    /// The name of the procedure that the step runs, if it runs one.
+    pub fn callee(&self) -> Option<&str> {
+        match self.known_verb()? {
+            verb if verb.op == Op::LongForm => Some(verb.name),
+            verb => takes_arguments(Some(verb)).then(|| self.target.trim()),
+        }
+    }
+
+    /// Leaves out the rows that nothing was typed into, and adds one for each parameter of the step's procedure.
+    pub fn offer(&mut self, procedure: Option<&Procedure>) {
+        let is_call = takes_arguments(self.known_verb());
+        self.extras.retain(|row| !row.is_blank());
+        self.arguments.retain(|row| !row.is_blank());
+        let rows = if is_call { &mut self.arguments } else { &mut self.extras };
+        for name in procedure.iter().flat_map(|it| &it.parameters).map(|parameter| &parameter.name) {
+            if (is_call || name != "target") && rows.iter().all(|row| row.key != *name) {
+                rows.push(Extra { key: name.clone(), ..Extra::default() });
+            }
+        }
+    }
+
+    /// A verb of the long form may have a target, as its file decides.
     pub fn has_target(&self) -> bool {
-        self.known_verb().is_some_and(|verb| verb.target.is_some() || verb.family == Family::NotRunnable)
+        self.known_verb().is_some_and(|verb| verb.target.is_some() || verb.op == Op::LongForm)
     }
 
     pub(super) fn apply(&self, base: Option<&Node>) -> Result<Node, Problem> {
@@ -74,7 +105,7 @@ impl StepForm {
         let mut target_key = old.and_then(|old| old.target_key);
         let new_verb = verb.filter(|_| self.verb != was.verb);
         if let Some(verb) = new_verb {
-            for dropped in fields_of(old.map(|old| old.verb)).filter(|field| verb.field(field.key).is_none()) {
+            for dropped in old.iter().flat_map(|old| old.verb.fields).filter(|field| verb.field(field.key).is_none()) {
                 step.remove(dropped.key);
             }
             target_key = Written::respell(&mut step, old, verb);
@@ -85,8 +116,24 @@ impl StepForm {
         {
             step.set_after(&["type", "nav_action"], target_key.unwrap_or("nav_target"), Node::text(&self.target));
         }
+        // The key of a verb without a target must be there, and hold nothing else.
+        if let (Some(verb), Some(key)) = (new_verb.filter(|_| !self.has_target()), target_key) {
+            match key == verb.name {
+                true => step.set_after(&[], key, Value::unquoted("true").into()),
+                false => drop(step.remove(key)),
+            }
+        }
+        if takes_arguments(verb) && self.arguments != was.arguments {
+            let mut arguments = step.get(ARGUMENTS).cloned().unwrap_or_default();
+            extra::apply(&self.arguments, &mut arguments, |_| false)?;
+            match arguments.entries() {
+                [] if was.arguments.is_empty() => {}
+                [] => drop(step.remove(ARGUMENTS)),
+                _ => step.set(ARGUMENTS, arguments),
+            }
+        }
         for field in fields_of(verb) {
-            let is_needed = verb.is_some_and(|verb| verb.fields.iter().any(|own| own.key == field.key));
+            let is_needed = field.is_required;
             if self.field(field.key) != was.field(field.key)
                 || is_needed && new_verb.is_some() && step.get(field.key).is_none()
             {
@@ -112,19 +159,25 @@ fn as_map(step: &Node) -> Node {
 }
 
 fn fields_of(verb: Option<&'static Verb>) -> impl Iterator<Item = &'static Field> {
-    verb.map_or(&[][..], |verb| verb.fields).iter().chain(catalogue::COMMON_FIELDS)
+    let own = verb.map_or(&[][..], |verb| verb.fields).iter().filter(|field| field.kind != Kind::Arguments);
+    own.chain(catalogue::COMMON_FIELDS)
+}
+
+fn takes_arguments(verb: Option<&Verb>) -> bool {
+    verb.is_some_and(|verb| verb.fields.iter().any(|field| field.kind == Kind::Arguments))
 }
 
 fn has_input(written: Option<Written>, key: &str) -> bool {
-    written.is_some_and(|written| written.owns(key))
+    written.is_some_and(|written| written.owns(key) || written.verb.field(key).is_some())
         || fields_of(written.map(|written| written.verb)).any(|field| field.key == key)
 }
 
 fn shown(step: &Node, field: &Field) -> String {
     let Some(node) = step.get(field.key) else { return String::new() };
     as_browsers_hold(&match field.kind {
-        Kind::Flag if node.as_text().and_then(Step::flag) == Some(true) => "true".to_owned(),
+        Kind::Flag if node.as_text().and_then(scalars::flag) == Some(true) => "true".to_owned(),
         Kind::Flag => String::new(),
+        Kind::Data if node.as_text().is_none() => yaml::write(node).trim_end().to_owned(),
         _ if node.is_list() => one_a_line(node),
         _ if node.value == Value::Literal("null".to_owned()) => String::new(),
         _ => node.inline(),
@@ -135,7 +188,15 @@ fn set(step: &mut Node, field: &Field, typed: &str, is_needed: bool) {
     let node = match field.kind {
         _ if typed.trim().is_empty() && !is_needed => return drop(step.remove(field.key)),
         Kind::Prose if step.get(field.key).is_some_and(Node::is_list) => relisted(step.get(field.key), lines_of(typed)),
-        Kind::Text | Kind::Prose => Node::text(typed),
+        Kind::List => relisted(step.get(field.key), lines_of(typed)),
+        Kind::Data | Kind::Arguments => match yaml::read(typed.as_bytes()) {
+            Ok(mut node) if node.as_text().is_none() => {
+                node.forget_lines();
+                node
+            }
+            _ => Value::unquoted(typed).into(),
+        },
+        Kind::Text | Kind::Prose | Kind::Name | Kind::Choice(_) => Node::text(typed),
         Kind::Position | Kind::Duration | Kind::Flag => Value::unquoted(typed.trim()).into(),
     };
     step.set(field.key, node);

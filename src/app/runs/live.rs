@@ -7,12 +7,13 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::ShownStep;
-use crate::run::{PlannedStep, StepResult};
+use crate::run::{Locks, PlannedStep, StepResult};
 
 #[derive(Default)]
 pub struct LiveRuns {
     /// Held while a run goes from the queue to here, so that a cancel finds it in one or the other.
     pub(super) claims: Mutex<()>,
+    pub(super) locks: Locks,
     runs: Mutex<HashMap<i64, LiveRun>>,
     news: watch::Sender<u64>,
 }

@@ -11,6 +11,7 @@ impl App {
             evidence_dir: Some(self.data.evidence(run)),
             secrets: self.secrets_for(plan.environment.as_deref())?,
             confinement: Some(Confinement { own }),
+            locks: self.live_runs.locks.clone(),
             ..Settings::default()
         })
     }

@@ -48,13 +48,13 @@ pub struct Entry {
 
 /// A hash of a file's size, times and inode, which tells without reading that it has not changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stamp(u64);
+pub struct Stamp(u64);
 
 impl Stamp {
-    const UNSURE: Self = Self(0);
+    pub const UNSURE: Self = Self(0);
 
     /// File times are coarse, so a file that has just changed could change again and keep its stamp.
-    fn of(file: &Metadata) -> Self {
+    pub fn of(file: &Metadata) -> Self {
         let changed = SystemTime::UNIX_EPOCH + Duration::from_secs(file.ctime().max(0) as u64);
         if changed.elapsed().is_ok_and(|age| age > Duration::from_secs(2)) {
             let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()].map(i64::cast_unsigned);
@@ -121,9 +121,12 @@ impl Entry {
         match Case::read(&document, path.stem()) {
             Ok(Case { before, steps, after, .. }) => {
                 let mut all = steps.iter().chain(before.iter().chain(&after).flatten());
-                entry.blocked = all.any(|step| step.verb.family == Family::NotRunnable);
+                entry.blocked = all.any(|step| step.command.verb.family == Family::NotRunnable);
             }
             Err(problems) => entry.problem = first(problems),
+        }
+        if path.is_procedure() {
+            entry.problem = crate::case::Procedure::read(&document, path.stem()).err().and_then(first);
         }
         if entry.is_case {
             entry.step_text = step_text.append(&text::of_steps(&document));

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, RwLock};
 
 pub use self::entry::Entry;
+pub(super) use self::entry::Stamp;
 pub use self::refresh::Change;
 pub use self::search::{Facets, Page, Query, Sort};
 use self::step_text::StepText;

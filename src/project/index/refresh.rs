@@ -30,7 +30,7 @@ struct Suspects {
 impl Index {
     /// Looks again at files, or at whole folders, that may have come, changed or gone. Each change is told once.
     pub fn refresh(&self, paths: &[ProjectPath]) -> Vec<Change> {
-        let mut paths: Vec<&ProjectPath> = paths.iter().filter(|path| !path.is_excluded()).collect();
+        let mut paths: Vec<&ProjectPath> = paths.iter().filter(|path| !path.is_hidden()).collect();
         paths.sort_unstable();
         paths.dedup_by(|later, earlier| later.starts_with(earlier));
         let mut suspects = Suspects::default();

@@ -1,17 +1,17 @@
 //! A case's form or source, with what is wrong in it.
 
+use std::sync::Arc;
+
 use askama::Template;
 use serde::Deserialize;
 
 use super::panels::PanelsView;
-use crate::app::form::{CORE_FIELDS, CaseForm, CoreField, Extra, Shape, StepForm};
+use super::step::{StepRow, offered_verbs};
+use crate::app::form::{CORE_FIELDS, CaseForm, CoreField, Extra, Shape};
 use crate::app::{App, Clash, OpenCase, Result};
-use crate::case::catalogue::{self, Family, Field, Kind, Verb};
 use crate::case::{Node, Problem};
 use crate::formats::retype;
-use crate::project::{ProjectPath, Revision};
-use crate::web::inputs::Inputs;
-use crate::web::reply::{Reply, html};
+use crate::project::{Procedures, ProjectPath, Revision};
 use crate::web::show::{Jira, ShowTime, priority_class};
 use crate::web::visit::Visit;
 
@@ -51,6 +51,7 @@ pub struct Editor {
     environments: Vec<String>,
     /// By the name of a field.
     suggestions: Vec<(&'static str, Vec<String>)>,
+    procedures: Arc<Procedures>,
     jira: Jira,
     pub problems: Vec<Problem>,
     pub clash: Option<Clash>,
@@ -64,7 +65,7 @@ impl Editor {
     pub fn blank(app: &App, visit: Visit, folder: &str) -> Self {
         let config = app.config().unwrap_or_default();
         let facets = app.facets();
-        let suggest = |usual: &[&str], used: &[(std::sync::Arc<str>, usize)]| {
+        let suggest = |usual: &[&str], used: &[(Arc<str>, usize)]| {
             let others = used.iter().map(|(value, _)| &**value).filter(|value| !usual.contains(value));
             usual.iter().copied().chain(others).take(MOST_SUGGESTIONS).map(str::to_owned).collect()
         };
@@ -80,6 +81,7 @@ impl Editor {
             ],
             environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
+            procedures: app.procedures(),
             jira: Jira(config.jira_url),
             visit,
             case: None,
@@ -166,11 +168,9 @@ impl Editor {
     }
 
     fn step_rows<'a>(&'a self, form: &'a CaseForm) -> impl Iterator<Item = StepRow<'a>> {
-        form.steps.iter().zip(1..).map(|(step, number)| StepRow {
-            step,
-            problem: self.problems.iter().find(|problem| problem.step == Some(number)),
-            can_edit: self.visit.can_edit(),
-            is_open: self.problems.iter().any(|problem| problem.step == Some(number)),
+        form.steps.iter().zip(1..).map(|(step, number)| {
+            let problem = self.problems.iter().find(|problem| problem.step == Some(number));
+            StepRow::new(step.clone(), &self.procedures, problem, self.visit.can_edit())
         })
     }
 }
@@ -184,57 +184,4 @@ struct CoreInput<'a> {
     stored: String,
     suggestions: &'a [String],
     is_guilty: bool,
-}
-
-#[derive(Template)]
-#[template(path = "cases/step.html")]
-struct StepRow<'a> {
-    step: &'a StepForm,
-    problem: Option<&'a Problem>,
-    can_edit: bool,
-    /// A closed step has inputs only for the details that it has, which keeps a long case light.
-    is_open: bool,
-}
-
-impl StepRow<'_> {
-    fn is_plain(&self) -> bool {
-        self.step.verb == catalogue::INTERACT
-    }
-
-    /// The verb that the step has, if the list would not offer it.
-    fn unlisted_verb(&self) -> Option<&'static Verb> {
-        self.step.known_verb().filter(|verb| verb.family == Family::NotRunnable)
-    }
-
-    fn target_field(&self) -> Option<&'static Field> {
-        self.step.known_verb()?.target.as_ref()
-    }
-
-    fn own_fields(&self) -> &'static [Field] {
-        self.step.known_verb().map_or(&[], |verb| verb.fields)
-    }
-
-    /// A plain-English step has its `action` on the first line.
-    fn further_fields(&self) -> impl Iterator<Item = &'static Field> {
-        let is_shown = |field: &&Field| self.is_open || !self.step.field(field.key).is_empty();
-        catalogue::COMMON_FIELDS.iter().filter(|field| !(self.is_plain() && field.key == "action")).filter(is_shown)
-    }
-
-    fn is_guilty(&self, key: &str) -> bool {
-        let guilty = self.problem.and_then(|problem| problem.key.as_deref());
-        guilty.is_some_and(|guilty| {
-            guilty == key || key == "target" && (guilty == self.step.verb || guilty == "nav_target")
-        })
-    }
-}
-
-fn offered_verbs() -> impl Iterator<Item = &'static Verb> {
-    catalogue::VERBS.iter().filter(|verb| verb.family != Family::NotRunnable)
-}
-
-/// A step's row again, with all the inputs of the verb that it has now.
-pub async fn step_row(inputs: Inputs) -> Reply {
-    let mut step = CaseForm::from_inputs(&inputs.0).steps.pop().unwrap_or_default();
-    step.extras.retain(|extra| *extra != Extra::default());
-    html(&StepRow { step: &step, problem: None, can_edit: true, is_open: true })
 }

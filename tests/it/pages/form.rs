@@ -216,6 +216,7 @@ async fn a_merge_keeps_comments_and_keys_on_their_steps_and_follows_a_move() {
     let (a, b, c) = (step("A"), step("B"), step("C"));
     let site = TestSite::with(&[("c.yaml", &case("One", &[&a, &b, &c]))]);
     let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.hover(of_step(1, "Verb")).await.unwrap();
     tab.select(of_step(1, "Verb"), "Plain English").await;
     tab.sees_value(of_step(1, "Action"), "").await;
     tab.select(of_step(1, "Verb"), "Hover").await;

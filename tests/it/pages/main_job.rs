@@ -35,6 +35,7 @@ async fn an_editor_writes_a_case_runs_it_and_reads_the_report() {
     );
 
     tab.click("Open in editor").await;
+    tab.hover(of_step(3, "Verb")).await.unwrap();
     tab.select(of_step(3, "Verb"), "Click").await;
     tab.fill(of_step(3, "Label"), "Sign inn").await;
     use_tool(&tab, 3, "Step details").await;

@@ -1,0 +1,24 @@
+//! The verbs that steer a case.
+
+use super::{Field, Kind, Verb};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Call,
+    Set,
+    Wait,
+}
+
+pub(super) static VERBS: &[Verb] = &[
+    Verb::action("call", "Call", super::Op::Flow(Op::Call), "Runs a procedure.")
+        .of(Field::target("Procedure", "The procedure's name"))
+        .with(&[
+            Field::optional("with", "Arguments", Kind::Arguments, "A value for each of its parameters"),
+            Field::optional("remember", "Remember", Kind::Data, "Other names for what it returns, as mine: theirs"),
+        ]),
+    Verb::action("set", "Set", super::Op::Flow(Op::Set), "Gives a variable a value.")
+        .of(Field::required("target", "Variable", Kind::Name, "The variable's name"))
+        .with(&[Field::required("value", "Value", Kind::Text, "May hold other variables")]),
+    Verb::action("wait", "Wait", super::Op::Flow(Op::Wait), "Pauses. A check waits by itself, so few cases need this.")
+        .of(Field::required("target", "Time", Kind::Duration, "Such as 500ms or 2s")),
+];

@@ -1,0 +1,50 @@
+//! What a step's `if` or `unless` asks.
+
+use super::catalogue::Family;
+use super::{Node, Problem, Step, scalars};
+
+#[derive(Debug, Clone)]
+pub enum Condition {
+    /// `${plan} == pro`, or with `!=`.
+    Comparison { left: String, right: String, is_equal: bool },
+    /// A variable that has a value other than empty, `false`, `no`, `off` or `0`.
+    Value(String),
+    /// A check step, or a sentence that says what is shown.
+    Check(Box<Step>),
+}
+
+impl Condition {
+    /// A list stands for all of its conditions together.
+    pub(super) fn read_all(step: &Node, key: &str) -> Result<Vec<Self>, Problem> {
+        let Some(node) = step.get(key).filter(|node| !node.is_absent()) else { return Ok(Vec::new()) };
+        let nodes = if node.is_list() { node.items() } else { std::slice::from_ref(node) };
+        let in_key = |problem: Problem| Problem { fault: format!("in `{key}`, {}", problem.fault), ..problem };
+        nodes.iter().map(|node| Self::read(node).map_err(|problem| in_key(problem).at_key(key))).collect()
+    }
+
+    fn read(node: &Node) -> Result<Self, Problem> {
+        let Some(text) = node.as_text().map(str::trim) else {
+            let step = Step::read(node)?;
+            if step.command.verb.family != Family::Check {
+                let fault = format!("`{}` is not a check", step.command.verb.name);
+                return Err(Problem::new(node.line, fault, "use a verb such as `expect_text`"));
+            }
+            return Ok(Self::Check(step.into()));
+        };
+        for (sign, is_equal) in [("==", true), ("!=", false)] {
+            if let Some((left, right)) = text.split_once(sign).filter(|(left, _)| left.contains('}')) {
+                return Ok(Self::Comparison { left: unquoted(left), right: unquoted(right), is_equal });
+            }
+        }
+        let is_reference = text.trim_start_matches('$').starts_with('{') && text.find('}') == Some(text.len() - 1);
+        Ok(match is_reference || scalars::flag(text).is_some() {
+            true => Self::Value(text.to_owned()),
+            false => Self::Check(Step::expecting(text, node.line).into()),
+        })
+    }
+}
+
+fn unquoted(text: &str) -> String {
+    let text = text.trim();
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text).to_owned()
+}

@@ -1,0 +1,3 @@
+title: Close an overlay or a dropdown
+steps:
+  - press: Escape

@@ -1,0 +1,5 @@
+title: Open a widget of the dashboard
+parameters:
+  - {name: target, help: The widget's caption}
+steps:
+  - click: ${target}

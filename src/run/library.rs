@@ -1,0 +1,198 @@
+//! The procedures that cases may call, each read once, and the words that a project's sentences may use.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use super::task::Task;
+use super::variables::Variables;
+use crate::case::catalogue::Op;
+use crate::case::{Command, Node, ParameterKind, Problem, Procedure, Step, nearest};
+use crate::phrase::Vocabulary;
+use crate::project::{Environment, PROCEDURES_FOLDER, Procedures};
+
+/// Calls that each call others can multiply without end.
+const MOST_STEPS: usize = 10_000;
+const DEEPEST: usize = 16;
+
+/// A procedure that can be run, as can all that it calls.
+#[derive(Debug)]
+pub struct Routine {
+    pub procedure: Arc<Procedure>,
+    pub file: String,
+    pub steps: Vec<Task>,
+    pub undo: Vec<Task>,
+    /// It has `undo` steps, or calls a procedure that has.
+    pub has_undo: bool,
+    /// Its parameters and what its steps remember, all still without values. They hide the caller's.
+    pub locals: Variables,
+    /// How many steps a call comes to, and how deep its calls go.
+    size: usize,
+    depth: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Library {
+    procedures: Arc<Procedures>,
+    pub vocabulary: Vocabulary,
+    routines: HashMap<String, OnceLock<Result<Routine, Problem>>>,
+}
+
+impl Library {
+    pub fn new(procedures: Arc<Procedures>, _environment: &Environment) -> Self {
+        let vocabulary = Vocabulary { procedures: procedures.valid().cloned().collect() };
+        let routines = procedures.iter().map(|(name, _)| (name.to_owned(), OnceLock::new())).collect();
+        Self { procedures, vocabulary, routines }
+    }
+
+    pub fn routine(&self, name: &str) -> Result<&Routine, Problem> {
+        self.routine_for(name, &mut Vec::new())
+    }
+
+    /// `callers` are the procedures on the way here.
+    fn routine_for(&self, name: &str, callers: &mut Vec<String>) -> Result<&Routine, Problem> {
+        let slot = self.routines.get(name).ok_or_else(|| self.unknown(name))?;
+        if let Some(start) = callers.iter().position(|caller| caller == name) {
+            let fault = format!("the procedure `{name}` calls itself: {} → {name}", callers[start..].join(" → "));
+            return Err(Problem::new(0, fault, "remove one of these calls"));
+        }
+        if slot.get().is_none() {
+            callers.push(name.to_owned());
+            let _ = slot.set(self.prepare(name, callers));
+            callers.pop();
+        }
+        slot.wait().as_ref().map_err(Problem::clone)
+    }
+
+    fn prepare(&self, name: &str, callers: &mut Vec<String>) -> Result<Routine, Problem> {
+        let source = self.procedures.get(name).ok_or_else(|| self.unknown(name))?;
+        let file = source.path.as_ref().map_or_else(|| format!("the built-in `{name}`"), ToString::to_string);
+        let refuse = |state: &str, fix: String| Err(Problem::new(0, format!("the procedure `{name}` {state}"), fix));
+        let procedure = match &source.procedure {
+            Err(problems) => {
+                let Problem { line, fix, .. } = &problems[0];
+                return refuse(&format!("is invalid: {file}:{}: {}", line.max(&1), problems[0]), fix.clone());
+            }
+            Ok(it) if !it.is_enabled => return refuse("is disabled", format!("enable it in {file}")),
+            Ok(it) if !it.is_approved => return refuse("is not approved", format!("set `approved: true` in {file}")),
+            Ok(it) if it.steps.is_empty() => return refuse("has no steps", format!("add them in {file}")),
+            Ok(_) if callers.len() > DEEPEST * 4 => return refuse("is too deep within calls", "call it sooner".into()),
+            Ok(procedure) => procedure.clone(),
+        };
+        let tasks = |steps: &[Step]| steps.iter().map(|step| Task::of(step, &self.vocabulary)).collect::<Vec<_>>();
+        let (steps, undo) = (tasks(&procedure.steps), tasks(&procedure.undo));
+        let (mut has_undo, mut size, mut depth) = (!undo.is_empty(), 0, 1);
+        for task in steps.iter().chain(&undo).flat_map(Task::with_parts) {
+            size += 1;
+            if let Some(callee) = self.callee_for(&task.step.command, callers)? {
+                (has_undo, size, depth) =
+                    (has_undo || callee.has_undo, size + callee.size, depth.max(callee.depth + 1));
+            }
+        }
+        if size > MOST_STEPS || depth > DEEPEST {
+            let limits = format!("comes to more than {MOST_STEPS} steps, or {DEEPEST} calls within calls");
+            return refuse(&limits, "make it smaller".into());
+        }
+        let mut locals = Variables::default();
+        procedure.parameters.iter().for_each(|parameter| locals.expect(&parameter.name));
+        self.announce(steps.iter().chain(&undo), &mut locals);
+        Ok(Routine { procedure, file, steps, undo, has_undo, locals, size, depth })
+    }
+
+    fn unknown(&self, name: &str) -> Problem {
+        let meant = nearest(name, self.procedures.iter().map(|(name, _)| name));
+        let fix = meant.map_or_else(|| format!("add {PROCEDURES_FOLDER}/{name}.yaml"), |it| format!("write `{it}`"));
+        Problem::new(0, format!("there is no procedure `{name}`"), fix)
+    }
+
+    /// What a command calls. A verb of the long form that has no procedure is no fault of its file: it blocks its step.
+    pub fn callee(&self, command: &Command) -> Result<Option<&Routine>, Problem> {
+        self.callee_for(command, &mut Vec::new())
+    }
+
+    fn callee_for(&self, command: &Command, callers: &mut Vec<String>) -> Result<Option<&Routine>, Problem> {
+        let is_long_form = command.verb.op == Op::LongForm;
+        match command.callee() {
+            Some(name) if !is_long_form || self.routines.contains_key(name) => {
+                let routine = self.routine_for(name, callers)?;
+                if !is_long_form {
+                    routine.check_call(command)?;
+                }
+                Ok(Some(routine))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The procedures that a task calls itself.
+    pub fn callees<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Routine> {
+        task.with_parts().filter_map(|task| self.callee(&task.step.command).ok().flatten())
+    }
+
+    /// Tells `variables` the names that these tasks are to remember.
+    pub fn announce<'a>(&self, tasks: impl Iterator<Item = &'a Task>, variables: &mut Variables) {
+        for command in tasks.flat_map(Task::with_parts).map(|task| &task.step.command) {
+            let returned = self.callee(command).ok().flatten().into_iter().flat_map(|it| &it.procedure.returns);
+            command.remembered_names().chain(returned.map(String::as_str)).for_each(|name| variables.expect(name));
+            if command.verb.name == "script" {
+                variables.expect_any();
+            }
+        }
+    }
+
+    /// A command's own passwords, and its arguments for secret parameters.
+    pub fn passwords_in<'a>(&'a self, command: &'a Command) -> Vec<&'a str> {
+        let mut passwords = command.passwords();
+        if let Some(routine) = command.callee().and_then(|name| self.routine(name).ok()) {
+            let secrets = routine.procedure.parameters.iter().filter(|it| it.kind == ParameterKind::Secret);
+            passwords.extend(secrets.filter_map(|it| arguments_of(command).text_at(&it.name)));
+        }
+        passwords
+    }
+}
+
+impl Routine {
+    /// Each parameter's argument or default, as written.
+    pub fn arguments(&self, command: &Command) -> Result<BTreeMap<&str, Node>, Problem> {
+        let target = Some(&command.target).filter(|target| command.verb.op == Op::LongForm && !target.is_empty());
+        let mut arguments = BTreeMap::new();
+        for parameter in &self.procedure.parameters {
+            let name = parameter.name.as_str();
+            let given = target.filter(|_| name == "target").map(Node::text);
+            let value = given.or_else(|| arguments_of(command).get(name).or(parameter.default.as_ref()).cloned());
+            let lacking = || {
+                let (key, fix) = match (command.verb.op, name) {
+                    (Op::LongForm, "target") => ("nav_target", "add a `nav_target:` line to this step".to_owned()),
+                    (Op::LongForm, _) => (name, format!("add a `{name}:` line to this step")),
+                    _ => (name, format!("add `{name}:` under `with`")),
+                };
+                Problem::new(0, format!("the procedure `{}` needs `{key}`", self.procedure.name), fix)
+            };
+            arguments.insert(name, value.ok_or_else(lacking)?);
+        }
+        Ok(arguments)
+    }
+
+    /// An argument that nothing takes, or a value that nothing returns, would be dropped in silence.
+    fn check_call(&self, command: &Command) -> Result<(), Problem> {
+        let Procedure { name, parameters, returns, .. } = &*self.procedure;
+        let mut given = command.data("with").entries().iter();
+        if let Some((stranger, _)) = given.find(|(given, _)| self.procedure.parameter(given).is_none()) {
+            let meant = nearest(stranger, parameters.iter().map(|parameter| parameter.name.as_str()));
+            let fix =
+                meant.map_or_else(|| format!("remove it, or add it to {}", self.file), |it| format!("write `{it}`"));
+            return Err(Problem::new(0, format!("the procedure `{name}` has no parameter `{stranger}`"), fix));
+        }
+        let (remember, returns) =
+            (command.data("remember"), returns.iter().map(String::as_str).collect::<HashSet<_>>());
+        let is_returned = |(_, theirs): &(String, Node)| theirs.as_text().is_some_and(|it| returns.contains(it.trim()));
+        if !remember.is_absent() && (!remember.is_map() || !remember.entries().iter().all(is_returned)) {
+            let fault = format!("`remember` must map names to values that `{name}` returns");
+            return Err(Problem::new(0, fault, format!("write `mine: theirs`, and see `returns` in {}", self.file)));
+        }
+        self.arguments(command).map(drop)
+    }
+}
+
+fn arguments_of(command: &Command) -> &Node {
+    if command.verb.op == Op::LongForm { &command.fields } else { command.data("with") }
+}

@@ -1,0 +1,117 @@
+//! Runs procedures, and later their `undo`.
+
+use super::{Context, Judged, Judgement, Performer};
+use crate::case::{Command, Node, ParameterKind};
+use crate::project::PROCEDURES_FOLDER;
+use crate::run::library::Routine;
+use crate::run::task::Task;
+use crate::run::variables::Variables;
+
+/// Kept outside the futures that make the calls, since a cancel drops those.
+#[derive(Default)]
+pub(super) struct Calls<'a> {
+    /// The index of the case's item that is running.
+    pub item: usize,
+    /// The calls under way, each with its caller's variables.
+    under_way: Vec<Call<'a>>,
+    /// Those that have ended and have `undo` steps, each with its own variables.
+    to_undo: Vec<Call<'a>>,
+}
+
+struct Call<'a> {
+    item: usize,
+    routine: &'a Routine,
+    user: String,
+    variables: Variables,
+}
+
+impl<'a> Performer<'a> {
+    pub(super) async fn call(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
+        let refused = |problem: crate::case::Problem| Judgement::blocked(format!("Here {problem}; {}.", problem.fix));
+        let Some(routine) = self.library.callee(command).map_err(refused)? else {
+            let name = command.verb.name;
+            return Err(Judgement::blocked(format!(
+                "Casebook cannot run `{name}`. Add {PROCEDURES_FOLDER}/{name}.yaml."
+            )));
+        };
+        let mut arguments = Vec::new();
+        for (name, written) in routine.arguments(command).map_err(refused)? {
+            arguments.push((name, self.argument(routine, name, &written)?));
+        }
+        let (item, user) = (self.calls.item, self.user.clone());
+        self.calls.under_way.push(Call { item, routine, user, variables: self.variables.clone() });
+        self.variables.shadow(&routine.locals);
+        arguments.iter().for_each(|(name, value)| self.remember(name, value.clone()));
+        let judgement = match routine.procedure.keep_login {
+            Some(lifetime) => self.keeping_login(routine, &arguments, lifetime, context).await,
+            None => self.steps_of(routine, &routine.steps, context).await,
+        };
+        let returned = self.returned_by(routine);
+        self.leave_call();
+        let renamed = command.data("remember").entries();
+        for (name, value) in returned {
+            let mut names = renamed.iter().filter(|(_, theirs)| theirs.inline().trim() == name).peekable();
+            match names.peek() {
+                Some(_) => names.for_each(|(mine, _)| self.remember(mine, value.clone())),
+                None => self.remember(name, value),
+            }
+        }
+        Ok(judgement)
+    }
+
+    fn argument(&mut self, routine: &Routine, name: &str, written: &Node) -> Judged<Node> {
+        let value = self.expand_node(written)?;
+        let Some(parameter) = routine.procedure.parameter(name) else { return Ok(value) };
+        if parameter.kind == ParameterKind::Secret {
+            self.redactor.hide_typed(&value.inline());
+        }
+        match parameter.refusal_of(&value) {
+            Some(kind) => Err(Judgement::blocked(format!("`{name}` must be {kind}, not “{}”.", value.inline()))),
+            None => Ok(value),
+        }
+    }
+
+    pub(super) async fn steps_of(&mut self, routine: &Routine, tasks: &'a [Task], context: &Context<'a>) -> Judgement {
+        let name = &routine.procedure.name;
+        let place = |at: usize| (tasks.len() > 1).then(|| format!("In `{name}`, line {}", tasks[at].step.line));
+        self.tasks(tasks, context, &place).await
+    }
+
+    /// Those of its `returns` that the running procedure has a value for.
+    pub(super) fn returned_by(&self, routine: &'a Routine) -> Vec<(&'a str, Node)> {
+        let value =
+            |name: &'a String| Some((name.as_str(), self.expand_node(&Node::text(format!("${{{name}}}"))).ok()?));
+        routine.procedure.returns.iter().filter_map(value).collect()
+    }
+
+    /// Also a call that failed is undone, since it may have done a part of its work.
+    fn leave_call(&mut self) {
+        let Some(mut call) = self.calls.under_way.pop() else { return };
+        std::mem::swap(&mut self.variables, &mut call.variables);
+        if !call.routine.undo.is_empty() {
+            self.calls.to_undo.push(call);
+        }
+    }
+
+    /// Ends the calls that a cancel cut off.
+    pub(super) fn leave_calls(&mut self) {
+        while !self.calls.under_way.is_empty() {
+            self.leave_call();
+        }
+    }
+
+    /// Undoes what an item called, the latest first. `None` if there is nothing.
+    pub(super) async fn undo(&mut self, item: usize) -> Option<Judgement> {
+        let mut whole: Option<Judgement> = None;
+        while let Some(at) = self.calls.to_undo.iter().rposition(|call| call.item == item) {
+            let Call { routine, user, variables, .. } = self.calls.to_undo.remove(at);
+            self.begin_cleanup();
+            self.user = user;
+            let outer = std::mem::replace(&mut self.variables, variables);
+            let part = self.steps_of(routine, &routine.undo, &Context::default()).await;
+            self.variables = outer;
+            whole.get_or_insert_with(Judgement::nothing_done).add(part);
+        }
+        whole
+    }
+}

@@ -1,0 +1,181 @@
+//! What any step may ask for: another user, repetition, a condition, and its expectations.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::{Context, Judged, Judgement, Performer};
+use crate::case::catalogue::Op;
+use crate::case::{Header, Node, scalars};
+use crate::run::Outcome;
+use crate::run::survey::ITEM;
+use crate::run::task::{Misread, Task, Test};
+use crate::run::variables::Fault;
+
+/// How long a condition waits for its check to hold, unless the check says.
+const CONDITION_TIMEOUT: Duration = Duration::from_secs(1);
+const MOST_REPEATS: usize = 1000;
+
+impl<'a> Performer<'a> {
+    pub(super) fn task<'b>(&'b mut self, task: &'a Task, outer: Context<'a>) -> BoxFuture<'b, Judgement> {
+        async move {
+            let mut judgement = self.repeated(task, outer).await.unwrap_or_else(|early| early);
+            if judgement.outcome == Outcome::Failed && task.step.continue_on_error && !judgement.is_failed_check {
+                judgement.outcome = Outcome::Warning;
+            }
+            judgement
+        }
+        .boxed()
+    }
+
+    /// Runs the parts of a step until one stops it. `place` names a part in messages.
+    pub(super) async fn tasks(
+        &mut self,
+        tasks: &'a [Task],
+        context: &Context<'a>,
+        place: &(dyn Fn(usize) -> Option<String> + Sync),
+    ) -> Judgement {
+        let (mut whole, user) = (Judgement::nothing_done(), self.user.clone());
+        for (at, task) in tasks.iter().enumerate() {
+            self.user.clone_from(&user);
+            let part = self.task(task, Context { next: tasks.get(at + 1).or(context.next), ..context.clone() }).await;
+            let is_stop = part.outcome == Outcome::Blocked || part.is_stop() && !task.step.continue_on_error;
+            // That a condition did not hold is news only if nothing else is done.
+            if part.outcome == Outcome::Skipped {
+                whole = if whole.outcome == Outcome::Skipped { part } else { whole };
+                continue;
+            }
+            if whole.outcome == Outcome::Skipped {
+                whole.message.clear();
+            }
+            whole.add(match place(at) {
+                Some(place) => part.at(|| place),
+                None => part,
+            });
+            if is_stop {
+                return whole;
+            }
+        }
+        self.user = user;
+        whole
+    }
+
+    async fn repeated(&mut self, task: &'a Task, outer: Context<'a>) -> Judged {
+        if let Some(user) = &task.step.user {
+            self.user = self.expand(user)?.trim().to_owned();
+        }
+        let Some(list) = &task.step.for_each else { return self.once(task, outer).await };
+        let list = self.expand_node(list)?;
+        let items = match list.as_text() {
+            Some(text) => Header::split_tags(text).into_iter().map(Node::text).collect(),
+            None => list.items().to_vec(),
+        };
+        if list.is_map() || items.len() > MOST_REPEATS {
+            return Err(Judgement::blocked(format!("`for_each` needs a list of at most {MOST_REPEATS} items.")));
+        }
+        if items.is_empty() {
+            let outcome = if self.is_cleaning { Outcome::Skipped } else { Outcome::Inconclusive };
+            return Err(Judgement::new(outcome, "The list of `for_each` is empty, so nothing was done."));
+        }
+        let (mut whole, before, count) = (Judgement::nothing_done(), self.variables.clone(), items.len());
+        for (item, number) in items.into_iter().zip(1..) {
+            let name = item.inline();
+            self.variables.remember(ITEM, item);
+            let next = if number < count { Some(task) } else { outer.next };
+            let part = self.once(task, Context { next, ..outer.clone() }).await.unwrap_or_else(|early| early);
+            let is_stop = part.outcome == Outcome::Blocked || part.is_stop() && !task.step.continue_on_error;
+            if part.outcome != Outcome::Skipped {
+                whole.add(part.at(|| format!("For “{name}”")));
+            }
+            if is_stop {
+                break;
+            }
+        }
+        self.variables.restore(ITEM, &before);
+        Ok(whole)
+    }
+
+    async fn once(&mut self, task: &'a Task, outer: Context<'a>) -> Judged {
+        let step = &task.step;
+        if !self.all_hold(&task.only_if).await? || !task.unless.is_empty() && self.all_hold(&task.unless).await? {
+            return Err(Judgement::new(Outcome::Skipped, "Its condition says not to run it."));
+        }
+        let mut checks = task.expectations.iter().flatten().flatten();
+        let context = Context {
+            within: step.within.as_deref().map(|within| self.expand(within)).transpose()?.or(outer.within),
+            nth: step.nth.or(outer.nth),
+            timeout: step.timeout.or(outer.timeout),
+            poll: step.poll.or(outer.poll),
+            next: checks.next().or(outer.next),
+        };
+        let mut judgement = self.watching(task, &context).await?;
+        let context = Context { within: None, nth: None, next: outer.next, ..context };
+        let was_skipped = judgement.outcome == Outcome::Skipped && !judgement.message.is_empty();
+        for expectation in task.expectations.iter().filter(|_| !was_skipped) {
+            if judgement.is_stop() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {
+                break;
+            }
+            let mut part = match expectation {
+                Ok(checks) => self.tasks(checks, &context, &|_| None).await,
+                Err(Misread { sentence, advice }) => {
+                    Judgement::new(Outcome::Inconclusive, format!("Nothing could judge “{sentence}”. {advice}"))
+                }
+            };
+            part.is_failed_check |= part.outcome == Outcome::Failed;
+            // An optional action that failed must not hide an expectation that nothing judged.
+            if judgement.outcome == Outcome::Failed && !judgement.is_failed_check {
+                judgement.outcome = Outcome::Warning;
+            }
+            judgement.add(part);
+        }
+        Ok(judgement)
+    }
+
+    /// What the step itself does, apart from its expectations.
+    pub(super) async fn deed(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
+        match &task.reading {
+            Some(Ok(tasks)) => Ok(self.tasks(tasks, context, &|_| None).await),
+            Some(Err(unread)) => Err(Judgement::blocked(format!("This sentence could not be read. {}", unread.advice))),
+            None if task.step.command.verb.op == Op::Interact => Ok(Judgement::nothing_done()),
+            None => self.polled(&task.step.command, context).await,
+        }
+    }
+
+    async fn all_hold(&mut self, tests: &'a [Test]) -> Judged<bool> {
+        for test in tests {
+            let holds = match test {
+                Test::Comparison { left, right, is_equal } => (self.expand(left)? == self.expand(right)?) == *is_equal,
+                Test::Value(reference) => self.is_set(reference)?,
+                Test::Check(check) => {
+                    let context = Context { timeout: Some(CONDITION_TIMEOUT), next: Some(check), ..Context::default() };
+                    let user = self.user.clone();
+                    let judgement = self.task(check, context).await;
+                    self.user = user;
+                    match judgement.outcome {
+                        Outcome::Passed | Outcome::Warning => true,
+                        Outcome::Failed | Outcome::Skipped => false,
+                        _ => {
+                            return Err(Judgement::blocked(format!(
+                                "Its condition is undecided. {}",
+                                judgement.message
+                            )));
+                        }
+                    }
+                }
+            };
+            if !holds {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn is_set(&self, reference: &str) -> Judged<bool> {
+        match self.variables.expand(reference, &|name| self.engine.settings.secrets.get(name)) {
+            Ok(value) => Ok(scalars::flag(&value).unwrap_or(!["", "0", "null", "[]"].contains(&value.trim()))),
+            Err(fault @ Fault::Invalid { .. }) => Err(Judgement::blocked(fault)),
+            Err(_) => Ok(false),
+        }
+    }
+}

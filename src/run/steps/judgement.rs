@@ -1,0 +1,82 @@
+//! How a step ended, before secrets are removed.
+
+use crate::browser::{self, Done, Error, Mismatch};
+use crate::run::Outcome;
+
+#[derive(Debug)]
+pub struct Judgement {
+    pub outcome: Outcome,
+    pub message: String,
+    pub mismatch: Option<Box<Mismatch>>,
+    /// What failed was a check, which `continue_on_error` does not forgive.
+    pub is_failed_check: bool,
+}
+
+impl Judgement {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), mismatch: None, is_failed_check: false }
+    }
+
+    pub fn passed() -> Self {
+        Self::new(Outcome::Passed, "")
+    }
+
+    /// What other judgements are added to.
+    pub fn nothing_done() -> Self {
+        Self::new(Outcome::Skipped, "")
+    }
+
+    pub fn blocked(reason: impl ToString) -> Self {
+        Self::new(Outcome::Blocked, reason.to_string())
+    }
+
+    pub fn note(&mut self, sentence: &str) {
+        self.message = format!("{} {sentence}", self.message).trim().to_owned();
+    }
+
+    /// Says where in a larger step the message, if there is one, comes from.
+    pub fn at(mut self, place: impl FnOnce() -> String) -> Self {
+        if !self.message.is_empty() {
+            self.message = format!("{}: {}", place(), self.message);
+        }
+        self
+    }
+
+    /// Takes in a later part of the same step. The reason for a stop goes first.
+    pub fn add(&mut self, mut other: Self) {
+        if other.is_stop() && !self.is_stop() {
+            std::mem::swap(&mut self.message, &mut other.message);
+        }
+        self.outcome = self.outcome.worst(other.outcome);
+        self.mismatch = other.mismatch.or(self.mismatch.take());
+        self.is_failed_check |= other.is_failed_check;
+        self.note(&other.message);
+    }
+
+    pub fn is_stop(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed | Outcome::Blocked)
+    }
+}
+
+impl From<Error> for Judgement {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Failed(mismatch) => {
+                Self { mismatch: Some(mismatch.clone()), ..Self::new(Outcome::Failed, mismatch.message) }
+            }
+            Error::Unresponsive => Self::new(Outcome::Failed, error.to_string()),
+            Error::Undecided(reason) => Self::new(Outcome::Inconclusive, reason),
+            Error::Blocked(_) | Error::Gone(_) | Error::Refused(_) => Self::blocked(error),
+        }
+    }
+}
+
+impl From<browser::Result<Done>> for Judgement {
+    fn from(result: browser::Result<Done>) -> Self {
+        match result {
+            Ok(Done { warning: None }) => Self::passed(),
+            Ok(Done { warning: Some(reason) }) => Self::new(Outcome::Warning, reason),
+            Err(error) => error.into(),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Carries out a case's steps, and judges them.
+
+mod calls;
+mod flow;
+mod judgement;
+mod logins;
+mod page;
+mod waiting;
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use url::Url;
+
+pub use judgement::Judgement;
+pub use logins::Logins;
+
+use super::engine::Engine;
+use super::library::Library;
+use super::script::{Item, Work};
+use super::task::Task;
+use super::variables::{Fault, Variables};
+use super::{Outcome, Redactor};
+use crate::browser::{self, Error, Page};
+use crate::case::catalogue::{Family, Op, flow::Op as Flow};
+use crate::case::{Command, DEFAULT_TIMEOUT, Node};
+
+/// A judgement, or the one that ended a step before its own work.
+type Judged<T = Judgement> = Result<T, Judgement>;
+
+/// One command with its variables replaced.
+pub struct Instruction<'a> {
+    pub command: Command,
+    pub within: Option<String>,
+    pub nth: Option<NonZeroU32>,
+    pub timeout: Duration,
+    /// What comes next, unless that is cleanup.
+    pub next: Option<&'a Task>,
+}
+
+/// What a step takes from the step that it is part of, unless it has its own.
+#[derive(Clone, Default)]
+struct Context<'a> {
+    within: Option<String>,
+    nth: Option<NonZeroU32>,
+    timeout: Option<Duration>,
+    poll: Option<Duration>,
+    next: Option<&'a Task>,
+}
+
+/// One user's page, which is made by the first step that needs it.
+#[derive(Default)]
+struct Session {
+    page: Option<Page>,
+    has_opened: bool,
+    restriction: Option<&'static str>,
+    /// Cleanup has skipped a step, so the page is not where the next one expects it.
+    is_astray: bool,
+}
+
+/// The state of one attempt at one case.
+pub struct Performer<'a> {
+    engine: &'a Engine,
+    library: &'a Library,
+    /// Those of the case, or of the procedure that is running.
+    variables: Variables,
+    /// Grows as steps use passwords that could not be known beforehand.
+    pub redactor: Redactor,
+    /// Whose session the step uses; empty for the first user's.
+    user: String,
+    sessions: HashMap<String, Session>,
+    calls: calls::Calls<'a>,
+    is_cleaning: bool,
+}
+
+impl<'a> Performer<'a> {
+    pub fn new(engine: &'a Engine, library: &'a Library, variables: Variables, redactor: Redactor) -> Self {
+        let (user, sessions, calls) = Default::default();
+        Self { engine, library, variables, redactor, user, sessions, calls, is_cleaning: false }
+    }
+
+    /// `at` is the item's index. The future may be dropped, as on a cancel, and cleanup still finds what it needs.
+    pub async fn perform(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>) -> Judgement {
+        self.leave_calls();
+        self.user.clear();
+        self.calls.item = at;
+        self.is_cleaning = item.listed.phase.is_cleanup();
+        let mut judgement = match &item.work {
+            Work::Task(task) => self.task(task, Context { next, ..Context::default() }).await,
+            Work::Undo(of) => {
+                self.undo(*of).await.unwrap_or_else(|| Judgement::new(Outcome::Skipped, "Nothing to undo."))
+            }
+        };
+        // No later step is listed for what cleanup itself calls.
+        if self.is_cleaning
+            && let Some(undone) = self.undo(at).await
+        {
+            judgement.add(undone);
+        }
+        self.page().into_iter().flat_map(Page::take_dialogs).take(5).for_each(|dialog| judgement.note(&dialog));
+        if let Some(restriction) = self.session().restriction.filter(|_| judgement.is_stop()) {
+            judgement.note(restriction);
+        }
+        judgement
+    }
+
+    /// The page of the user whose step ran last.
+    pub fn page(&self) -> Option<&Page> {
+        self.sessions.get(&self.user)?.page.as_ref()
+    }
+
+    /// Lets a list of cleanup steps start afresh, also if the tab or the browser has crashed.
+    pub fn begin_cleanup(&mut self) {
+        self.sessions.retain(|_, session| session.page.as_ref().is_none_or(Page::is_alive));
+        self.sessions.values_mut().for_each(|session| session.is_astray = false);
+    }
+
+    fn session(&mut self) -> &mut Session {
+        self.sessions.entry(self.user.clone()).or_default()
+    }
+
+    /// Gives a variable a value that is never searched for references.
+    fn remember(&mut self, name: &str, value: Node) {
+        let mut passwords = Vec::new();
+        crate::case::credentials::collect_sent(name, &value, &mut passwords);
+        passwords.into_iter().for_each(|password| self.redactor.hide_typed(password));
+        self.variables.remember(name.trim(), value);
+    }
+
+    fn expand(&self, text: &str) -> Judged<String> {
+        self.variables.expand(text, &|name| self.engine.settings.secrets.get(name)).map_err(|it| self.lacking(it))
+    }
+
+    fn expand_node(&self, node: &Node) -> Judged<Node> {
+        self.variables.expand_node(node, &|name| self.engine.settings.secrets.get(name)).map_err(|it| self.lacking(it))
+    }
+
+    fn lacking(&self, fault: Fault) -> Judgement {
+        match fault {
+            Fault::NotRemembered(_) if self.is_cleaning => Judgement::new(Outcome::Skipped, fault.to_string()),
+            _ => Judgement::blocked(fault),
+        }
+    }
+
+    fn base_url(&self) -> Judged<Option<Url>> {
+        self.variables.has_value("base_url").then(|| Ok(web_address(&self.expand("${base_url}")?, None)?)).transpose()
+    }
+
+    /// Does what one verb says.
+    async fn command(&mut self, written: &'a Command, context: &Context<'a>) -> Judged {
+        if written.callee().is_some() {
+            return self.call(written, context).await;
+        }
+        let instruction = self.instruction(written, context).inspect_err(|judgement| {
+            self.session().is_astray |= judgement.outcome == Outcome::Skipped && matches!(written.verb.op, Op::Page(_));
+        })?;
+        let command = &instruction.command;
+        let mut judgement = match command.verb.op {
+            Op::Page(op) => self.on_page(op, &instruction).await?,
+            Op::Flow(Flow::Set) => {
+                self.remember(&command.target, command.data("value").clone());
+                Judgement::passed()
+            }
+            Op::Flow(Flow::Wait) => {
+                tokio::time::sleep(crate::case::scalars::duration(&command.target).unwrap_or_default()).await;
+                Judgement::passed()
+            }
+            Op::Flow(Flow::Call) | Op::LongForm | Op::Interact | Op::NotRunnable => {
+                Judgement::blocked(format!("This version of Casebook cannot run `{}` steps.", command.verb.name))
+            }
+        };
+        judgement.is_failed_check |= judgement.outcome == Outcome::Failed && command.verb.family == Family::Check;
+        Ok(judgement)
+    }
+
+    fn instruction(&mut self, written: &Command, context: &Context<'a>) -> Judged<Instruction<'a>> {
+        let expanded = self.variables.expand_command(written, &|name| self.engine.settings.secrets.get(name));
+        let command = expanded.map_err(|fault| self.lacking(fault))?;
+        command.passwords().into_iter().for_each(|password| self.redactor.hide_typed(password));
+        command.validate().map_err(|it| Judgement::blocked(format!("With its variables, {it}; {}.", it.fix)))?;
+        let Context { within, nth, timeout, next, .. } = context.clone();
+        Ok(Instruction { command, within, nth, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), next })
+    }
+}
+
+/// Resolves a path as a link on the base URL's page would. Only http and https are allowed.
+pub fn web_address(written: &str, base: Option<&Url>) -> browser::Result<Url> {
+    match Url::options().base_url(base).parse(written) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Err(url::ParseError::RelativeUrlWithoutBase) if written.is_empty() || written.starts_with('/') => {
+            Err(Error::Blocked(
+                "There is no base URL. Give `--base-url`, or set `base_url` in the environment or the case.".into(),
+            ))
+        }
+        _ => Err(Error::Blocked(format!(
+            "`{written}` is not a web address. Start it with `/`, `https://` or `http://`."
+        ))),
+    }
+}

@@ -1,0 +1,74 @@
+//! Goes through all that a case may do, into its procedures, without doing any of it.
+
+use super::script::{Item, Script};
+use super::task::{Task, Test};
+use super::variables::{Fault, SecretLookup, Variables};
+
+/// The variable that `for_each` sets.
+pub const ITEM: &str = "item";
+
+pub struct Stop<'a> {
+    /// The case's item that leads here, and its index.
+    pub item: (usize, &'a Item),
+    pub task: &'a Task,
+    /// The file of the procedure that the task is in, if it is in one.
+    pub file: Option<&'a str>,
+    /// As far as they are known beforehand.
+    pub variables: &'a Variables,
+}
+
+pub fn walk(script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
+    for (at, item) in script.items.iter().enumerate() {
+        if let Some(task) = item.task() {
+            let start = Stop { item: (at, item), task, file: None, variables: &script.variables };
+            walk_from(start, script, secret, visit);
+        }
+    }
+}
+
+fn walk_from(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
+    let looping = stop.task.step.for_each.as_ref().map(|_| {
+        let mut variables = stop.variables.clone();
+        variables.expect(ITEM);
+        variables
+    });
+    let stop = Stop { variables: looping.as_ref().unwrap_or(stop.variables), ..stop };
+    visit(Stop { ..stop });
+    stop.task.parts().for_each(|task| walk_from(Stop { task, ..stop }, script, secret, visit));
+
+    let command = &stop.task.step.command;
+    let Ok(Some(routine)) = script.library.callee(command) else { return };
+    let Ok(arguments) = routine.arguments(command) else { return };
+    let mut variables = stop.variables.clone();
+    variables.shadow(&routine.locals);
+    for (name, written) in arguments {
+        stop.variables.expand_node(&written, secret).into_iter().for_each(|value| variables.remember(name, value));
+    }
+    for task in routine.steps.iter().chain(&routine.undo) {
+        walk_from(Stop { task, file: Some(&routine.file), variables: &variables, ..stop }, script, secret, visit);
+    }
+}
+
+impl Stop<'_> {
+    /// What keeps each of the task's own texts from being expanded.
+    pub fn faults(&self, secret: SecretLookup) -> Vec<Fault> {
+        fn texts<'a>(node: &'a crate::case::Node, found: &mut Vec<&'a str>) {
+            found.extend(node.as_text());
+            node.items().iter().chain(node.entries().iter().map(|(_, node)| node)).for_each(|node| texts(node, found));
+        }
+        let step = &self.task.step;
+        let mut found = vec![step.command.target.as_str()];
+        found.extend(step.within.as_deref().into_iter().chain(step.user.as_deref()));
+        // The other keys of a long-form step count only where a parameter takes them, which the runner finds out.
+        let fields = (step.command.verb.op != crate::case::catalogue::Op::LongForm).then_some(&step.command.fields);
+        fields.into_iter().chain(&step.for_each).for_each(|node| texts(node, &mut found));
+        for test in self.task.only_if.iter().chain(&self.task.unless) {
+            match test {
+                Test::Comparison { left, right, .. } => found.extend([left.as_str(), right]),
+                Test::Value(reference) => found.push(reference),
+                Test::Check(_) => {}
+            }
+        }
+        found.into_iter().filter_map(|text| self.variables.expand(text, secret).err()).collect()
+    }
+}

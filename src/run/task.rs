@@ -1,0 +1,105 @@
+//! A step with its English read.
+
+use super::library::Library;
+use crate::case::catalogue::{Family, Op};
+use crate::case::{Command, Condition, Node, Step};
+use crate::phrase::{self, Unread, Vocabulary};
+
+/// What a sentence means, or else why it was not read.
+pub type Reading = Result<Vec<Task>, Misread>;
+
+#[derive(Debug, Clone)]
+pub struct Misread {
+    pub sentence: String,
+    pub advice: String,
+}
+
+#[derive(Debug, Clone)]
+pub enum Test {
+    Comparison { left: String, right: String, is_equal: bool },
+    Value(String),
+    Check(Box<Task>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Task {
+    /// Its texts may still hold references.
+    pub step: Step,
+    /// For a step in plain English: what its `action` says to do.
+    pub reading: Option<Reading>,
+    /// One for each line of `expected`.
+    pub expectations: Vec<Reading>,
+    pub only_if: Vec<Test>,
+    pub unless: Vec<Test>,
+}
+
+impl Task {
+    pub fn of(step: &Step, vocabulary: &Vocabulary) -> Self {
+        let read = |sentence: &str, grammar: fn(&str, &Vocabulary) -> Result<Vec<Node>, Unread>| {
+            let misread = |advice: String| Misread { sentence: sentence.to_owned(), advice };
+            let task = |node: &Node| match Step::read(node) {
+                Ok(read) => Ok(Self::of(&Step { line: step.line, ..read }, vocabulary)),
+                Err(problem) => Err(misread(format!("As it was read, {problem}; {}.", problem.fix))),
+            };
+            grammar(sentence, vocabulary).map_err(|unread| misread(unread.to_string()))?.iter().map(task).collect()
+        };
+        let test = |condition: &Condition| match condition.clone() {
+            Condition::Comparison { left, right, is_equal } => Test::Comparison { left, right, is_equal },
+            Condition::Value(reference) => Test::Value(reference),
+            Condition::Check(check) => Test::Check(Self::of(&check, vocabulary).into()),
+        };
+        let sentence = step.action.as_deref().filter(|_| step.command.verb.op == Op::Interact);
+        let mut task = Self {
+            step: step.clone(),
+            reading: sentence.map(|sentence| read(sentence, phrase::action)),
+            expectations: (step.expected.iter().flat_map(|text| text.lines()))
+                .map(|sentence| read(sentence.trim_start_matches(['-', '*', '•']), phrase::expectation))
+                .collect(),
+            only_if: step.only_if.iter().map(test).collect(),
+            unless: step.unless.iter().map(test).collect(),
+        };
+        if task.verifies_itself(vocabulary) {
+            task.expectations.retain(Result::is_ok);
+        }
+        task
+    }
+
+    /// True if what it does ends in a check, which then decides where `expected` cannot be read.
+    fn verifies_itself(&self, vocabulary: &Vocabulary) -> bool {
+        let command = &self.step.command;
+        let verifies = |name: &str| vocabulary.procedures.iter().any(|it| it.name == name && it.verifies);
+        match &self.reading {
+            Some(reading) => reading.iter().flatten().last().is_some_and(|last| last.verifies_itself(vocabulary)),
+            None => command.verb.family == Family::Check || command.callee().is_some_and(verifies),
+        }
+    }
+
+    /// The first thing that it does.
+    pub fn first_command(&self) -> &Command {
+        self.reading.iter().flatten().flatten().next().map_or(&self.step.command, Self::first_command)
+    }
+
+    pub fn logs_in(&self, library: &Library) -> bool {
+        let callee = self.first_command().callee().and_then(|name| library.routine(name).ok());
+        callee.is_some_and(|routine| routine.procedure.is_login())
+    }
+
+    /// The first of its own sentences that was not read.
+    pub fn unread(&self) -> Option<&Misread> {
+        self.reading.iter().chain(&self.expectations).find_map(|reading| reading.as_ref().err())
+    }
+
+    /// The tasks of its conditions and sentences.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let checks = self.only_if.iter().chain(&self.unless).filter_map(|test| match test {
+            Test::Check(check) => Some(&**check),
+            _ => None,
+        });
+        checks.chain(self.reading.iter().chain(&self.expectations).flatten().flatten())
+    }
+
+    /// Itself, its parts, and theirs.
+    pub fn with_parts(&self) -> Box<dyn Iterator<Item = &Self> + Send + '_> {
+        Box::new(std::iter::once(self).chain(self.parts().flat_map(Self::with_parts)))
+    }
+}
