@@ -124,7 +124,7 @@ impl Page {
         Instant::now() < clock.at(0.5) && self.look(|state| state.traffic.is_answering())
     }
 
-    async fn let_answer(&self, clock: Clock) -> Result<()> {
+    pub(super) async fn let_answer(&self, clock: Clock) -> Result<()> {
         self.wait_until(clock.at(0.5), |state| !state.traffic.is_answering()).await.map(drop)
     }
 

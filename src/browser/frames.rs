@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::error::unless_replaced;
 use super::locate::Query;
-use super::page::returned;
+use super::page::{TICK, returned};
+use super::scripts::needs_rare_code;
 use super::state::World;
 use super::target::Clock;
 use super::{Error, Page, Result};
@@ -62,7 +63,7 @@ impl Page {
         })
     }
 
-    /// Calls a function of `inject/api.js` with a list of arguments.
+    /// Calls a function of `inject/api.js` or `inject/rare/api.js` with a list of arguments.
     pub(super) async fn ask<T: DeserializeOwned>(
         &self,
         frame: &str,
@@ -71,15 +72,39 @@ impl Page {
         by: Instant,
     ) -> Result<T> {
         let world = self.world_of(frame)?;
-        let parameters = json!({
-            "functionDeclaration": format!("(list) => casebook.{name}(...list)"),
-            "arguments": [{"value": arguments}],
-            "uniqueContextId": world.unique_id,
-            "returnByValue": true,
-            "awaitPromise": true,
-        });
-        let answer = self.tracker.connection.call(&world.session, "Runtime.callFunctionOn", parameters, by).await?;
+        let call = || {
+            let parameters = json!({
+                "functionDeclaration": format!("(list) => casebook.{name}(...list)"),
+                "arguments": [{"value": arguments}],
+                "uniqueContextId": world.unique_id,
+                "returnByValue": true,
+                "awaitPromise": true,
+            });
+            self.connection.call(&world.session, "Runtime.callFunctionOn", parameters, by)
+        };
+        let mut answer = call().await?;
+        if needs_rare_code(&answer) {
+            self.load_rare_code(&world, by).await?;
+            answer = call().await?;
+        }
         serde_json::from_value(returned(answer)?).map_err(|error| Error::Refused(error.to_string()))
+    }
+
+    /// Calls a function in the main frame, and again if its document is replaced meanwhile.
+    pub(super) async fn ask_the_page<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        arguments: Value,
+        clock: Clock,
+    ) -> Result<T> {
+        loop {
+            self.let_start(clock, true).await?;
+            match self.ask(&self.main_frame(), name, arguments.clone(), clock.answer_by()).await {
+                Err(Error::Refused(_)) if !clock.is_over() => {}
+                answer => return answer,
+            }
+            sleep(TICK).await;
+        }
     }
 
     /// Tells a frame's in-page code which element holds each of its children. Scripts cannot learn that across sites.
@@ -89,7 +114,7 @@ impl Page {
             let children = state.frames.iter().filter(|(_, frame)| frame.parent.as_deref() == Some(parent));
             children.filter(|(_, frame)| frame.known_to.as_ref() != Some(&world)).map(|(id, _)| id.clone()).collect()
         });
-        let call = |method, parameters| self.tracker.connection.call(&world.session, method, parameters, by);
+        let call = |method, parameters| self.connection.call(&world.session, method, parameters, by);
         for id in strangers {
             let Some(owner) = unless_replaced(call("DOM.getFrameOwner", json!({"frameId": id})).await)? else {
                 continue;

@@ -11,7 +11,7 @@ use tokio::task::{AbortHandle, JoinSet};
 
 use super::fence::{Fence, resolve};
 use super::page::TICK;
-use super::state::Tracker;
+use super::tabs::Tabs;
 
 const VERSION: u8 = 5;
 const NO_AUTHENTICATION: u8 = 0;
@@ -27,7 +27,7 @@ pub struct Gate {
 
 impl Gate {
     /// Refusals are told to `page`.
-    pub async fn open(fence: Arc<Fence>, page: Arc<Tracker>, loopback_only: bool) -> io::Result<Self> {
+    pub async fn open(fence: Arc<Fence>, page: Arc<Tabs>, loopback_only: bool) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
         let serving = tokio::spawn(async move {
@@ -53,11 +53,11 @@ impl Drop for Gate {
 }
 
 /// Hanging up tells the browser that there is no connection.
-async fn relay(mut browser: TcpStream, fence: Arc<Fence>, page: Arc<Tracker>, loopback_only: bool) -> io::Result<()> {
+async fn relay(mut browser: TcpStream, fence: Arc<Fence>, page: Arc<Tabs>, loopback_only: bool) -> io::Result<()> {
     let (name, port) = destination(&mut browser).await?;
     let mut sockets = resolve(&name, port).await.unwrap_or_default();
     if let Some(refusal) = fence.against_connecting(&name, port, &sockets) {
-        page.state.send_modify(|state| state.refuse(refusal));
+        page.current().state.send_modify(|state| state.refuse(refusal));
         return Ok(());
     }
     sockets.retain(|socket| !loopback_only || socket.ip().is_loopback());

@@ -1,43 +1,29 @@
-//! One tab in a context of its own, and its navigation.
+//! A browser context of its own, and the tab of it that is being operated.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use humantime::format_duration;
 use serde_json::{Value, json};
-use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
 use super::connection::{Connection, TAB_GONE, text_at};
 use super::error::unless_replaced;
 use super::gate::Gate;
 use super::state::{State, Tracker};
+use super::tabs::Tabs;
 use super::target::Clock;
 use super::warden::Warden;
-use super::{Done, Error, Fence, Result};
+use super::{Error, Fence, Result};
 use crate::case::DEFAULT_TIMEOUT;
 
 /// Some conditions come true as time passes, with no event.
 pub(super) const TICK: Duration = Duration::from_millis(25);
 
-/// Errors that mean that the service is missing, not that it misbehaved.
-const NO_SERVICE: &[&str] = &[
-    "CONNECTION_REFUSED",
-    "NAME_NOT_RESOLVED",
-    "NAME_RESOLUTION",
-    "ADDRESS_UNREACHABLE",
-    "INTERNET_DISCONNECTED",
-    "CONNECTION_TIMED_OUT",
-    "PROXY_CONNECTION",
-    "SOCKS_CONNECTION",
-    "UNSAFE_PORT",
-];
-
 /// Dropping a page closes it and discards its cookies and storage.
 pub struct Page {
-    pub(super) tracker: Arc<Tracker>,
-    session: String,
-    context: String,
+    pub(super) connection: Arc<Connection>,
+    pub(super) tabs: Arc<Tabs>,
+    pub(super) context: String,
     pub(super) fence: Option<Arc<Fence>>,
     _gate: Option<Gate>,
 }
@@ -50,20 +36,20 @@ impl Page {
         deadline: Instant,
     ) -> Result<Self> {
         let call = |method, parameters| connection.call("", method, parameters, deadline);
-        let tracker = Arc::new(Tracker { connection: connection.clone(), state: watch::Sender::default() });
+        let tabs = Tabs::with(Tracker::new(connection.clone()));
         let fence = warden.map(|warden| warden.fence.clone());
         let (mut options, mut gate) = (json!({"disposeOnDetach": true}), None);
         if let Some(fence) = &fence {
-            let opened = Gate::open(fence.clone(), tracker.clone(), loopback_only).await;
+            let opened = Gate::open(fence.clone(), tabs.clone(), loopback_only).await;
             let opened =
                 opened.map_err(|error| Error::Blocked(format!("The browser's proxy did not start: {error}.")))?;
             options["proxyServer"] = format!("socks5://{}", gate.insert(opened).address).into();
             options["proxyBypassList"] = "<-loopback>".into();
         }
         let context = text_at(&call("Target.createBrowserContext", options).await?, "/browserContextId").to_owned();
-        warden.inspect(|warden| warden.watch(&context, &tracker));
+        warden.inspect(|warden| warden.watch(&context, &tabs));
         // From here on, dropping the page disposes of the context.
-        let mut page = Self { tracker, session: String::new(), context, fence, _gate: gate };
+        let page = Self { connection: connection.clone(), tabs, context, fence, _gate: gate };
         connection.send(
             "",
             "Browser.setDownloadBehavior",
@@ -72,49 +58,11 @@ impl Page {
         let target =
             call("Target.createTarget", json!({"url": "about:blank", "browserContextId": page.context})).await?;
         let session = call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await?;
-        page.session = text_at(&session, "/sessionId").to_owned();
         page.change(|state| state.main_frame = text_at(&target, "/targetId").to_owned());
-        page.tracker.attach(&page.session);
+        page.tabs.current().attach(text_at(&session, "/sessionId"));
         // A navigation holds back commands that have not arrived yet, and its document would miss the in-page code.
         page.call("Page.getFrameTree", json!({}), deadline).await?;
         Ok(page)
-    }
-
-    /// Goes to an address and waits until its document is parsed and its scripts have run.
-    pub async fn open(&self, url: &str, timeout: Duration) -> Result<Done> {
-        let clock = Clock::start(timeout);
-        self.heed(|fence| fence.against_opening(url))?;
-        // A navigation that the last action asked for would cancel this one.
-        self.wait_until(clock.at(0.5), |state| !state.is_leaving()).await?;
-        let before = self.look(|state| state.documents);
-        let opened = self.acting(self.navigate(url, before, clock)).await;
-        if let Err(Error::Unresponsive) = opened {
-            self.send("Page.stopLoading", json!({}));
-            let message = format!("{url} did not load within {}.", format_duration(timeout));
-            return Err(Error::failed(message, format!("the page at {url}"), "it was still loading"));
-        }
-        opened
-    }
-
-    async fn navigate(&self, url: &str, documents_before: u64, clock: Clock) -> Result<Done> {
-        let answer = self.call("Page.navigate", json!({"url": url}), clock.end()).await?;
-        if let Some(error) = answer["errorText"].as_str() {
-            let cause = if error.contains("SOCKS_CONNECTION") { "no connection could be made" } else { error };
-            let message = format!("{url} could not be opened: {cause}.");
-            return Err(match NO_SERVICE.iter().any(|cause| error.contains(cause)) {
-                true => Error::Blocked(message + " Check the address, and that the application is running."),
-                false => Error::failed(message, format!("the page at {url}"), error),
-            });
-        }
-        if answer.get("loaderId").is_none() {
-            return Ok(Done::default());
-        }
-        if !self.wait_until(clock.end(), |state| state.documents > documents_before && state.parsed).await? {
-            return Err(Error::Unresponsive);
-        }
-        self.let_start(clock, false).await?;
-        let status = self.look(|state| state.status);
-        Ok(if status >= 400 { Done::but(format!("{url} answered with status {status}.")) } else { Done::default() })
     }
 
     /// Evaluates JavaScript among the page's own scripts, and awaits a promise.
@@ -147,8 +95,8 @@ impl Page {
         parameters: Value,
         by: Instant,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let gone = self.look(|state| state.gone);
-        let answer = self.tracker.connection.call(&self.session, method, parameters, by);
+        let (gone, session) = self.look(|state| (state.gone, state.sessions[0].clone()));
+        let answer = self.connection.call(&session, method, parameters, by);
         async move {
             match gone {
                 Some(reason) => Err(Error::Gone(reason)),
@@ -158,20 +106,26 @@ impl Page {
     }
 
     pub(super) fn send(&self, method: &str, parameters: Value) {
-        self.tracker.connection.send(&self.session, method, parameters);
+        drop(self.call(method, parameters, Instant::now()));
+    }
+
+    /// Sends a command about the whole context.
+    pub(super) async fn call_for_context(&self, method: &str, mut parameters: Value) -> Result<Value> {
+        parameters["browserContextId"] = self.context.as_str().into();
+        self.connection.call("", method, parameters, Instant::now() + DEFAULT_TIMEOUT).await
     }
 
     pub(super) fn look<T>(&self, read: impl FnOnce(&State) -> T) -> T {
-        read(&self.tracker.state.borrow())
+        read(&self.tabs.current().state.borrow())
     }
 
     pub(super) fn change(&self, change: impl FnOnce(&mut State)) {
-        self.tracker.state.send_modify(change);
+        self.tabs.current().state.send_modify(change);
     }
 
     /// False if the deadline came first.
     pub(super) async fn wait_until(&self, deadline: Instant, holds: impl Fn(&State) -> bool) -> Result<bool> {
-        let mut changes = self.tracker.state.subscribe();
+        let mut changes = self.tabs.current().state.subscribe();
         loop {
             match self.look(|state| (state.gone, holds(state))) {
                 (Some(reason), _) => return Err(Error::Gone(reason)),
@@ -200,6 +154,7 @@ impl Page {
     pub(super) async fn acting<T>(&self, action: impl Future<Output = T>) -> T {
         self.change(|state| {
             state.traffic.action_began();
+            state.journal.action_began();
             (state.fresh_since, state.input_fate, state.has_moved) = (None, None, false);
         });
         let result = action.await;
@@ -210,11 +165,11 @@ impl Page {
 
 impl Drop for Page {
     fn drop(&mut self) {
-        let connection = &self.tracker.connection;
-        for session in self.look(|state| state.sessions.clone()) {
-            connection.forget(&session, &Error::Gone(TAB_GONE));
+        for tab in self.tabs.all() {
+            let sessions = tab.state.borrow().sessions.clone();
+            sessions.iter().for_each(|session| self.connection.forget(session, &Error::Gone(TAB_GONE)));
         }
-        connection.send("", "Target.disposeBrowserContext", json!({"browserContextId": self.context}));
+        self.connection.send("", "Target.disposeBrowserContext", json!({"browserContextId": self.context}));
     }
 }
 

@@ -11,25 +11,9 @@ use tokio::time::Instant;
 
 use super::Error;
 use super::connection::{BROWSER_GONE, Connection, Listener, TAB_GONE, read, text_at};
+use super::journal::{Journal, is_console_error};
+use super::scripts::{CORE, WORLD};
 use super::traffic::{Cargo, Traffic};
-
-/// The isolated world that holds the in-page code.
-const WORLD: &str = "casebook";
-const SCRIPT: &str = concat!(
-    "(() => {\n",
-    include_str!("inject/vendor/dom-accessibility-api.min.js"),
-    include_str!("inject/dom.js"),
-    include_str!("inject/sight.js"),
-    include_str!("inject/text.js"),
-    include_str!("inject/names.js"),
-    include_str!("inject/scope.js"),
-    include_str!("inject/labels.js"),
-    include_str!("inject/fields.js"),
-    include_str!("inject/aim.js"),
-    include_str!("inject/obscured.js"),
-    include_str!("inject/api.js"),
-    "})();"
-);
 
 /// Once a navigation has started, Chromium holds commands back until it ends. This covers the time before that.
 const NAVIGATION_START: Duration = Duration::from_millis(500);
@@ -67,8 +51,11 @@ pub struct State {
     pub frames: HashMap<String, Frame>,
     pub sessions: Vec<String>,
     pub traffic: Traffic,
+    pub journal: Journal,
     /// How many documents the main frame has shown.
     pub documents: u64,
+    /// How often any frame has changed its document or its address.
+    pub moves: u64,
     pub parsed: bool,
     loaded: bool,
     /// When a document last arrived, until someone acts on the page.
@@ -77,6 +64,8 @@ pub struct State {
     /// The address has changed within the document since the last action began.
     pub has_moved: bool,
     pub status: u64,
+    /// The main frame's last document was asked for with POST.
+    pub is_posted: bool,
     /// The address that the browser's error page stands for.
     pub unreachable: Option<String>,
     pub input_fate: Option<InputFate>,
@@ -131,6 +120,7 @@ impl State {
         self.navigation_ended(id);
         self.traffic.frame_left(id, text_at(event, "/frame/loaderId"));
         self.fresh_since = Some(Instant::now());
+        self.moves += 1;
         if id == self.main_frame {
             self.documents += 1;
             (self.parsed, self.loaded) = (false, false);
@@ -162,6 +152,7 @@ impl State {
     fn apply(&mut self, session: &str, method: &str, event: &Value) {
         let frame = text_at(event, "/frameId");
         let is_main_session = self.sessions.first().is_some_and(|main| main == session);
+        self.journal.note(method, event);
         match method {
             "Page.frameAttached" => {
                 self.frames.entry(frame.to_owned()).or_default().parent = Some(text_at(event, "/parentFrameId").into());
@@ -175,6 +166,7 @@ impl State {
             "Page.frameNavigated" => self.navigated(event),
             "Page.navigatedWithinDocument" => {
                 self.navigation_ended(frame);
+                self.moves += 1;
                 self.has_moved |= frame == self.main_frame;
             }
             "Page.frameStoppedLoading" => {
@@ -213,7 +205,12 @@ impl State {
                 self.input_fate =
                     Some(if event["payload"] == "landed" { InputFate::Landed } else { InputFate::Swallowed });
             }
-            "Network.requestWillBeSent" => self.traffic.started(event),
+            "Network.requestWillBeSent" => {
+                if frame == self.main_frame && event["type"] == "Document" {
+                    (self.is_posted, self.status) = (event["request"]["method"] == "POST", 0);
+                }
+                self.traffic.started(event);
+            }
             "Network.responseReceived" => {
                 if frame == self.main_frame && event["type"] == "Document" {
                     self.status = event["response"]["status"].as_u64().unwrap_or_default();
@@ -233,6 +230,10 @@ pub struct Tracker {
 }
 
 impl Tracker {
+    pub fn new(connection: Arc<Connection>) -> Arc<Self> {
+        Arc::new(Self { connection, state: watch::Sender::default() })
+    }
+
     pub fn attach(self: &Arc<Self>, session: &str) {
         self.state.send_modify(|state| state.sessions.push(session.to_owned()));
         self.connection.listen(session, self.clone());
@@ -241,7 +242,7 @@ impl Tracker {
             ("Runtime.enable", json!({})),
             ("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})),
             ("Runtime.addBinding", json!({"name": "casebookInput", "executionContextName": WORLD})),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": SCRIPT, "worldName": WORLD})),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": CORE, "worldName": WORLD})),
             ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
             ("Target.setAutoAttach", json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true})),
         ] {
@@ -277,7 +278,8 @@ impl Tracker {
 
 impl Listener for Tracker {
     fn hear(self: Arc<Self>, session: &str, method: &str, parameters: &RawValue) {
-        if method.ends_with("ExtraInfo") || matches!(method, "Network.dataReceived" | "Runtime.consoleAPICalled") {
+        let is_chatter = method == "Runtime.consoleAPICalled" && !is_console_error(parameters);
+        if is_chatter || method.ends_with("ExtraInfo") || method == "Network.dataReceived" {
             return;
         }
         let event = read(parameters);

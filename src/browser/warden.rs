@@ -11,7 +11,8 @@ use tokio::time::Instant;
 
 use super::connection::{Connection, Listener, read, text_at};
 use super::fence::Fence;
-use super::state::{State, Tracker};
+use super::state::State;
+use super::tabs::Tabs;
 use super::traffic::DEBOUNCE;
 use super::{Done, Error, Page, Result};
 
@@ -23,7 +24,7 @@ pub struct Warden {
     pub fence: Arc<Fence>,
     connection: Arc<Connection>,
     /// Each page by its context.
-    pages: Mutex<HashMap<String, Weak<Tracker>>>,
+    pages: Mutex<HashMap<String, Weak<Tabs>>>,
     /// The context of each tab and pop-up, by its main frame.
     tabs: Mutex<HashMap<String, String>>,
 }
@@ -41,7 +42,7 @@ impl Warden {
         Ok(warden)
     }
 
-    pub fn watch(&self, context: &str, page: &Arc<Tracker>) {
+    pub fn watch(&self, context: &str, page: &Arc<Tabs>) {
         let mut pages = self.pages.lock();
         pages.retain(|_, page| page.strong_count() > 0);
         pages.insert(context.to_owned(), Arc::downgrade(page));
@@ -51,11 +52,10 @@ impl Warden {
     fn tell(&self, frame: &str, change: impl FnOnce(&mut State)) {
         let context = self.tabs.lock().get(frame).cloned();
         let pages = self.pages.lock();
+        let current = |tabs: &Weak<Tabs>| Some(tabs.upgrade()?.current());
         let page = match context {
-            Some(context) => pages.get(&context).and_then(Weak::upgrade),
-            None => {
-                pages.values().filter_map(Weak::upgrade).find(|page| page.state.borrow().frames.contains_key(frame))
-            }
+            Some(context) => pages.get(&context).and_then(current),
+            None => pages.values().filter_map(current).find(|page| page.state.borrow().frames.contains_key(frame)),
         };
         if let Some(page) = page {
             page.state.send_modify(change);
@@ -126,7 +126,7 @@ impl Page {
             self.wait_until(Instant::now() + timeout, |state| !state.is_going_somewhere()).await?;
             Ok(done)
         };
-        let mut changes = self.tracker.state.subscribe();
+        let mut changes = self.tabs.current().state.subscribe();
         let result = tokio::select! {
             biased;
             _ = changes.wait_for(|state| state.refusal.is_some()) => Ok(Done::default()),

@@ -40,7 +40,9 @@ pub fn sign(outcome: Outcome) -> char {
 pub fn findings(step: &StepResult) -> Vec<(&'static str, String)> {
     let nearest = step.nearest.iter().map(|label| format!("“{label}”")).reduce(|all, label| format!("{all}, {label}"));
     let all = [("Expected", step.expected.clone()), ("Found", step.found.clone()), ("Nearest", nearest)];
-    all.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+    let console = step.console.iter().map(|text| ("Console", text.clone()));
+    let requests = step.failed_requests.iter().map(|text| ("Request", text.clone()));
+    all.into_iter().filter_map(|(heading, text)| Some((heading, text?))).chain(console).chain(requests).collect()
 }
 
 /// Why a case did not simply pass, as lines of plain text.

@@ -157,7 +157,10 @@ impl<'a> CaseRun<'a> {
             return StepResult { duration_ms, ..self.result_of(Judgement::blocked(CANCELLED)) };
         };
         let picture = self.picture(&mut judgement).await;
-        StepResult { duration_ms, picture, ..self.result_of(judgement) }
+        let faults = self.performer.page().map(|page| page.take_faults()).unwrap_or_default();
+        let [console, failed_requests] = [faults.console, faults.failed_requests]
+            .map(|texts| texts.iter().map(|text| self.publishable(text)).collect());
+        StepResult { duration_ms, picture, console, failed_requests, ..self.result_of(judgement) }
     }
 
     /// Saves the step's picture and gives its name, or notes why there is none.

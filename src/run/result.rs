@@ -108,6 +108,12 @@ pub struct StepResult {
     pub nearest: Vec<String>,
     /// A JPEG file's name within the evidence folder.
     pub picture: Option<String>,
+    /// The page's console errors and uncaught exceptions during the step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub console: Vec<String>,
+    /// The requests that failed, or were answered with 400 or above, during the step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<String>,
 }
 
 impl StepResult {
@@ -127,6 +133,8 @@ impl StepResult {
             found: None,
             nearest: Vec::new(),
             picture: None,
+            console: Vec::new(),
+            failed_requests: Vec::new(),
         }
     }
 }

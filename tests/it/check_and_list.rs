@@ -97,7 +97,9 @@ fn check_tells_what_every_run_would_refuse_but_not_what_a_variable_could_mend() 
         ("b.yaml", "steps:\n  - press: '${key}'\n  - click: '${later} $${'\n"),
     ]);
     let told = project.casebook(&["check"]).stdout;
-    for words in ["a.yaml:1: `examples`", "a.yaml:3: step 1: there is no procedure `logn`", "never closed", "3 problems"] {
+    for words in
+        ["a.yaml:1: `examples`", "a.yaml:3: step 1: there is no procedure `logn`", "never closed", "3 problems"]
+    {
         assert!(told.contains(words), "{told}");
     }
 }

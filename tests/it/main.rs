@@ -22,6 +22,7 @@ mod run_command;
 mod run_fields;
 mod run_hosts;
 mod run_labels;
+mod run_loading;
 mod run_pointer;
 mod run_text;
 mod run_todomvc;

@@ -79,6 +79,8 @@ Object.assign(globalThis, {
     nextFrame,
     idle: () => new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 })),
     address: () => location.href,
+    /** Runs the code of `rare/` in this scope. @param {string} source */
+    extend: (source) => void eval(source),
     /** A frame's callbacks run before it is drawn, so the one after it is the proof. */
     drawn: () => nextFrame().then(nextFrame),
 

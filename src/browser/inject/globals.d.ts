@@ -4,3 +4,6 @@ declare function casebookInput(fate: 'landed' | 'swallowed'): void;
 declare const domAccessibilityApi: {
   computeAccessibleName(element: Element, options: { computedStyleSupportsPseudoElements: boolean }): string;
 };
+
+/** What the driver calls. A call of what only `rare/` defines makes it load that code and try again. */
+declare const casebook: {};

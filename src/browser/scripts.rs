@@ -1,0 +1,45 @@
+//! The in-page code. Every document gets the core; the code of the rarer verbs follows when one is first used there.
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::connection::text_at;
+use super::page::returned;
+use super::state::World;
+use super::{Page, Result};
+
+/// The isolated world that holds the in-page code.
+pub const WORLD: &str = "casebook";
+
+pub const CORE: &str = concat!(
+    "(() => {\n",
+    include_str!("inject/vendor/dom-accessibility-api.min.js"),
+    include_str!("inject/dom.js"),
+    include_str!("inject/sight.js"),
+    include_str!("inject/text.js"),
+    include_str!("inject/names.js"),
+    include_str!("inject/scope.js"),
+    include_str!("inject/labels.js"),
+    include_str!("inject/fields.js"),
+    include_str!("inject/aim.js"),
+    include_str!("inject/obscured.js"),
+    include_str!("inject/api.js"),
+    "})();"
+);
+
+const RARE: &str =
+    concat!("'use strict';\n", include_str!("inject/rare/glance.js"), include_str!("inject/rare/api.js"),);
+
+/// True if a call reached for a function of `casebook` that the core does not have.
+pub fn needs_rare_code(answer: &Value) -> bool {
+    text_at(answer, "/exceptionDetails/exception/description").starts_with("TypeError: casebook.")
+}
+
+impl Page {
+    /// `Runtime.evaluate` may use `eval` whatever the page's security policy says.
+    pub(super) async fn load_rare_code(&self, world: &World, by: Instant) -> Result<()> {
+        let load =
+            json!({"expression": format!("casebook.extend({})", json!(RARE)), "uniqueContextId": world.unique_id});
+        returned(self.connection.call(&world.session, "Runtime.evaluate", load, by).await?).map(drop)
+    }
+}
