@@ -85,7 +85,10 @@ const FLAGS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false",
     "--disable-features=SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,\
      WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI,PaintHolding,HttpsUpgrades,Translate,MediaRouter,\
-     OptimizationHints",
+     OptimizationHints,BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,PrecompileInlineScripts,\
+     CompressionDictionaryTransport,CompressionDictionaryTransportBackend,DeclarativePerformanceObserver,\
+     InterestGroupStorage,SharedStorageAPI,BrowsingTopics,ConversionMeasurement,PrivateAggregationApi,DIPS,\
+     PrivateStateTokens,NavigationPredictor,LCPCriticalPathPredictor",
 ];
 const SHELL_FLAGS: &[&str] = &["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"];
 const LOOPBACK_ONLY_FLAGS: &[&str] = &[

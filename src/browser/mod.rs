@@ -24,6 +24,7 @@ mod tabs;
 mod target;
 mod traffic;
 mod warden;
+mod window;
 
 pub use address::Address;
 pub use error::{Done, Error, Mismatch, Result};

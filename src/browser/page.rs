@@ -92,10 +92,11 @@ impl Page {
     pub(super) fn call(
         &self,
         method: &str,
-        parameters: Value,
+        mut parameters: Value,
         by: Instant,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let (gone, session) = self.look(|state| (state.gone, state.sessions[0].clone()));
+        let (gone, session, window) = self.look(|state| (state.gone, state.sessions[0].clone(), state.window));
+        window.aim(method, &mut parameters);
         let answer = self.connection.call(&session, method, parameters, by);
         async move {
             match gone {

@@ -31,6 +31,7 @@ impl Page {
         if self.shows(is_secret, clock).await? {
             return Ok(None);
         }
+        self.draw_at_least(width).await?;
         unless_replaced(self.ask::<Value>(&self.main_frame(), "drawn", json!([]), clock.end()).await)?;
         // A screencast's first frame is the current one, and costs far less than a screenshot.
         self.change(|state| state.picture = None);

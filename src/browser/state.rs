@@ -14,6 +14,7 @@ use super::connection::{BROWSER_GONE, Connection, Listener, TAB_GONE, read, text
 use super::journal::{Journal, is_console_error};
 use super::scripts::{CORE, WORLD};
 use super::traffic::{Cargo, Traffic};
+use super::window::Window;
 
 /// Once a navigation has started, Chromium holds commands back until it ends. This covers the time before that.
 const NAVIGATION_START: Duration = Duration::from_millis(500);
@@ -51,6 +52,7 @@ pub struct State {
     pub frames: HashMap<String, Frame>,
     pub sessions: Vec<String>,
     pub traffic: Traffic,
+    pub window: Window,
     pub journal: Journal,
     /// How many documents the main frame has shown.
     pub documents: u64,

@@ -183,3 +183,10 @@ fn a_page_that_rewrites_builtins_and_forbids_scripts_is_still_driven() {
         save.onclick = () => say('Saved')</script>";
     passes_on(&[("/", &format!("<button id=save>Save</button>{sabotage}")), ("/worker.js", "")], CLICK);
 }
+
+#[test]
+fn a_page_cannot_tell_that_it_is_drawn_small() {
+    let page = "<button style='position:absolute;left:1001px;top:603px;width:6px;height:6px;padding:0;border:0' title=Dot
+        onclick=\"say([innerWidth, innerHeight, outerWidth, screen.width, visualViewport.scale, devicePixelRatio, event.clientX, event.clientY].join(' '))\"></button>";
+    passes(page, "click: Dot, expect_text: 1280 720 1280 1280 1 1 1004 606");
+}

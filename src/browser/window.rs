@@ -1,0 +1,58 @@
+//! The size of a tab's window, and the scale at which it is drawn.
+//!
+//! Pixels that no picture needs are a tenth of a run's work. The scale is the compositor's alone: the page has the same
+//! layout, sizes and pixel ratio at any scale.
+
+use serde_json::{Value, json};
+
+use super::{Page, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Window {
+    pub width: u32,
+    pub height: u32,
+    pub scale: f64,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self { width: 1280, height: 720, scale: 1.0 }
+    }
+}
+
+impl Window {
+    /// Input is addressed to the pixels that are drawn.
+    pub fn aim(self, method: &str, event: &mut Value) {
+        if matches!(method, "Input.dispatchMouseEvent" | "Input.dispatchDragEvent") {
+            for axis in ["x", "y"] {
+                event[axis] = (event[axis].as_f64().unwrap_or_default() * self.scale).into();
+            }
+        }
+    }
+}
+
+impl Page {
+    /// Draws the window only so many pixels wide, until a picture needs more.
+    pub async fn draw_at(&self, width: u32) -> Result<()> {
+        let window = self.look(|state| state.window);
+        self.set_window(Window { scale: (f64::from(width) / f64::from(window.width)).min(1.0), ..window }).await
+    }
+
+    pub(super) async fn draw_at_least(&self, width: u32) -> Result<()> {
+        let window = self.look(|state| state.window);
+        let is_enough = (f64::from(window.width) * window.scale).round() >= f64::from(width.min(window.width));
+        if is_enough { Ok(()) } else { self.draw_at(width).await }
+    }
+
+    pub(super) async fn set_window(&self, window: Window) -> Result<()> {
+        let Window { width, height, scale } = window;
+        let drawn = |length: u32| (f64::from(length) * scale).round() as u32;
+        self.change(|state| state.window = window);
+        self.send("Emulation.setVisibleSize", json!({"width": drawn(width), "height": drawn(height)}));
+        let metrics = json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height, "positionX": 0, "positionY": 0,
+            "deviceScaleFactor": 1, "mobile": false, "scale": scale, "dontSetVisibleSize": true,
+        });
+        self.command("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+    }
+}
