@@ -53,6 +53,7 @@ pub use mail::{MailOverview, MailSettings, RunMailing, Surroundings};
 pub use opening::{OpenCase, Panels};
 pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter, Rate};
 pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
+pub use procedures::Caller;
 pub use runs::{
     CaseReport, Comparison, FailureGroup, Finding, Findings, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,

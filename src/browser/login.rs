@@ -33,6 +33,10 @@ struct Storage {
 }
 
 impl Login {
+    pub fn address(&self) -> &str {
+        &self.storage.address
+    }
+
     pub fn has_expired(&self) -> bool {
         let now = Utc::now().timestamp_millis() as f64 / 1000.0;
         self.cookies.iter().filter_map(|cookie| cookie["expires"].as_f64()).any(|expires| expires <= now)

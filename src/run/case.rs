@@ -2,18 +2,16 @@
 
 use tokio::time::Instant;
 
-use super::engine::Engine;
+use super::engine::{Engine, PASSED_PICTURE_WIDTH};
 use super::script::Item;
 use super::steps::{Judgement, Performer};
 use super::task::Task;
 use super::variables::Variables;
-use super::{CaseResult, Evidence, Outcome, Phase, PlannedCase, RunEvent, StepResult};
+use super::{CaseResult, Outcome, Phase, PlannedCase, RunEvent, StepResult};
 
 /// Longer texts of a page are cut, after secrets are removed from them.
 const LONGEST_TEXT: usize = 1000;
 const FULL_PICTURE_WIDTH: u32 = 1280;
-/// Still legible, and cheaper to take and to keep for every step.
-const PASSED_PICTURE_WIDTH: u32 = 800;
 const CANCELLED: &str = "The run was cancelled.";
 
 /// A case that passes only when it is tried again is flaky, which is a warning.
@@ -166,7 +164,7 @@ impl<'a> CaseRun<'a> {
     /// Saves the step's picture and gives its name, or notes why there is none.
     async fn picture(&self, judgement: &mut Judgement) -> Option<String> {
         let settings = &self.engine.settings;
-        let is_wanted = settings.evidence == Evidence::Steps || !judgement.outcome.is_pass();
+        let is_wanted = self.engine.pictures_every_step() || !judgement.outcome.is_pass();
         let folder = settings.evidence_dir.as_ref().filter(|_| is_wanted)?;
         let page = self.performer.page().filter(|_| judgement.outcome != Outcome::Skipped)?;
         let is_secret = |text: &str| self.performer.redactor.finds_secret(text);

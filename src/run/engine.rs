@@ -18,6 +18,10 @@ use crate::browser::{self, Browser, Page};
 /// A case spends more than half of its time waiting for frames, pictures and answers.
 const JOBS_PER_CORE: usize = 3;
 const MOST_JOBS_BY_DEFAULT: usize = 16;
+/// Still legible, and cheaper to take and to keep for every step.
+pub(super) const PASSED_PICTURE_WIDTH: u32 = 800;
+/// How wide a page is drawn while nobody looks at it.
+const UNSEEN_WIDTH: u32 = 160;
 
 /// Which steps get a picture.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -80,7 +84,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
     let engine = Engine {
         settings,
         cancel,
-        logins: Logins,
+        logins: Logins::default(),
         events,
         allowance,
         browser: Mutex::default(),
@@ -116,7 +120,13 @@ impl Engine {
             browser = self.browser().await?;
             page = browser.new_page().await;
         }
-        Ok((page?, browser.restriction()))
+        let page = page?;
+        page.draw_at(if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH }).await?;
+        Ok((page, browser.restriction()))
+    }
+
+    pub fn pictures_every_step(&self) -> bool {
+        self.settings.evidence == Evidence::Steps && self.settings.evidence_dir.is_some()
     }
 
     async fn browser(&self) -> browser::Result<Arc<Browser>> {

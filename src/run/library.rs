@@ -128,6 +128,27 @@ impl Library {
         task.with_parts().filter_map(|task| self.callee(&task.step.command).ok().flatten())
     }
 
+    /// A procedure's tasks, and those of all that it calls.
+    pub fn all_tasks<'a>(&'a self, routine: &'a Routine) -> Box<dyn Iterator<Item = &'a Task> + 'a> {
+        let inner = routine.steps.iter().flat_map(|task| self.callees(task)).flat_map(|callee| self.all_tasks(callee));
+        Box::new(routine.steps.iter().flat_map(Task::with_parts).chain(inner))
+    }
+
+    /// What a procedure checks on the page after the last thing that it does.
+    pub fn closing_checks<'a>(&self, routine: &'a Routine) -> Vec<&'a [Task]> {
+        let mut checks = Vec::new();
+        for task in routine.steps.iter().rev() {
+            if task.only_looks() {
+                checks.push(std::slice::from_ref(task));
+            } else if task.step.command.remembered_names().next().is_none() {
+                checks.extend(task.expectations.iter().flatten().map(Vec::as_slice).rev());
+                break;
+            }
+        }
+        checks.reverse();
+        checks
+    }
+
     /// Tells `variables` the names that these tasks are to remember.
     pub fn announce<'a>(&self, tasks: impl Iterator<Item = &'a Task>, variables: &mut Variables) {
         for command in tasks.flat_map(Task::with_parts).map(|task| &task.step.command) {

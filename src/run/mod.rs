@@ -26,7 +26,7 @@ pub use confinement::{Allowance, Confinement};
 pub use engine::{Evidence, Settings, execute};
 pub use library::Library;
 pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
-pub use problems::{certain_problems, reference_problems};
+pub use problems::{calls, certain_problems, reference_problems};
 pub use queue::Locks;
 pub use redact::Redactor;
 pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult};

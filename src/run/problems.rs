@@ -6,6 +6,7 @@ use super::Phase;
 use super::library::Library;
 use super::script::{Item, Script, Surroundings};
 use super::survey::{self, Stop};
+use super::task::Task;
 use super::variables::Fault;
 use crate::case::{Case, Node, Problem, Step};
 use crate::formats::yaml;
@@ -22,16 +23,28 @@ pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -
 
 /// As [`reference_problems`], for one of many documents.
 pub fn certain_problems(document: &Node, library: &Arc<Library>) -> Vec<Problem> {
-    let Ok(case) = Case::read(document, "") else { return Vec::new() };
+    let mut problems = examples(document).err().unwrap_or_default();
+    problems.extend(on_its_own(document, library).iter().flat_map(problems_of));
+    problems
+}
+
+/// True if one of a file's own steps calls this procedure.
+pub fn calls(document: &Node, name: &str, library: &Arc<Library>) -> bool {
+    let script = on_its_own(document, library).unwrap_or_default();
+    let mut tasks = script.items.iter().filter_map(Item::task).flat_map(Task::with_parts);
+    tasks.any(|task| task.step.command.callee() == Some(name))
+}
+
+/// The steps of a case, a setup, a procedure or the settings, with nothing around them and any variable allowed.
+fn on_its_own(document: &Node, library: &Arc<Library>) -> Option<Script> {
+    let case = Case::read(document, "").ok()?;
     let items = |phase, steps: &Option<Vec<Step>>| Item::steps(phase, None, steps.as_deref().unwrap_or(&[]), library);
     let undo = Step::read_list(document, "undo", &mut Vec::new());
     let closing = [items(Phase::Undo, &undo), items(Phase::After, &case.after)].concat();
     let around = Surroundings { opening: items(Phase::Before, &case.before), closing };
     let mut script = Script::of(&case, document, around, library.clone());
     script.variables.expect_any();
-    let mut problems = examples(document).err().unwrap_or_default();
-    problems.extend(problems_of(&script));
-    problems
+    Some(script)
 }
 
 /// Undefined variables, and calls that cannot be made. A missing value is no fault of the file: it blocks its step.

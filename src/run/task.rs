@@ -74,6 +74,15 @@ impl Task {
         }
     }
 
+    /// True if it does nothing but check the page.
+    pub fn only_looks(&self) -> bool {
+        let verb = self.step.command.verb;
+        match &self.reading {
+            Some(reading) => reading.as_ref().is_ok_and(|tasks| tasks.iter().all(Self::only_looks)),
+            None => verb.op == Op::Interact || matches!(verb.op, Op::Page(_)) && verb.family == Family::Check,
+        }
+    }
+
     /// The first thing that it does.
     pub fn first_command(&self) -> &Command {
         self.reading.iter().flatten().flatten().next().map_or(&self.step.command, Self::first_command)

@@ -13,6 +13,7 @@ mod openapi;
 mod overview;
 mod password;
 mod plans;
+mod procedures;
 mod proxy;
 mod reply;
 mod routes;

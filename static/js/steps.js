@@ -17,7 +17,7 @@ function focusWords(row) {
 
 on('click', '[data-add-step]', async (button) => {
   const row = await rowOf(new URLSearchParams([['step', ''], ['step.verb', button.dataset.addStep ?? '']]));
-  get('#steps').append(row);
+  get('.step-list', button.closest('.own-steps') ?? document).append(row);
   focusWords(row);
   noteEdit();
 });

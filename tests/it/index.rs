@@ -20,7 +20,7 @@ fn example() -> TempProject {
             "C2.yaml",
             "title: Log in\npriority: Critical\ntags: smoke\ncredentials: {password: hunter2}\nsteps:\n- {fill: Password, value: hunter3}",
         ),
-        ("a/b/C3.yaml", "id: C2\ntitle: Log out\npriority: Medium\nsection: Access\nsteps: [{check_rules: all}]"),
+        ("a/b/C3.yaml", "id: C2\ntitle: Log out\npriority: Medium\nsection: Access\nsteps: [{check_rules: logout}]"),
         ("a/broken.yaml", "title: ["),
         ("a/invalid.yaml", "title: Log typo\nsteps: [{clik: A}]"),
         ("a/setup.yaml", "title: Log setup"),
@@ -80,14 +80,14 @@ fn entries_tell_what_is_wrong_and_the_tree_what_is_where() {
     assert!(entry("a/b/C3.yaml").blocked && !entry("C2.yaml").blocked && !entry("a/rules.md").is_case);
     assert!(index.has_duplicate_id(&entry("C2.yaml")) && !index.has_duplicate_id(&entry("C10.yaml")));
     assert_eq!([index.free_id("C2"), index.free_id("C4")], ["C2-copy", "C4"]);
-    assert_eq!((index.len(), index.entries().len()), (5, 7));
+    assert_eq!((index.len(), index.entries().len()), (5, 8));
 
     let tree = |folder| {
         let children = index.children(&path(folder));
         let folders = children.folders.iter().map(|folder| format!("{}/{}", folder.path.name(), folder.cases));
         folders.chain(children.files.iter().map(|file| file.path.name().to_owned())).collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(tree(""), "a/3 empty/0 C2.yaml C10.yaml");
+    assert_eq!(tree(""), "_procedures/0 a/3 empty/0 C2.yaml C10.yaml");
     assert_eq!(tree("a"), "b/1 rules.md setup.yaml broken.yaml invalid.yaml");
 }
 

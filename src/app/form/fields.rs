@@ -56,6 +56,7 @@ pub(super) fn has_input(document: &Node, key: &str) -> bool {
     };
     match key {
         "steps" | "created_by" => true,
+        _ if super::lists::has_input(document, key) => true,
         _ if is_group => document.get(key).is_none_or(group_is_covered),
         _ => !key.contains('.') && is_field(key),
     }

@@ -5,13 +5,17 @@
 
 mod extra;
 mod fields;
+mod lists;
+mod settings;
 mod step;
 
 pub use extra::Extra;
 pub use fields::{CORE_FIELDS, CoreField, Shape, set_core_field};
+pub use lists::StepList;
+pub use settings::{CASE_SETTINGS, PROCEDURE_SETTINGS, Setting};
 pub use step::StepForm;
 
-use crate::case::{Node, Problem, Value, settle_types};
+use crate::case::{Node, Problem, settle_types};
 use crate::formats::retype::plain as as_browsers_hold;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,32 +24,40 @@ pub struct CaseForm {
     pub fields: Vec<(String, String)>,
     pub extras: Vec<Extra>,
     pub steps: Vec<StepForm>,
+    /// A list that is left out is not changed.
+    pub lists: Vec<StepList>,
 }
 
 impl CaseForm {
     /// False for a document whose shape only the source editor can repair.
     pub fn can_show(document: &Node) -> bool {
-        (document.is_map() || document.is_absent())
-            && document.get("steps").is_none_or(|steps| steps.is_list() || steps.is_absent())
+        (document.is_map() || document.is_absent()) && lists::can_show(document, "steps")
     }
 
     pub fn of(document: &Node) -> Self {
         Self {
             fields: CORE_FIELDS.iter().map(|field| (field.name.to_owned(), field.shown(document))).collect(),
             extras: extra::shown(document, |key| fields::has_input(document, key)),
-            steps: steps_of(document).iter().enumerate().map(|(at, step)| StepForm::of(step, Some(at))).collect(),
+            steps: lists::shown(document, "steps"),
+            lists: StepList::all_of(document),
         }
     }
 
     /// Reads a form's inputs in page order. `step` starts a step, which owns the `step.…` inputs after it.
+    /// `list` starts another list of steps.
     pub fn from_inputs(inputs: &[(String, String)]) -> Self {
         let mut form = Self::default();
         for (name, value) in inputs {
             let value = as_browsers_hold(value);
+            let steps = form.lists.last_mut().map_or(&mut form.steps, |list| &mut list.steps);
             if name == "step" {
-                form.steps.push(StepForm { origin: value.parse().ok(), ..StepForm::default() });
-            } else if let (Some(name), Some(step)) = (name.strip_prefix("step."), form.steps.last_mut()) {
+                steps.push(StepForm { origin: value.parse().ok(), ..StepForm::default() });
+            } else if let (Some(name), Some(step)) = (name.strip_prefix("step."), steps.last_mut()) {
                 step.take_input(name, value);
+            } else if name == "list" {
+                form.lists.push(StepList { key: value, ..StepList::default() });
+            } else if let ("list.own", Some(list)) = (name.as_str(), form.lists.last_mut()) {
+                list.is_own = true;
             } else if let Some(name) = name.strip_prefix("extra.") {
                 extra::take_input(&mut form.extras, name, value);
             } else if CORE_FIELDS.iter().any(|field| field.name == name) {
@@ -69,32 +81,11 @@ impl CaseForm {
                 field.set(&mut document, typed);
             }
         }
-        let mut unused: Vec<bool> = vec![true; steps_of(base).len()];
-        let mut steps = Vec::new();
-        for (form, number) in self.steps.iter().zip(1..) {
-            let origin = form.origin.and_then(|at| Some((at, steps_of(base).get(at)?)));
-            match form.apply(origin.map(|(_, step)| step)) {
-                Ok(mut step) => {
-                    // A second use of one origin is a copy, which leaves the comments with the first.
-                    if !origin.is_some_and(|(at, _)| std::mem::take(&mut unused[at])) {
-                        step.forget_lines();
-                    }
-                    steps.push(step);
-                }
-                Err(problem) => problems.push(Problem { step: Some(number), ..problem }),
-            }
-        }
-        if steps != steps_of(base) || steps.iter().zip(steps_of(base)).any(|(new, old)| new.line != old.line) {
-            let line = base.get("steps").map_or(0, |steps| steps.line);
-            document.set("steps", Node { value: Value::List(steps), line });
-        }
+        problems.extend(lists::apply(&self.steps, base, "steps", &mut document));
+        problems.extend(self.lists.iter().flat_map(|list| list.apply(base, &mut document)));
         settle_types(&mut document);
         if problems.is_empty() { Ok(document) } else { Err(problems) }
     }
-}
-
-fn steps_of(document: &Node) -> &[Node] {
-    document.get("steps").map_or(&[], Node::items)
 }
 
 fn lookup<'a>(inputs: &'a [(String, String)], name: &str) -> Option<&'a str> {

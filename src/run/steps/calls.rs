@@ -43,7 +43,7 @@ impl<'a> Performer<'a> {
         self.variables.shadow(&routine.locals);
         arguments.iter().for_each(|(name, value)| self.remember(name, value.clone()));
         let judgement = match routine.procedure.keep_login {
-            Some(lifetime) => self.keeping_login(routine, &arguments, lifetime, context).await,
+            Some(lifetime) => self.keeping_login(routine, &arguments, lifetime, context).await.unwrap_or_else(|it| it),
             None => self.steps_of(routine, &routine.steps, context).await,
         };
         let returned = self.returned_by(routine);

@@ -1,19 +1,82 @@
 //! Waiting for a page to change, and bounded polling for a slow result.
 
+use std::time::Duration;
+
+use humantime::format_duration;
+use tokio::time::{Instant, sleep};
+
 use super::{Context, Judged, Judgement, Performer};
-use crate::case::Command;
+use crate::case::catalogue::{Family, Op};
+use crate::case::{Command, DEFAULT_TIMEOUT};
+use crate::run::Outcome;
 use crate::run::task::Task;
 
+const ROUNDS: u32 = 5;
+/// A check on the server answers at once, so within a round it is asked again this often.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
 impl<'a> Performer<'a> {
+    /// Does a step's own work, and with `wait_for_content_change` waits until that shows.
     pub(super) async fn watching(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
-        if task.step.waits_for_change || context.poll.is_some() {
-            self.open_page().await?;
-            return Err(Judgement::blocked("This version of Casebook cannot wait in this way."));
+        if !task.step.waits_for_change {
+            return self.deed(task, context).await;
         }
-        self.deed(task, context).await
+        let before = self.open_page().await?.fingerprint().await?;
+        let mut judgement = self.deed(task, context).await?;
+        let timeout = context.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        if judgement.outcome.is_pass() && !self.open_page().await?.wait_for_change(before, timeout).await? {
+            let message = format!("The page's text did not change within {}.", format_duration(timeout));
+            judgement.add(Judgement { is_failed_check: true, ..Judgement::new(Outcome::Failed, message) });
+        }
+        Ok(judgement)
     }
 
+    /// Only a check is ever polled, so nothing is clicked twice.
     pub(super) async fn polled(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
-        self.command(command, context).await
+        let Some(first_wait) = context.poll.filter(|_| command.verb.family == Family::Check) else {
+            return self.command(command, context).await;
+        };
+        let is_on_page = matches!(command.verb.op, Op::Page(_));
+        let (start, mut reloads, mut seen) = (Instant::now(), 0, None);
+        if is_on_page {
+            seen = Some(self.open_page().await?.fingerprint().await?);
+        }
+        for round in 0.. {
+            let mut judgement = self.round(command, context, first_wait * 2_u32.pow(round), is_on_page).await?;
+            let waited = format_duration(Duration::from_millis(start.elapsed().as_millis() as u64 / 100 * 100));
+            let story = format!("round {} of {ROUNDS}, after {waited} and {reloads} reloads", round + 1);
+            if judgement.outcome.is_pass() && round > 0 {
+                judgement.add(Judgement::new(Outcome::Warning, format!("It held only in {story}.")));
+            } else if judgement.outcome == Outcome::Failed && round + 1 == ROUNDS {
+                judgement.message = format!("performance_timeout in {story}. {}", judgement.message);
+            }
+            if !matches!(judgement.outcome, Outcome::Failed | Outcome::Inconclusive) || round + 1 == ROUNDS {
+                return Ok(judgement);
+            }
+            if is_on_page {
+                let page = self.open_page().await?;
+                if seen == Some(page.fingerprint().await?) {
+                    page.within_fence(page.reload(DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await?;
+                    reloads += 1;
+                }
+                seen = Some(page.fingerprint().await?);
+            }
+        }
+        unreachable!("the last round returns")
+    }
+
+    /// Ends the moment that the check holds.
+    async fn round(&mut self, command: &'a Command, context: &Context<'a>, wait: Duration, is_on_page: bool) -> Judged {
+        if is_on_page {
+            return self.command(command, &Context { timeout: Some(wait), ..context.clone() }).await;
+        }
+        let end = Instant::now() + wait;
+        loop {
+            let judgement = self.command(command, context).await?;
+            if judgement.outcome != Outcome::Failed || Instant::now() >= end {
+                return Ok(judgement);
+            }
+            sleep((wait / 10).min(LONGEST_PAUSE)).await;
+        }
     }
 }

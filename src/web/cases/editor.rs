@@ -7,12 +7,15 @@ use serde::Deserialize;
 
 use super::panels::PanelsView;
 use super::step::{StepRow, offered_verbs};
-use crate::app::form::{CORE_FIELDS, CaseForm, CoreField, Extra, Shape};
+use crate::app::form::{
+    CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepList,
+};
 use crate::app::{App, Clash, OpenCase, Result};
 use crate::case::{Node, Problem};
 use crate::formats::retype;
 use crate::project::{Procedures, ProjectPath, Revision};
 use crate::web::show::{Jira, ShowTime, priority_class};
+use crate::web::urls::encode;
 use crate::web::visit::Visit;
 
 const PRIORITIES: [&str; 4] = ["Low", "Medium", "High", "Critical"];
@@ -139,6 +142,44 @@ impl Editor {
     /// False for a setup, a teardown or guidance.
     fn is_case(&self) -> bool {
         self.case.as_ref().is_none_or(|case| case.path.is_case())
+    }
+
+    /// The procedure's name, if the file is one.
+    fn procedure(&self) -> Option<&str> {
+        self.case.as_ref().filter(|case| case.path.is_procedure()).map(|case| case.path.stem())
+    }
+
+    fn callers_link(&self, name: &str) -> String {
+        self.visit.urls().to(&format!("/procedures/{}/callers", encode(name)))
+    }
+
+    fn settings(&self) -> &'static [Setting] {
+        match self.procedure() {
+            Some(_) => PROCEDURE_SETTINGS,
+            None if self.is_case() => CASE_SETTINGS,
+            None => &[],
+        }
+    }
+
+    fn has_settings(&self, form: &CaseForm) -> bool {
+        form.settings(self.settings()).iter().any(|(_, row)| !row.value.is_empty())
+            || form.lists.iter().any(|list| list.is_own)
+    }
+
+    /// The lists that the file has or could use, each with the words for its tick box.
+    fn lists<'a>(&self, form: &'a CaseForm) -> impl Iterator<Item = (&'a StepList, &'static str)> {
+        form.lists.iter().filter_map(|list| {
+            let (fits, words) = match list.key.as_str() {
+                "before" => (self.is_case(), "Its own steps before, in place of the project's"),
+                "after" => (self.is_case(), "Its own steps after, in place of the project's"),
+                _ => (self.procedure().is_some(), "Undo its work when the case ends"),
+            };
+            (fits || list.is_own).then_some((list, words))
+        })
+    }
+
+    fn list_rows<'a>(&'a self, list: &'a StepList) -> impl Iterator<Item = StepRow<'a>> {
+        list.steps.iter().map(|step| StepRow::new(step.clone(), &self.procedures, None, self.visit.can_edit()))
     }
 
     /// Who the file itself says created it, or else the author of its first version.

@@ -6,6 +6,7 @@ mod git;
 mod list;
 mod main_job;
 mod panels;
+mod procedures;
 mod runs;
 mod settings;
 mod tree;

@@ -20,7 +20,7 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
     </script><body>";
 
 /// Serves pages by their paths until the test process ends. `?delay=MS`, `?status=N` and `?to=URL` change an answer.
-/// In a page, `OTHER_SITE` is this server under another name.
+/// `/count` tells how often it was asked. In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,
     requests: Arc<Mutex<Vec<String>>>,
@@ -70,6 +70,9 @@ async fn answer(
     requests.lock().push(request.path().to_owned());
     let number = |key: &str| query.get(key).map(|text| text.parse::<u16>().unwrap());
     tokio::time::sleep(Duration::from_millis(number("delay").unwrap_or(0).into())).await;
+    if request.path() == "/count" {
+        return HttpResponse::Ok().body(requests.lock().iter().filter(|path| *path == "/count").count().to_string());
+    }
     if let Some(url) = query.get("to") {
         return HttpResponse::Found().insert_header(("location", url.as_str())).finish();
     }
