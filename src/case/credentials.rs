@@ -73,11 +73,25 @@ pub fn in_address(text: &str) -> Vec<&str> {
 fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     static TYPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^\s*(type|enter|fill|set|input)\b"));
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“]([^"“”]+)["”]"#));
+    // `with password 'x'` and `password: x`, and `Type x into the Password field`.
+    static AFTER_NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)password(?:\s*[:=(]?\s*["“'`]|\s*[:=(]\s*)([^\s"“”'`)]+)"#));
+    static BEFORE_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"(?i)\b(?:type|enter|input)s?\s+["“'`]?([^\s"“”'`]+)["”'`]?\s+(?:in|into|as)\s+(?:the\s+)?\W*(?:\w+ )?password"#,
+        )
+    });
     let groups = |pattern: &'static Regex| pattern.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str()));
     found.extend(in_address(text));
-    if text.contains(['"', '“']) && TYPING.is_match(text) && names_credential(text) {
-        found.extend(groups(&QUOTED).filter(|quoted| !names_credential(quoted)));
+    if !text.contains(' ') || !names_credential(text) {
+        return;
     }
+    let mut typed: Vec<_> = groups(&AFTER_NAME).chain(groups(&BEFORE_FIELD)).collect();
+    if TYPING.is_match(text) {
+        typed.extend(groups(&QUOTED));
+    }
+    typed.dedup();
+    found.extend(typed.into_iter().filter(|value| !names_credential(value)));
 }
 
 /// Hides these passwords wherever the case repeats them.
@@ -100,7 +114,8 @@ mod tests {
     fn passwords_are_found_however_they_are_written() {
         let case = serde_json::json!({"base_url": "https://qa:one@example.com", "credentials": {"password": "two"}, "steps": [
             {"fill": "PIN", "value": "three"}, {"fill": "Shipping", "value": "no"}, {"fill": "API key", "value": "${secrets.KEY}"},
-            "Type \"four\" into \"Password\"", "Click \"Forgot\" under the password"]});
-        assert_eq!(passwords(&Node::from_json(&case)), ["one", "two", "three", "four"]);
+            "Type \"four\" into \"Password\"", "Click \"Forgot\" under the password",
+            "Log in as ana with password 'five'", "The user types six6 in the new password field"]});
+        assert_eq!(passwords(&Node::from_json(&case)), ["one", "two", "three", "four", "five", "six6"]);
     }
 }

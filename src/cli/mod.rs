@@ -3,6 +3,7 @@
 mod accounts;
 mod backup;
 mod check;
+mod explain;
 mod init;
 mod list;
 mod place;
@@ -58,6 +59,8 @@ enum Command {
     Check(check::Args),
     /// List cases and their steps
     List(list::Args),
+    /// Show the steps that each sentence on standard input means
+    Explain(explain::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Restore(args) => backup::restore(&args),
         Command::Check(args) => check::run(&args),
         Command::List(args) => list::run(&args),
+        Command::Explain(args) => explain::run(&args),
     };
     outcome.unwrap_or_else(|error| {
         complain(format_args!("error: {error:#}"));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::ProjectPath;
 use crate::case::{Node, Problem, Step, nearest};
 use crate::formats::yaml;
+use crate::phrase::Page;
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
@@ -18,7 +19,7 @@ pub struct Config {
     pub jira_url: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Environment {
     pub name: String,
     pub base_url: Option<String>,
@@ -28,6 +29,9 @@ pub struct Environment {
     pub credentials: Credentials,
     /// A variable that is declared without a value is empty.
     pub variables: BTreeMap<String, String>,
+    /// Pages and test data, by the names that sentences call them.
+    pub pages: BTreeMap<String, Page>,
+    pub data: Vec<(String, Node)>,
     /// A static folder to serve as the base URL.
     pub site: Option<ProjectPath>,
     pub build: Option<BuildProbe>,
@@ -160,6 +164,8 @@ impl Reader {
                 "hosts",
                 "credentials",
                 "variables",
+                "pages",
+                "data",
                 "site",
                 "build",
                 "platforms",
@@ -185,6 +191,12 @@ impl Reader {
             variables: (self.entries(node, "variables").iter())
                 .map(|(name, _)| (name.clone(), self.text(variables, name).unwrap_or_default()))
                 .collect(),
+            pages: self
+                .entries(node, "pages")
+                .iter()
+                .map(|(name, page)| (name.clone(), self.page(name, page)))
+                .collect(),
+            data: self.data(node),
             site: self.folder(node, "site"),
             debug_logs: self.folder(node, "debug_logs"),
             platforms: node.names_at("platforms"),
@@ -195,6 +207,33 @@ impl Reader {
             self.fault(node, "site", "`site` and `base_url` both say where the portal is".into(), "remove one");
         }
         environment
+    }
+
+    /// An address, or a map with `url` and `shows`.
+    fn page(&mut self, name: &str, node: &Node) -> Page {
+        let page = match node.as_text() {
+            Some(url) => Page { url: (!node.is_absent()).then(|| url.trim().to_owned()), shows: None },
+            None => {
+                self.expect_map(node, name, &["url", "shows"]);
+                Page { url: self.text(node, "url"), shows: self.text(node, "shows") }
+            }
+        };
+        if page == Page::default() && !node.is_list() {
+            let fix = "give its path, or `url` and the text that it `shows`";
+            self.problems.push(Problem::new(node.line, format!("the page `{name}` has no address"), fix));
+        }
+        page
+    }
+
+    fn data(&mut self, environment: &Node) -> Vec<(String, Node)> {
+        let entries = self.entries(environment, "data");
+        for (name, node) in entries {
+            if node.is_list() || node.entries().iter().any(|(_, value)| value.as_text().is_none()) {
+                let fix = "give a text, or a map of fields' labels to their values";
+                self.problems.push(Problem::new(node.line, format!("the data `{name}` cannot be typed"), fix));
+            }
+        }
+        entries.to_vec()
     }
 
     fn folder(&mut self, environment: &Node, key: &str) -> Option<ProjectPath> {

@@ -107,6 +107,11 @@ fn configured_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file())
 }
 
+/// The project that a folder belongs to.
+pub fn around(folder: &Path) -> Result<Project, ProjectError> {
+    Ok(locate(folder)?.0)
+}
+
 /// The project that a folder belongs to, and its place there.
 fn locate(folder: &Path) -> Result<(Project, ProjectPath), ProjectError> {
     let own = Project::open(folder)?;

@@ -38,8 +38,8 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(procedures: Arc<Procedures>, _environment: &Environment) -> Self {
-        let vocabulary = Vocabulary { procedures: procedures.valid().cloned().collect() };
+    pub fn new(procedures: Arc<Procedures>, environment: &Environment) -> Self {
+        let vocabulary = procedures.vocabulary(environment);
         let routines = procedures.iter().map(|(name, _)| (name.to_owned(), OnceLock::new())).collect();
         Self { procedures, vocabulary, routines }
     }

@@ -35,13 +35,13 @@ pub struct Task {
 
 impl Task {
     pub fn of(step: &Step, vocabulary: &Vocabulary) -> Self {
-        let read = |sentence: &str, grammar: fn(&str, &Vocabulary) -> Result<Vec<Node>, Unread>| {
+        let read = |sentence: &str, steps: Result<Vec<Node>, Unread>| {
             let misread = |advice: String| Misread { sentence: sentence.to_owned(), advice };
             let task = |node: &Node| match Step::read(node) {
                 Ok(read) => Ok(Self::of(&Step { line: step.line, ..read }, vocabulary)),
                 Err(problem) => Err(misread(format!("As it was read, {problem}; {}.", problem.fix))),
             };
-            grammar(sentence, vocabulary).map_err(|unread| misread(unread.to_string()))?.iter().map(task).collect()
+            steps.map_err(|unread| misread(unread.to_string()))?.iter().map(task).collect()
         };
         let test = |condition: &Condition| match condition.clone() {
             Condition::Comparison { left, right, is_equal } => Test::Comparison { left, right, is_equal },
@@ -49,11 +49,13 @@ impl Task {
             Condition::Check(check) => Test::Check(Self::of(&check, vocabulary).into()),
         };
         let sentence = step.action.as_deref().filter(|_| step.command.verb.op == Op::Interact);
+        let action = sentence.map(|sentence| phrase::action(sentence, vocabulary));
+        let done: Vec<Node> = action.iter().flatten().flatten().cloned().collect();
         let mut task = Self {
             step: step.clone(),
-            reading: sentence.map(|sentence| read(sentence, phrase::action)),
+            reading: sentence.zip(action).map(|(sentence, steps)| read(sentence, steps)),
             expectations: (step.expected.iter().flat_map(|text| text.lines()))
-                .map(|sentence| read(sentence.trim_start_matches(['-', '*', '•']), phrase::expectation))
+                .map(|sentence| read(sentence, phrase::expectation_after(&done, sentence, vocabulary)))
                 .collect(),
             only_if: step.only_if.iter().map(test).collect(),
             unless: step.unless.iter().map(test).collect(),
@@ -64,12 +66,12 @@ impl Task {
         task
     }
 
-    /// True if what it does ends in a check, which then decides where `expected` cannot be read.
+    /// True if all that it does is checked, which then decides where `expected` cannot be read.
     fn verifies_itself(&self, vocabulary: &Vocabulary) -> bool {
         let command = &self.step.command;
-        let verifies = |name: &str| vocabulary.procedures.iter().any(|it| it.name == name && it.verifies);
+        let verifies = |name: &str| vocabulary.procedure(name).is_some_and(|it| it.name == name && it.verifies);
         match &self.reading {
-            Some(reading) => reading.iter().flatten().last().is_some_and(|last| last.verifies_itself(vocabulary)),
+            Some(reading) => reading.as_ref().is_ok_and(|parts| parts.iter().all(|it| it.verifies_itself(vocabulary))),
             None => command.verb.family == Family::Check || command.callee().is_some_and(verifies),
         }
     }

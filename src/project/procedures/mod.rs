@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use super::index::Stamp;
-use super::{Project, ProjectError, ProjectPath};
+use super::{Environment, Project, ProjectError, ProjectPath};
 use crate::case::{Problem, Procedure};
 use crate::formats::yaml;
+use crate::phrase::Vocabulary;
 
 pub const PROCEDURES_FOLDER: &str = "_procedures";
 
@@ -52,6 +53,11 @@ impl Procedures {
     /// The valid ones.
     pub fn valid(&self) -> impl Iterator<Item = &Arc<Procedure>> {
         self.0.values().filter_map(|file| file.procedure.as_ref().ok())
+    }
+
+    /// What sentences may say in an environment.
+    pub fn vocabulary(&self, environment: &Environment) -> Vocabulary {
+        Vocabulary::new(self.valid().cloned().collect(), &environment.pages, &environment.data)
     }
 
     /// As they would be with these bytes at `path`.

@@ -1,0 +1,15 @@
+//! The grammar's tables. Within each, and in this order, the first form that takes a clause decides.
+
+pub mod calls;
+mod checks;
+mod fields;
+mod moving;
+mod pointing;
+mod shown;
+
+pub use fields::PAIRS;
+
+use super::form::Table;
+
+pub static ACTIONS: [&Table; 4] = [&calls::FORMS, &moving::FORMS, &pointing::FORMS, &fields::FORMS];
+pub static CHECKS: [&Table; 2] = [&shown::FORMS, &checks::FORMS];

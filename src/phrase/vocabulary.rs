@@ -1,0 +1,127 @@
+//! What a project has taught the grammar: procedures and their phrases, named pages and test data.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::draft::Draft;
+use super::pattern::{Part, Pattern};
+use super::token::{self, Token};
+use crate::case::catalogue::{Family, Op};
+use crate::case::{Command, Node, Procedure, Step};
+
+/// How to reach a page, and how to know it. It has at least one of the two.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Page {
+    pub url: Option<String>,
+    /// Text that tells this page from the others.
+    pub shows: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    procedures: Vec<Arc<Procedure>>,
+    /// Those with the most words come first.
+    phrases: Vec<Phrase>,
+    pages: HashMap<String, Page>,
+    data: HashMap<String, Node>,
+}
+
+#[derive(Debug)]
+pub(super) struct Phrase {
+    pub pattern: Pattern,
+    pub procedure: Arc<Procedure>,
+    /// Its procedure changes nothing, so an expected result may call it.
+    pub is_check: bool,
+}
+
+impl Page {
+    pub(super) fn checks(&self) -> Vec<Draft> {
+        let url = self.url.iter().map(|url| Draft::new("expect_url", url));
+        url.chain(self.shows.iter().map(|text| Draft::new("expect_text", text))).collect()
+    }
+}
+
+impl Vocabulary {
+    /// An entry of `data` is a text, or a map of fields' labels to their values.
+    pub fn new(procedures: Vec<Arc<Procedure>>, pages: &BTreeMap<String, Page>, data: &[(String, Node)]) -> Self {
+        let mut phrases = Vec::new();
+        for procedure in procedures.iter().filter(|procedure| !procedure.phrases.is_empty()) {
+            let is_check = !procedure.steps.is_empty() && procedure.steps.iter().all(only_checks);
+            let patterns = procedure.phrases.iter().map(|phrase| pattern_of(phrase, procedure));
+            phrases.extend(patterns.map(|pattern| Phrase { pattern, procedure: procedure.clone(), is_check }));
+        }
+        let words = |phrase: &Phrase| phrase.pattern.0.iter().filter(|part| matches!(part, Part::Taught(_))).count();
+        phrases.retain(|phrase| words(phrase) > 0);
+        phrases.sort_by_key(|phrase| std::cmp::Reverse(words(phrase)));
+        Self {
+            procedures,
+            phrases,
+            pages: pages.iter().map(|(name, page)| (page_key(&tokens_of(name)), page.clone())).collect(),
+            data: data.iter().map(|(name, node)| (key(&tokens_of(name)), node.clone())).collect(),
+        }
+    }
+
+    pub(super) fn phrases(&self) -> &[Phrase] {
+        &self.phrases
+    }
+
+    /// By its name, or else by one that differs only in letter case and between its words.
+    pub fn procedure(&self, name: &str) -> Option<&Procedure> {
+        let exact = self.procedures.iter().find(|procedure| procedure.name == name);
+        exact.or_else(|| self.procedures.iter().find(|it| squeezed(&it.name) == squeezed(name))).map(|it| &**it)
+    }
+
+    pub(super) fn page(&self, tokens: &[Token]) -> Option<&Page> {
+        (!self.pages.is_empty()).then(|| self.pages.get(&page_key(tokens)))?
+    }
+
+    /// A quotation is always itself.
+    pub(super) fn datum(&self, tokens: &[Token]) -> Option<&Node> {
+        (!self.data.is_empty() && !tokens.iter().any(Token::is_literal)).then(|| self.data.get(&key(tokens)))?
+    }
+}
+
+fn only_checks(step: &Step) -> bool {
+    let Command { verb, target, .. } = &step.command;
+    match step.action.as_deref().filter(|_| verb.op == Op::Interact) {
+        Some(sentence) => super::expectation(sentence, &Vocabulary::default()).is_ok(),
+        None => {
+            verb.op == Op::Interact || verb.family == Family::Check || verb.name == "http" && target.starts_with("GET ")
+        }
+    }
+}
+
+fn tokens_of(text: &str) -> Vec<Token<'_>> {
+    token::sentences(text).into_iter().flat_map(|sentence| sentence.tokens).collect()
+}
+
+/// Articles are optional in a phrase, and so is the subject that it starts with.
+fn pattern_of(phrase: &str, procedure: &Procedure) -> Pattern {
+    let tokens = tokens_of(phrase);
+    let article = || Pattern::new("[<a>]").0;
+    let parts = super::clause::without_subject(super::clause::without_lead(&tokens)).iter().flat_map(|token| {
+        let name = token.text.trim_start_matches('$').strip_prefix('{').and_then(|name| name.strip_suffix('}'));
+        match name.filter(|name| procedure.parameter(name).is_some()) {
+            Some(name) => vec![Part::Slot(name.to_owned())],
+            None if token.is("the a an") => article(),
+            None => vec![Part::Taught(token.lower.clone())],
+        }
+    });
+    Pattern(parts.collect())
+}
+
+/// So that `log in`, `Log-in` and `login` are one name.
+pub(super) fn squeezed(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '-'], "")
+}
+
+fn key(tokens: &[Token]) -> String {
+    let words = tokens.iter().skip_while(|token| token.is("the a an my your his her their"));
+    words.map(|token| squeezed(token.text)).collect()
+}
+
+fn page_key(tokens: &[Token]) -> String {
+    let key = key(tokens);
+    let name = ["page", "screen"].iter().find_map(|noun| key.strip_suffix(noun));
+    name.map_or_else(|| key.clone(), str::to_owned)
+}
