@@ -15,12 +15,12 @@ test: setup-tests tests/node_modules
 lint: setup-tests .ci/lint/node_modules
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh src/probe/*.sh
 	.ci/lint/node_modules/.bin/eslint --config .ci/lint/eslint.config.mjs .
 	for settings in .ci/lint/types-*.json; do .ci/lint/node_modules/.bin/tsc --project $$settings || exit; done
 
 bench: setup-tests
-	$(MAKE) --keep-going bench-runner bench-pages bench-history
+	$(MAKE) --keep-going bench-runner bench-steps bench-pages bench-history
 
 setup:
 	@scripts/setup.sh

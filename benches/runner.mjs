@@ -8,6 +8,8 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
+import { median } from './lib/statistics.mjs';
+
 /** @typedef {{name: string, steps: string[][]}} Flow */
 /** @typedef {{logins: number, saves: number, restarts: number, leaks: number}} Stats */
 /** @typedef {{name: string, program: string, args: string[], times: {wall: number, cpu: number}[]}} Runner */
@@ -85,9 +87,8 @@ async function measure({ name, program, args }, growth, url) {
 }
 
 /** @param {Runner} runner @param {'wall' | 'cpu'} clock */
-function median({ times }, clock) {
-  const sorted = times.map((time) => time[clock]).sort((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+function usual({ times }, clock) {
+  return median(times.map((time) => time[clock]));
 }
 
 /** @param {Scenario} scenario @param {string} url @returns {Promise<boolean>} Whether the target is met. */
@@ -111,12 +112,12 @@ async function compare(scenario, url) {
   for (let round = 0; round < rounds; round++) {
     for (const runner of runners) runner.times.push(await measure(runner, scenario.growth, url));
   }
-  const [ours, ...theirs] = runners.map((runner) => median(runner, 'wall'));
+  const [ours, ...theirs] = runners.map((runner) => usual(runner, 'wall'));
   const ratio = Math.min(...theirs) / ours;
   console.log(`\n${scenario.title}: ${ratio.toFixed(2)} times as fast; the target is ${scenario.target}`);
   for (const runner of runners) {
     console.log(
-      `  ${runner.name.padEnd(26)} ${median(runner, 'wall').toFixed(2)} s wall, ${median(runner, 'cpu').toFixed(2)} s CPU`,
+      `  ${runner.name.padEnd(26)} ${usual(runner, 'wall').toFixed(2)} s wall, ${usual(runner, 'cpu').toFixed(2)} s CPU`,
     );
   }
   return ratio >= scenario.target;

@@ -62,6 +62,9 @@ if [ "${1:-}" = --tests ]; then
     fi
     has shellcheck || need ShellCheck shellcheck shellcheck
     [ "$(uname)" != Linux ] || has systemd-analyze || need systemd-analyze systemd ""
+    has mariadbd /usr/sbin/mariadbd || need MariaDB mariadb-server mariadb
+    has ssh || need "an SSH client" openssh-client openssh
+    has sshd /usr/sbin/sshd || need "an SSH server" openssh-server openssh
     has nginx /usr/sbin/nginx || need nginx nginx-light nginx
     if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then
         echo "Installing clippy and rustfmt with rustup."

@@ -8,6 +8,7 @@ pub mod db;
 pub mod formats;
 pub mod mail;
 pub mod phrase;
+pub mod probe;
 pub mod project;
 pub mod report;
 pub mod run;

@@ -46,7 +46,7 @@ impl App {
         files.dedup();
         let config = self.config().unwrap_or_default();
         let environment = config.environment(None).ok().flatten().cloned().unwrap_or_else(Environment::default);
-        let library = Library::new(procedures.clone(), &environment).into();
+        let library = Library::new(&self.project, procedures.clone(), &environment).into();
         let caller = |path: ProjectPath| {
             let document = self.project.read_document(&path).ok().filter(|document| calls(document, name, &library))?;
             Some(Caller { title: Header::read(&document, path.stem()).title, path })

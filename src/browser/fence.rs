@@ -51,6 +51,12 @@ impl Fence {
         })
     }
 
+    /// Why a step may not call an address whose name leads to `sockets`, if it may not.
+    pub fn against_calling(&self, url: &Url, sockets: &[SocketAddr]) -> Option<String> {
+        let own = name_and_port(url).and_then(|(name, port)| self.against_connecting(&name, port, sockets));
+        own.or_else(|| self.against_opening(url.as_str()))
+    }
+
     /// Why a page may not load something, if it may not.
     pub(super) fn against_loading(&self, url: &str) -> Option<String> {
         (!self.lists(url) && self.holds_secret(url)).then(|| secret_for(url, "put into an address at"))

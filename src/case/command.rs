@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::catalogue::{Kind, Op, Verb};
+use super::catalogue::{Family, Kind, Op, Verb, server};
 use super::{Node, Problem, Value, Written, credentials, scalars};
 
 static NOTHING: Node = Node { value: Value::Empty, line: 0 };
@@ -84,6 +84,18 @@ impl Command {
         scalars::duration(self.text(key))
     }
 
+    /// True if it verifies itself. A request or a query does so only with an `expect`.
+    pub fn is_check(&self) -> bool {
+        self.verb.family == Family::Check
+            || matches!(self.verb.op, Op::Server(_)) && !self.data("expect").entries().is_empty()
+    }
+
+    /// True for a check that changes nothing, so that it may be repeated.
+    pub fn is_repeatable(&self) -> bool {
+        let first_word = self.target.split_whitespace().next().unwrap_or_default().to_uppercase();
+        self.verb.family == Family::Check || self.is_check() && ["GET", "HEAD", "SELECT"].contains(&first_word.as_str())
+    }
+
     /// The procedure that this command runs, if it runs one.
     pub fn callee(&self) -> Option<&str> {
         match self.verb.op {
@@ -105,6 +117,11 @@ impl Command {
         let mut found = credentials::in_address(&self.target);
         let types =
             self.verb.op == Op::LongForm || ["fill", "type_keys", "expect_value", "set"].contains(&self.verb.name);
+        if self.verb.op == Op::Server(server::Op::Http) {
+            found.extend(
+                [&self.target, self.text("body"), self.text("json")].into_iter().flat_map(credentials::named_in),
+            );
+        }
         for (key, node) in sent {
             credentials::collect_sent(if key == "value" && types { &self.target } else { key }, node, &mut found);
         }

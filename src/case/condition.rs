@@ -1,6 +1,5 @@
 //! What a step's `if` or `unless` asks.
 
-use super::catalogue::Family;
 use super::{Node, Problem, Step, scalars};
 
 #[derive(Debug, Clone)]
@@ -25,7 +24,7 @@ impl Condition {
     fn read(node: &Node) -> Result<Self, Problem> {
         let Some(text) = node.as_text().map(str::trim) else {
             let step = Step::read(node)?;
-            if step.command.verb.family != Family::Check {
+            if !step.command.is_check() {
                 let fault = format!("`{}` is not a check", step.command.verb.name);
                 return Err(Problem::new(node.line, fault, "use a verb such as `expect_text`"));
             }

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::Node;
 
 pub const MASK: &str = "********";
+const NAMES: &str = r"(?i-u:password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key)";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -46,11 +47,7 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
 
 /// What is sent under a key or a label that can only mean a credential itself, unlike `Token name`.
 pub fn collect_sent<'a>(name: &str, node: &'a Node, found: &mut Vec<&'a str>) {
-    static ENDINGS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"(?i-u)(password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key)[ :*"'\]]*$"#,
-        )
-    });
+    static ENDINGS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r#"{NAMES}[ :*"'\]}}]*$"#)));
     match node.as_text() {
         Some(text) if ENDINGS.is_match(name) => found.push(text),
         Some(text) => found.extend(in_address(text)),
@@ -59,6 +56,15 @@ pub fn collect_sent<'a>(name: &str, node: &'a Node, found: &mut Vec<&'a str>) {
             node.items().iter().for_each(|item| collect_sent(name, item, found));
         }
     }
+}
+
+/// Each value that follows such a name in a text, as in `token=abc`, `"password": "abc"` or a `Cookie:` line.
+pub fn named_in(text: &str) -> Vec<&str> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        let value = r#"\\*"((?:[^"\\\n]|\\.)+)|['“]([^'”\n]+)|(?:(?i-u:bearer|basic) )?([^\s"'&,;]{4,})"#;
+        pattern(&format!(r#"(?i-u:cookie): ([^"\n]+)|{NAMES}["'\\\]]* ?[:=] ?(?:{value})"#))
+    });
+    NAMED.captures_iter(text).filter_map(|it| Some(it.iter().skip(1).flatten().next()?.as_str())).collect()
 }
 
 /// The password of each `https://user:password@host` in a text.

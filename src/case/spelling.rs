@@ -79,6 +79,9 @@ impl Written {
         })?;
         let target_key = match verb.target {
             _ if kind == "nav" || step.get("nav_target").is_some() => Some("nav_target"),
+            Some(_) if name == "db_query" => {
+                ["query", "sql"].into_iter().find(|key| step.get(key).is_some()).or(Some("target"))
+            }
             Some(_) => Some("target"),
             None => None,
         };

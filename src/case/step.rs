@@ -145,6 +145,12 @@ fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> 
             let fix = "remove `value`, or use `fill`, `select` or `expect_value`".to_owned();
             return fault(format!("`{}` takes no `value`, so it would be ignored", verb.name), fix);
         }
+        if verb.field("expect").is_some() && (matches!(key.as_str(), "status" | "rows") || key.starts_with('$')) {
+            return fault(
+                format!("`{key}` is not a key, so its check would be dropped"),
+                "put it under `expect`".into(),
+            );
+        }
         let checks = catalogue::verbs().filter(|it| has_known_keys && it.family == Family::Check).map(|it| it.name);
         let own = verb.fields.iter().map(|field| field.key);
         let common = ["expected", "in", "nth", "unless", "for_each", "wait_for_content_change"];

@@ -58,7 +58,7 @@ fn check(Selection { project, cases }: &Selection) -> Result<usize> {
     let procedures = project.procedures();
     files.extend(procedures.iter().filter_map(|(_, file)| file.path.clone()));
 
-    let library = Arc::new(Library::new(procedures, &Environment::default()));
+    let library = Arc::new(Library::new(project, procedures, &Environment::default()));
     let results: Vec<_> = files.par_iter().map(|path| (path, id_or_problems(project, &library, path))).collect();
     let mut first_with_id = HashMap::new();
     let mut count = 0;

@@ -6,13 +6,19 @@ mod check;
 mod explain;
 mod init;
 mod list;
+mod merge;
 mod place;
 mod proxy;
 mod run;
+mod run_dry;
+mod run_failures;
 mod run_files;
 mod run_mail;
 mod run_plan;
 mod run_progress;
+mod run_selection;
+mod run_watch;
+mod schema;
 mod serve;
 mod smtp;
 
@@ -42,7 +48,9 @@ enum Command {
     /// Write the example project
     Init(init::Args),
     /// Run cases in a browser
-    Run(run::Args),
+    Run(Box<run::Args>),
+    /// Join the results of a run's shards
+    Merge(merge::Args),
     /// Serve a project's pages and API
     Serve(Box<serve::Args>),
     /// Manage users
@@ -61,18 +69,22 @@ enum Command {
     List(list::Args),
     /// Show the steps that each sentence on standard input means
     Explain(explain::Args),
+    /// Print a JSON Schema for text editors
+    Schema(schema::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Merge(args) => merge::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::User(command) => accounts::user(&command),
         Command::Key(command) => accounts::key(&command),
         Command::Backup(args) => backup::back_up(&args),
         Command::Restore(args) => backup::restore(&args),
         Command::Check(args) => check::run(&args),
+        Command::Schema(args) => schema::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     };

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use tokio::signal::unix::{SignalKind, signal};
+use chrono::Utc;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::run_files::{Destinations, Files};
-use super::run_mail::{About, Mailing};
-use super::run_plan::{self, Chosen};
-use super::run_progress::Progress;
-use super::{BAD_INPUT, complain, describe};
-use crate::project::Selection;
+use super::run_mail::Mailing;
+use super::run_progress::{Progress, say_totals};
+use super::run_selection::{Selected, Selecting};
+use super::run_watch::{Stale, Watch};
+use super::{BAD_INPUT, complain, run_dry, say};
+use crate::report::json::Results;
 use crate::run::{self, CaseResult, Evidence, Outcome, Plan, PlanOptions, Secrets, Settings};
 
 const CASE_FAILED: u8 = 1;
@@ -23,9 +25,8 @@ const UNVERIFIED: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Case files, folders, or FILE#ID
-    #[arg(default_value = ".", value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    selecting: Selecting,
     /// An environment of casebook.yaml [default: the plan's, TEST_ENVIRONMENT, or default_environment]
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
@@ -44,9 +45,12 @@ pub struct Args {
     /// Which steps get a picture
     #[arg(long, value_enum, default_value_t)]
     evidence: Evidence,
-    /// Run only what this plan of _plans/ picks, in its environment
-    #[arg(long, value_name = "NAME")]
-    plan: Option<String>,
+    /// List what would run, and run nothing
+    #[arg(long, conflicts_with = "mail_to")]
+    dry_run: bool,
+    /// Keep running the cases that each change to the project touches
+    #[arg(long, conflicts_with_all = ["shard", "mail_to"])]
+    watch: bool,
     #[command(flatten)]
     destinations: Destinations,
     #[command(flatten)]
@@ -62,57 +66,110 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let Some((plan, about)) = plan(args)? else { return Ok(ExitCode::from(BAD_INPUT)) };
-    let files = Files::prepare(&args.destinations, plan.environment.clone())?;
-    let mailer = args.mailing.prepare(about, files.pictures())?;
-    let defaults = Settings::default();
-    let settings = Settings {
-        jobs: args.jobs.map_or(defaults.jobs, NonZeroUsize::get),
-        evidence: args.evidence,
-        evidence_dir: Some(files.pictures()),
-        secrets: Secrets::from_env(),
-        retries: args.retries.into(),
-        ..defaults
-    };
-    let cancel = CancellationToken::new();
-    let mut progress = Progress::new(plan.cases.len(), files.pictures());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(execute(plan, settings, &cancel, &mut progress))?;
-
-    let cases = progress.finish()?;
-    files.write(&cases)?;
-    let code = exit_code(&cases, cancel.is_cancelled());
-    let is_mailed = mailer.map_or(Ok(true), |mailer| mailer.send(&cases, code == 0))?;
-    Ok(ExitCode::from(if code == 0 && !is_mailed { UNVERIFIED } else { code }))
+    let code = if args.watch { runtime.block_on(watch(args)) } else { runtime.block_on(once(args)) };
+    code.map(ExitCode::from)
 }
 
-/// `None` once the problems of invalid cases have been printed.
-fn plan(args: &Args) -> Result<Option<(Plan, About)>> {
-    let Chosen { selections, plan: picker } = run_plan::choose(&args.paths, args.plan.as_deref())?;
-    let env = args.env.clone().or_else(|| picker.as_ref()?.environment.clone());
-    let env = env.or_else(|| std::env::var("TEST_ENVIRONMENT").ok().filter(|name| !name.is_empty()));
-    let variables = args.variables.iter().cloned().collect();
-    let options = PlanOptions { env, base_url: args.base_url.clone(), variables };
-    let mut whole = Plan::default();
-    for Selection { project, cases } in selections {
-        let plan = Plan::prepare(&project, &cases, &options)?;
-        let invalid = plan.cases.iter().filter(|case| !case.problems.is_empty());
-        let mut told: Vec<String> = invalid.map(|case| describe(&project, &case.file, &case.problems)).collect();
-        // The rows of `examples` share their problems.
-        told.dedup();
-        told.into_iter().for_each(complain);
-        whole.environment = whole.environment.or(plan.environment);
-        whole.cases.extend(plan.cases);
+async fn once(args: &Args) -> Result<u8> {
+    let Some(selected) = args.selecting.select(args.plan_options(), |_, _| true)? else { return Ok(BAD_INPUT) };
+    ensure!(!selected.plan.cases.is_empty() || selected.share.is_some(), super::NO_CASES);
+    let (results, code) = run_selected(args, selected, &mut Signals::listen()?).await?;
+    // Its results are written all the same, so that the shards can be merged.
+    ensure!(!results.cases.is_empty(), "this shard has no case; use fewer shards");
+    Ok(code)
+}
+
+/// Runs the cases, and then those that each change touches, until a signal. Gives the last run's exit code.
+async fn watch(args: &Args) -> Result<u8> {
+    let mut watch = Watch::start(args.selecting.projects()?, args.destinations.paths().cloned().collect())?;
+    let (mut signals, mut stale, mut code) = (Signals::listen()?, None::<Stale>, BAD_INPUT);
+    loop {
+        let is_stale = |project: &_, file: &_| stale.as_ref().is_none_or(|stale| stale.covers(project, file));
+        match args.selecting.select(args.plan_options(), is_stale) {
+            Ok(Some(selected)) if selected.plan.cases.is_empty() => {}
+            Ok(Some(selected)) => match run_selected(args, selected, &mut signals).await? {
+                (results, last) if results.cancelled => return Ok(last),
+                (_, last) => code = last,
+            },
+            Ok(None) => code = BAD_INPUT,
+            Err(error) => complain(format_args!("error: {error:#}")),
+        }
+        say("Waiting for changes. Press Ctrl+C to stop.")?;
+        tokio::select! {
+            changed = watch.next() => stale = Some(changed),
+            () = signals.next() => return Ok(code),
+        }
     }
-    ensure!(!whole.cases.is_empty(), super::NO_CASES);
-    let manual = run_plan::leave_manual(picker.as_ref(), &mut whole)?;
-    let about = About { title: picker.map(|plan| plan.title), environment: whole.environment.clone(), manual };
-    Ok(whole.cases.iter().all(|case| case.problems.is_empty()).then_some((whole, about)))
+}
+
+/// Gives the results and the exit code.
+async fn run_selected(args: &Args, selected: Selected, signals: &mut Signals) -> Result<(Results, u8)> {
+    let Selected { plan, markers, about, share } = selected;
+    let files = Files::prepare(&args.destinations)?;
+    let mailer = args.mailing.prepare(about, files.pictures())?;
+    let mut results =
+        Results { environment: plan.environment.clone(), started: Utc::now(), shard: share, ..Results::default() };
+    if args.dry_run {
+        results.cases = run_dry::list(&plan)?;
+        return files.write(&results).map(|()| (results, 0));
+    }
+    let cancel = CancellationToken::new();
+    let mut progress = Progress::new(plan.cases.len(), files.pictures());
+    execute(plan, args.settings(files.pictures()), &cancel, &mut progress, signals).await?;
+
+    (results.cases, results.duration_ms) = progress.finish(&markers);
+    results.cancelled = cancel.is_cancelled();
+    say_totals(&results)?;
+    files.write(&results)?;
+    let code = exit_code(&results);
+    let is_mailed = match mailer {
+        Some(mailer) => mailer.send(&results, code == 0).await?,
+        None => true,
+    };
+    Ok((results, if code == 0 && !is_mailed { UNVERIFIED } else { code }))
+}
+
+impl Args {
+    fn plan_options(&self) -> PlanOptions {
+        let variables = self.variables.iter().cloned().collect();
+        PlanOptions { env: self.env.clone(), base_url: self.base_url.clone(), variables }
+    }
+
+    fn settings(&self, pictures: PathBuf) -> Settings {
+        let defaults = Settings::default();
+        Settings {
+            jobs: self.jobs.map_or(defaults.jobs, NonZeroUsize::get),
+            evidence: self.evidence,
+            evidence_dir: Some(pictures),
+            secrets: Secrets::from_env(),
+            retries: self.retries.into(),
+            ..defaults
+        }
+    }
+}
+
+struct Signals([Signal; 2]);
+
+impl Signals {
+    fn listen() -> Result<Self> {
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    }
 }
 
 /// The first signal cancels the run, which still cleans up. The second ends it at once.
-async fn execute(plan: Plan, settings: Settings, cancel: &CancellationToken, progress: &mut Progress) -> Result<()> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+async fn execute(
+    plan: Plan,
+    settings: Settings,
+    cancel: &CancellationToken,
+    progress: &mut Progress,
+    signals: &mut Signals,
+) -> Result<()> {
     let (sender, mut events) = mpsc::unbounded_channel();
     let running = tokio::spawn(run::execute(plan, settings, sender, cancel.clone()));
     loop {
@@ -121,7 +178,7 @@ async fn execute(plan: Plan, settings: Settings, cancel: &CancellationToken, pro
                 Some(event) => progress.show(event),
                 None => break,
             },
-            () = async { tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} } } => {
+            () = signals.next() => {
                 if cancel.is_cancelled() {
                     running.abort();
                 } else {
@@ -137,11 +194,11 @@ async fn execute(plan: Plan, settings: Settings, cancel: &CancellationToken, pro
     }
 }
 
-fn exit_code(cases: &[CaseResult], was_cancelled: bool) -> u8 {
+pub fn exit_code(Results { cases, cancelled, .. }: &Results) -> u8 {
     let worst = cases.iter().map(|case| case.verdict).fold(Outcome::Skipped, Outcome::worst);
     match worst {
         Outcome::Failed => CASE_FAILED,
-        _ if worst.is_pass() && !was_cancelled && !cases.iter().any(CaseResult::has_unmet_precondition) => 0,
+        _ if worst.is_pass() && !cancelled && !cases.iter().any(CaseResult::has_unmet_precondition) => 0,
         _ => UNVERIFIED,
     }
 }

@@ -1,4 +1,4 @@
-//! The files that `casebook run` writes.
+//! The files that `casebook run` and `casebook merge` write.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use askama::Template;
-use chrono::{DateTime, Utc};
 use tempfile::TempDir;
 
 use super::say;
-use crate::report::html::{PICTURES, Report};
-use crate::report::{json, junit};
-use crate::run::CaseResult;
+use crate::report::html::PICTURES;
+use crate::report::json::Results;
+use crate::report::{junit, markdown};
 
 const PAGE: &str = "index.html";
+/// Its name keeps it from being taken for a case.
+pub const RESULTS: &str = "_results.json";
 
 #[derive(clap::Args)]
 pub struct Destinations {
@@ -24,9 +25,18 @@ pub struct Destinations {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a report as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
     /// Write an HTML report with its pictures [default: a temporary folder, if there are pictures]
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+}
+
+impl Destinations {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.json, &self.junit, &self.markdown, &self.report].into_iter().flatten()
+    }
 }
 
 pub struct Files<'a> {
@@ -34,45 +44,46 @@ pub struct Files<'a> {
     folder: PathBuf,
     /// The report's folder when none was asked for. It is kept only if it gets a picture.
     temporary: Option<TempDir>,
-    environment: Option<String>,
-    started: DateTime<Utc>,
 }
 
 impl<'a> Files<'a> {
     /// Empties the destinations: one that cannot be written shows before the run, and no old result outlives it.
-    pub fn prepare(destinations: &'a Destinations, environment: Option<String>) -> Result<Self> {
-        let page = destinations.report.as_ref().map(|folder| folder.join(PAGE));
-        for path in [&destinations.json, &destinations.junit, &page].into_iter().flatten() {
+    pub fn prepare(destinations: &'a Destinations) -> Result<Self> {
+        let Destinations { json, junit, markdown, report } = destinations;
+        let [page, results] = [PAGE, RESULTS].map(|name| report.as_ref().map(|folder| folder.join(name)));
+        for path in [json, junit, markdown, &page, &results].into_iter().flatten() {
             write(path, |_| Ok(()))?;
         }
-        let (folder, temporary) = match &destinations.report {
+        let (folder, temporary) = match report {
             Some(folder) => (folder.clone(), None),
             None => {
                 let temporary = TempDir::with_prefix("casebook-report-").context("cannot make a temporary folder")?;
                 (temporary.path().to_owned(), Some(temporary))
             }
         };
-        Ok(Self { destinations, folder, temporary, environment, started: Utc::now() })
+        Ok(Self { destinations, folder, temporary })
     }
 
     pub fn pictures(&self) -> PathBuf {
         self.folder.join(PICTURES)
     }
 
-    pub fn write(self, cases: &[CaseResult]) -> Result<()> {
-        if let Some(path) = &self.destinations.json {
-            write(path, |file| writeln!(file, "{:#}", json::document(cases)))?;
+    pub fn write(self, results: &Results) -> Result<()> {
+        let Destinations { json, junit, markdown, report } = self.destinations;
+        for path in [json, &report.as_ref().map(|folder| folder.join(RESULTS))].into_iter().flatten() {
+            write(path, |file| serde_json::to_writer_pretty(&mut *file, results).map(|()| writeln!(file))?)?;
         }
-        if let Some(path) = &self.destinations.junit {
-            write(path, |file| junit::write(cases, file))?;
+        if let Some(path) = junit {
+            write(path, |file| junit::write(&results.cases, file))?;
+        }
+        if let Some(path) = markdown {
+            write(path, |file| file.write_all(markdown::document(&results.report()).as_bytes()))?;
         }
         if self.temporary.is_some() && !self.pictures().exists() {
             return Ok(());
         }
         let page = self.temporary.map_or(self.folder, TempDir::keep).join(PAGE);
-        let duration_ms = (Utc::now() - self.started).num_milliseconds().unsigned_abs();
-        let report = Report { cases, environment: self.environment.as_deref(), started: self.started, duration_ms };
-        write(&page, |file| report.write_into(file))?;
+        write(&page, |file| results.report().write_into(file))?;
         Ok(say(format_args!("Report: {}", page.display()))?)
     }
 }

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use chrono::{DateTime, Utc};
 
 use super::smtp::Smtp;
 use super::{complain, counted, say};
 use crate::formats::addresses;
 use crate::mail::Server;
-use crate::report::html::Report;
+use crate::report::json::Results;
 use crate::report::message::RunMail;
-use crate::run::{CaseResult, Outcome};
+use crate::run::Outcome;
 
 #[derive(clap::Args)]
 pub struct Mailing {
@@ -26,7 +25,6 @@ pub struct Mailing {
 #[derive(Default)]
 pub struct About {
     pub title: Option<String>,
-    pub environment: Option<String>,
     pub manual: usize,
 }
 
@@ -35,7 +33,6 @@ pub struct Mailer {
     to: Vec<String>,
     about: About,
     pictures: PathBuf,
-    started: DateTime<Utc>,
 }
 
 impl Mailing {
@@ -47,29 +44,24 @@ impl Mailing {
         let to = addresses::recipients(&self.mail_to).map_err(|fault| anyhow!(fault))?;
         ensure!(!to.is_empty(), "--mail-to needs an address");
         let server = self.smtp.server()?.context("--mail-to needs a mail server; set CASEBOOK_SMTP_URL")?;
-        Ok(Some(Mailer { server, to, about, pictures, started: Utc::now() }))
+        Ok(Some(Mailer { server, to, about, pictures }))
     }
 }
 
 impl Mailer {
     /// True if every recipient got it. `is_green` says whether the run would exit with 0.
-    pub fn send(&self, cases: &[CaseResult], is_green: bool) -> Result<bool> {
+    pub async fn send(&self, results: &Results, is_green: bool) -> Result<bool> {
+        let cases = &results.cases[..];
         let worst = cases.iter().map(|case| case.verdict).fold(Outcome::Skipped, Outcome::worst);
         let title = match (&self.about.title, cases) {
             (Some(title), _) => title.clone(),
             (None, [only]) => only.title.clone(),
             (None, _) => counted(cases.len(), "case"),
         };
-        let duration_ms = (Utc::now() - self.started).num_milliseconds().unsigned_abs();
         let mail = RunMail {
             title: &title,
             verdict: if worst.is_pass() && !is_green { Outcome::Inconclusive } else { worst },
-            report: Report {
-                cases,
-                environment: self.about.environment.as_deref(),
-                started: self.started,
-                duration_ms,
-            },
+            report: results.report(),
             excuses: None,
             fixed: 0,
             manual: self.about.manual,
@@ -77,8 +69,7 @@ impl Mailer {
             pictures: &self.pictures,
         };
         let message = mail.message(self.to.clone())?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcomes = runtime.block_on(self.server.send(&message));
+        let outcomes = self.server.send(&message).await;
         for (recipient, outcome) in self.to.iter().zip(&outcomes) {
             match outcome {
                 Ok(()) => say(format_args!("Mailed to {recipient}"))?,

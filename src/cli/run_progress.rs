@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::run_failures::Marker;
 use super::{complain, counted, printable, say};
+use crate::report::json::Results;
 use crate::report::{duration, explanation, sign, tally};
 use crate::run::{CaseResult, Outcome, RunEvent};
 
@@ -30,15 +32,8 @@ impl Progress {
 
     pub fn show(&mut self, event: RunEvent) {
         let RunEvent::CaseEnded { case, result } = event else { return };
-        let verdict = coloured(result.verdict, &format!("{} {:12}", sign(result.verdict), result.verdict));
-        let heading = printable(&format!("{}  {} ({})", result.title, result.file, duration(result.duration_ms)));
-        let pictures =
-            result.steps.iter().filter(|step| !step.outcome.is_pass()).filter_map(|step| step.picture.as_ref());
-        let pictures = pictures.map(|name| format!("Picture: {}", self.pictures.join(name).display()));
-        let details: String =
-            explanation(&result).into_iter().chain(pictures).map(|line| format!("\n    {line}")).collect();
         // The cases go on, and clean up, even if their lines cannot be written.
-        let _ = self.bar.suspend(|| say(format_args!("{verdict} {heading}{}", printable(&details))));
+        let _ = self.bar.suspend(|| say_case(&result, &self.pictures));
         self.bar.inc(1);
         self.ended.insert(case, result);
     }
@@ -47,15 +42,28 @@ impl Progress {
         self.bar.suspend(|| complain(line));
     }
 
-    /// Prints the totals, and gives the results in the plan's order.
-    pub fn finish(self) -> io::Result<Vec<CaseResult>> {
+    /// Records the failures, and gives the results in the plan's order and the milliseconds that they took.
+    pub fn finish(self, markers: &[Marker]) -> (Vec<CaseResult>, u64) {
         self.bar.finish_and_clear();
-        let cases: Vec<CaseResult> = self.ended.into_values().collect();
-        let totals = tally(&cases).into_iter().map(|(verdict, count)| coloured(verdict, &format!("{count} {verdict}")));
-        let time = duration(self.bar.elapsed().as_millis() as u64);
-        say(format_args!("\n{} in {time}: {}", counted(cases.len(), "case"), totals.collect::<Vec<_>>().join(", ")))?;
-        Ok(cases)
+        self.ended.iter().for_each(|(case, result)| markers[*case].record(result));
+        (self.ended.into_values().collect(), self.bar.elapsed().as_millis() as u64)
     }
+}
+
+/// `folder` holds the pictures.
+pub fn say_case(result: &CaseResult, folder: &Path) -> io::Result<()> {
+    let verdict = coloured(result.verdict, &format!("{} {:12}", sign(result.verdict), result.verdict));
+    let heading = printable(&format!("{}  {} ({})", result.title, result.file, duration(result.duration_ms)));
+    let pictures = result.steps.iter().filter(|step| !step.outcome.is_pass()).filter_map(|step| step.picture.as_ref());
+    let pictures = pictures.map(|name| format!("Picture: {}", folder.join(name).display()));
+    let details: String = explanation(result).into_iter().chain(pictures).map(|line| format!("\n    {line}")).collect();
+    say(format_args!("{verdict} {heading}{}", printable(&details)))
+}
+
+pub fn say_totals(Results { cases, duration_ms, .. }: &Results) -> io::Result<()> {
+    let totals = tally(cases).into_iter().map(|(verdict, count)| coloured(verdict, &format!("{count} {verdict}")));
+    let (count, time) = (counted(cases.len(), "case"), duration(*duration_ms));
+    say(format_args!("\n{count} in {time}: {}", totals.collect::<Vec<_>>().join(", ")))
 }
 
 fn coloured(outcome: Outcome, text: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ProjectPath;
+use super::{Database, Log, ProjectPath};
 use crate::case::{Node, Problem, Step, nearest};
 use crate::formats::yaml;
 use crate::phrase::Page;
@@ -35,6 +35,8 @@ pub struct Environment {
     /// A static folder to serve as the base URL.
     pub site: Option<ProjectPath>,
     pub build: Option<BuildProbe>,
+    pub databases: BTreeMap<String, Database>,
+    pub logs: BTreeMap<String, Log>,
     /// What a case's `platforms` may name. Empty stands for a desktop browser.
     pub platforms: Vec<String>,
     /// Overrides, by the name that a case's `tenant_suffix` gives.
@@ -44,7 +46,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// This environment, with the address, credentials and variables that a tenant has of its own.
+    /// This environment, with the address, credentials, variables, databases and logs that a tenant has of its own.
     pub fn overridden_by(&self, tenant: &Self) -> Self {
         let (mut whole, tenant) = (self.clone(), tenant.clone());
         whole.base_url = tenant.base_url.or(whole.base_url);
@@ -52,6 +54,8 @@ impl Environment {
         whole.credentials.password = tenant.credentials.password.or(whole.credentials.password);
         whole.portals.extend(tenant.portals);
         whole.variables.extend(tenant.variables);
+        whole.databases.extend(tenant.databases);
+        whole.logs.extend(tenant.logs);
         whole
     }
 }
@@ -131,7 +135,7 @@ impl BuildProbe {
 }
 
 #[derive(Default)]
-struct Reader {
+pub(super) struct Reader {
     problems: Vec<Problem>,
 }
 
@@ -171,6 +175,8 @@ impl Reader {
                 "platforms",
                 "tenants",
                 "debug_logs",
+                "databases",
+                "logs",
             ],
         );
         let nothing = Node::default();
@@ -202,6 +208,8 @@ impl Reader {
             platforms: node.names_at("platforms"),
             tenants: self.entries(node, "tenants").iter().map(|(name, node)| self.environment(name, node)).collect(),
             build: node.get("build").filter(|build| !build.is_absent()).and_then(|build| self.build(build)),
+            databases: self.databases(node),
+            logs: self.logs(node),
         };
         if environment.site.is_some() && environment.base_url.is_some() {
             self.fault(node, "site", "`site` and `base_url` both say where the portal is".into(), "remove one");
@@ -265,7 +273,7 @@ impl Reader {
         Some(BuildProbe { url: url?, source })
     }
 
-    fn expect_map(&mut self, node: &Node, name: &str, keys: &[&str]) {
+    pub(super) fn expect_map(&mut self, node: &Node, name: &str, keys: &[&str]) {
         if !node.is_map() && !node.is_absent() {
             let fix = "put `key: value` lines under it";
             self.problems.push(Problem::new(node.line, format!("`{name}` must be a map"), fix));
@@ -277,13 +285,13 @@ impl Reader {
         }
     }
 
-    fn entries<'a>(&mut self, parent: &'a Node, key: &str) -> &'a [(String, Node)] {
+    pub(super) fn entries<'a>(&mut self, parent: &'a Node, key: &str) -> &'a [(String, Node)] {
         let Some(node) = parent.get(key) else { return &[] };
         self.expect_map(node, key, &[]);
         node.entries()
     }
 
-    fn text(&mut self, parent: &Node, key: &str) -> Option<String> {
+    pub(super) fn text(&mut self, parent: &Node, key: &str) -> Option<String> {
         if parent.get(key)?.as_text().is_none() {
             self.fault(parent, key, format!("`{key}` must be text"), "put it in quotes if it starts with `[` or `{`");
         }
@@ -299,7 +307,7 @@ impl Reader {
         Some(text)
     }
 
-    fn fault(&mut self, parent: &Node, key: &str, fault: String, fix: &str) {
+    pub(super) fn fault(&mut self, parent: &Node, key: &str, fault: String, fix: &str) {
         self.problems.push(Problem::new(parent.get(key).unwrap_or(parent).line, fault, fix).at_key(key));
     }
 }

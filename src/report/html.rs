@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::{duration, findings, sign, tally};
-use crate::run::{CaseResult, Outcome, Phase};
+use super::{decisions, duration, findings, sign, tally};
+use crate::run::{CaseResult, Outcome, Phase, Runner};
 
 /// The folder of pictures, beside the page.
 pub const PICTURES: &str = "pictures";

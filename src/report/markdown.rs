@@ -1,35 +1,73 @@
 //! A run as Markdown, for a ticket, a chat or a CI job's summary.
 
 use super::html::Report;
-use super::{duration, explanation, sign, tally};
-use crate::run::Outcome;
+use super::{decisions, duration, evidence, sign, tally};
+use crate::run::{CaseResult, Outcome, Runner};
 
 pub fn document(report: &Report<'_>) -> String {
     let counts: Vec<String> = tally(report.cases).iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
     let place = report.environment.map(|name| format!(" on {}", plain(name))).unwrap_or_default();
     let started = report.started.format("%Y-%m-%d %H:%M UTC");
-    let mut lines = vec![
-        format!("# Casebook: {}\n", counts.join(", ")),
-        format!("Started {started}{place}, and took {}.\n", duration(report.duration_ms)),
-        "| Verdict | Id | Title | Time |\n|---|---|---|---|".to_owned(),
+    let mut blocks = vec![
+        format!("# Casebook: {}", counts.join(", ")),
+        format!("Started {started}{place}, and took {}.", duration(report.duration_ms)),
     ];
-    for case in report.cases {
-        let (verdict, took) = (case.verdict, duration(case.duration_ms));
-        lines.push(format!("| {} {verdict} | {} | {} | {took} |", sign(verdict), plain(&case.id), plain(&case.title)));
+    let rows = report.cases.iter().map(|case| {
+        let runner = if case.runner == Some(Runner::Server) { " (server)" } else { "" };
+        [signed(case.verdict), case.id.clone(), case.title.clone(), format!("{}{runner}", duration(case.duration_ms))]
+    });
+    blocks.push(table(["Verdict", "Id", "Title", "Time"], rows));
+    let has_evidence = |case: &CaseResult| case.steps.iter().any(|step| !evidence(step).is_empty());
+    for case in report.cases.iter().filter(|case| case.verdict != Outcome::Passed || has_evidence(case)) {
+        blocks.extend(section(case));
     }
-    for case in report.cases.iter().filter(|case| case.verdict != Outcome::Passed) {
-        lines.push(format!(
-            "\n## {} {}\n\n{} in {}\n",
-            plain(&case.id),
-            plain(&case.title),
-            case.verdict,
-            plain(&case.file)
-        ));
-        // Indented code has no fence that a page's text could close.
-        let told = explanation(case).join("\n");
-        lines.extend(told.split(['\n', '\r']).map(|line| format!("    {}", line.replace(char::is_control, " "))));
+    blocks.join("\n\n") + "\n"
+}
+
+fn section(case: &CaseResult) -> Vec<String> {
+    let mut blocks = vec![
+        format!("## {} {}", plain(&case.id), plain(&case.title)),
+        format!("{} in {}", case.verdict, plain(&case.file)),
+    ];
+    let (steps, issues): (Vec<_>, _) = (case.steps.iter().collect(), decisions::of_case(case));
+    if issues.is_empty() && !case.message.is_empty() {
+        blocks.push(code(&case.message));
     }
-    lines.join("\n") + "\n"
+    let rows = steps.iter().enumerate().map(|(at, step)| {
+        let issue = issues.iter().find(|issue| issue.at == Some(at));
+        let details = issue.map_or_else(|| step.message.clone(), |issue| format!("See issue {}", issue.number));
+        [format!("{}: {}", decisions::place(&steps, at), step.summary), signed(step.outcome), details]
+    });
+    blocks.extend((!steps.is_empty()).then(|| table(["Step", "Outcome", "Details"], rows)));
+    if !issues.is_empty() {
+        let rows = issues.into_iter().map(|it| {
+            let (number, kind, outcome) = (it.number.to_string(), it.classification.to_string(), signed(it.outcome));
+            [number, it.step, it.issue, kind, it.action_taken.into(), outcome, it.evidence, it.rationale.into()]
+        });
+        let headings = ["#", "Step", "Issue", "Classification", "Action taken", "Outcome", "Evidence", "Rationale"];
+        blocks.extend(["### Issues".to_owned(), table(headings, rows)]);
+    }
+    for (at, step) in steps.iter().enumerate() {
+        for (heading, text) in evidence(step) {
+            blocks.extend([format!("### {}: {heading}", decisions::place(&steps, at)), code(&text)]);
+        }
+    }
+    blocks
+}
+
+fn signed(outcome: Outcome) -> String {
+    format!("{} {outcome}", sign(outcome))
+}
+
+fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let head = format!("| {} |\n{}|", headings.join(" | "), "|---".repeat(N));
+    rows.fold(head, |table, row| table + &format!("\n| {} |", row.map(|cell| plain(&cell)).join(" | ")))
+}
+
+/// Indented code has no fence that a page's text could close.
+fn code(text: &str) -> String {
+    let lines = text.split(['\n', '\r']).map(|line| format!("    {}", line.replace(char::is_control, " ")));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Text that stays text, on one line.

@@ -1,13 +1,15 @@
 //! One run's results as a document.
 
+pub mod decisions;
 pub mod html;
 pub mod json;
 pub mod junit;
 pub mod markdown;
+pub mod merge;
 pub mod message;
 pub mod standalone;
 
-use crate::run::{CaseResult, Outcome, StepResult};
+use crate::run::{CaseResult, Check, Outcome, StepResult};
 
 /// How many cases have each verdict, worst first, without the verdicts that none has.
 pub fn tally(cases: &[CaseResult]) -> Vec<(Outcome, usize)> {
@@ -40,9 +42,26 @@ pub fn sign(outcome: Outcome) -> char {
 pub fn findings(step: &StepResult) -> Vec<(&'static str, String)> {
     let nearest = step.nearest.iter().map(|label| format!("“{label}”")).reduce(|all, label| format!("{all}, {label}"));
     let all = [("Expected", step.expected.clone()), ("Found", step.found.clone()), ("Nearest", nearest)];
-    let console = step.console.iter().map(|text| ("Console", text.clone()));
-    let requests = step.failed_requests.iter().map(|text| ("Request", text.clone()));
-    all.into_iter().filter_map(|(heading, text)| Some((heading, text?))).chain(console).chain(requests).collect()
+    all.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+}
+
+pub const OUTLINE: &str = "UI evidence";
+
+/// What a step saw of the application, each with its heading.
+pub fn evidence(step: &StepResult) -> Vec<(&'static str, String)> {
+    let check = |check: &Check| {
+        let parts = [("expected", &check.expected), ("found", &check.found)].into_iter();
+        let told = parts.filter_map(|(word, text)| Some(format!("; {word} {}", text.as_ref()?))).collect::<String>();
+        format!("{} {}{told}", sign(if check.passed { Outcome::Passed } else { Outcome::Failed }), check.name)
+    };
+    let all = [
+        ("Checks", step.checks.iter().map(check).collect::<Vec<_>>().join("\n")),
+        ("Answer", step.answer.clone().unwrap_or_default()),
+        ("Console errors", step.console.join("\n")),
+        ("Failed requests", step.failed_requests.join("\n")),
+        (OUTLINE, step.outline.clone().unwrap_or_default()),
+    ];
+    all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// Why a case did not simply pass, as lines of plain text.
@@ -56,6 +75,10 @@ pub fn explanation(case: &CaseResult) -> Vec<String> {
         lines.push(format!("{} {} {}: {}", step.phase, number - earlier_phases, step.outcome, step.summary));
         lines.push(format!("  {}", step.message));
         lines.extend(findings(step).into_iter().map(|(heading, text)| format!("  {:9} {text}", format!("{heading}:"))));
+        for (heading, text) in evidence(step).into_iter().filter(|(heading, _)| *heading != OUTLINE) {
+            lines.push(format!("  {heading}:"));
+            lines.extend(text.lines().map(|line| format!("    {line}")));
+        }
     }
     if lines.is_empty() {
         lines.extend(case.message.lines().map(str::to_owned));

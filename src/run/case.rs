@@ -7,10 +7,9 @@ use super::script::Item;
 use super::steps::{Judgement, Performer};
 use super::task::Task;
 use super::variables::Variables;
-use super::{CaseResult, Outcome, Phase, PlannedCase, RunEvent, StepResult};
+use super::{CaseResult, Classification, Evidence, Outcome, Phase, PlannedCase, RunEvent, StepResult};
+use crate::browser::{Faults, Page};
 
-/// Longer texts of a page are cut, after secrets are removed from them.
-const LONGEST_TEXT: usize = 1000;
 const FULL_PICTURE_WIDTH: u32 = 1280;
 const CANCELLED: &str = "The run was cancelled.";
 
@@ -45,25 +44,29 @@ async fn attempt(engine: &Engine, index: usize, planned: &PlannedCase, number: u
         Ok(variables) => (variables, None),
         Err(obstacle) => (Variables::default(), Some(obstacle)),
     };
-    let performer = Performer::new(engine, &script.library, variables, redactor);
+    let performer = Performer::new(engine, script, variables, redactor);
     let mut run = CaseRun { engine, index, attempt: number, planned, performer, steps: Vec::new() };
-    let start = Instant::now();
+    let (start, (runner, logs)) = (Instant::now(), script.needs());
     let (verdict, message) = if engine.cancel.is_cancelled() {
         (Outcome::Skipped, CANCELLED.to_owned())
     } else {
         engine.emit(RunEvent::CaseStarted { case: index });
         match obstacle {
             Some(obstacle) => obstacle,
-            None => run.all_steps().await,
+            None => {
+                engine.cancel.run_until_cancelled(run.performer.mark_logs(&logs)).await;
+                run.all_steps().await
+            }
         }
     };
     while run.steps.len() < planned.steps.len() {
         run.steps.push(run.result_of(Judgement::nothing_done()));
     }
-    let (title, message) = (run.publishable(&planned.title), run.publishable(&message));
+    let (title, message) = (run.performer.redactor.publish(&planned.title), run.performer.redactor.publish(&message));
     CaseResult {
         duration_ms: start.elapsed().as_millis() as u64,
         steps: run.steps,
+        runner,
         ..CaseResult::without_steps(&planned.id, &title, planned.file.as_str(), verdict, &message)
     }
 }
@@ -125,7 +128,9 @@ impl<'a> CaseRun<'a> {
                 result.found.get_or_insert_default();
                 unmet_precondition = Some(format!("A precondition did not hold. {}", result.message));
             }
-            result.outcome = outcome_in(item, result.outcome);
+            if let Some((outcome, classification)) = meaning_in(item, result.outcome) {
+                (result.outcome, result.classification) = (outcome, Some(classification));
+            }
             self.engine.emit(RunEvent::StepEnded { case: self.index, step: at, result: result.clone() });
             self.steps.push(result);
         }
@@ -152,13 +157,25 @@ impl<'a> CaseRun<'a> {
         };
         let duration_ms = start.elapsed().as_millis() as u64;
         let Some(mut judgement) = judgement else {
-            return StepResult { duration_ms, ..self.result_of(Judgement::blocked(CANCELLED)) };
+            return StepResult {
+                duration_ms,
+                ..self.result_of(Judgement::blocked(CANCELLED).classified(Classification::Cancelled))
+            };
         };
+        let is_last = next.is_none() && !item.listed.phase.is_cleanup();
+        let wants_outline = judgement.is_deviation() || is_last && self.engine.settings.evidence == Evidence::Steps;
+        let Faults { console, failed_requests } = self.performer.page().map(Page::take_faults).unwrap_or_default();
+        if wants_outline || !console.is_empty() || !failed_requests.is_empty() {
+            self.performer.hide_page_cookies().await;
+        }
         let picture = self.picture(&mut judgement).await;
-        let faults = self.performer.page().map(|page| page.take_faults()).unwrap_or_default();
-        let [console, failed_requests] = [faults.console, faults.failed_requests]
-            .map(|texts| texts.iter().map(|text| self.publishable(text)).collect());
-        StepResult { duration_ms, picture, console, failed_requests, ..self.result_of(judgement) }
+        let outline = match self.performer.page().filter(|_| wants_outline) {
+            Some(page) => page.outline().await.ok().filter(|outline| !outline.is_empty()),
+            None => None,
+        };
+        let result =
+            StepResult { duration_ms, picture, outline, console, failed_requests, ..self.unpublished(judgement) };
+        self.performer.redactor.publish_step(result)
     }
 
     /// Saves the step's picture and gives its name, or notes why there is none.
@@ -188,32 +205,18 @@ impl<'a> CaseRun<'a> {
             .ok()
     }
 
-    /// The result of the next step. Every text of a step that leaves the runner passes through here.
-    fn result_of(&self, Judgement { outcome, message, mismatch, .. }: Judgement) -> StepResult {
-        let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);
-        StepResult {
-            summary: self.performer.redactor.redact(&pending.summary),
-            action: pending.action.as_deref().map(|action| self.performer.redactor.redact(action)),
-            outcome,
-            message: self.publishable(&message),
-            expected: mismatch.as_ref().map(|mismatch| self.publishable(&mismatch.expected)),
-            found: mismatch.as_ref().map(|mismatch| self.publishable(&mismatch.found)),
-            nearest: mismatch
-                .iter()
-                .flat_map(|mismatch| &mismatch.nearest)
-                .map(|text| self.publishable(text))
-                .collect(),
-            ..pending
-        }
+    /// The result of the next step.
+    fn result_of(&self, judgement: Judgement) -> StepResult {
+        self.performer.redactor.publish_step(self.unpublished(judgement))
     }
 
-    /// Without secrets, of a readable length, and without NUL, which no database or XML file can hold.
-    fn publishable(&self, text: &str) -> String {
-        let text = self.performer.redactor.redact(text).replace('\0', "\u{FFFD}");
-        match text.char_indices().nth(LONGEST_TEXT) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text,
-        }
+    fn unpublished(&self, judgement: Judgement) -> StepResult {
+        let classification = judgement.issue();
+        let Judgement { outcome, message, mismatch, checks, answer, .. } = judgement;
+        let (expected, found, nearest) =
+            mismatch.map(|it| (Some(it.expected), Some(it.found), it.nearest)).unwrap_or_default();
+        let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);
+        StepResult { outcome, message, expected, found, nearest, classification, checks, answer, ..pending }
     }
 
     /// The message of the first step that has the case's verdict, with that step's place.
@@ -237,12 +240,16 @@ impl<'a> CaseRun<'a> {
     }
 }
 
-/// What a step's own outcome means in its part of the case.
-fn outcome_in(item: &Item, outcome: Outcome) -> Outcome {
+/// What a step's own outcome means in its part of the case, if that is something else.
+fn meaning_in(item: &Item, outcome: Outcome) -> Option<(Outcome, Classification)> {
     match (item.listed.phase, outcome) {
-        (Phase::Before | Phase::Setup, Outcome::Failed) if !item.continues_on_error() => Outcome::Blocked,
-        (Phase::Precondition, Outcome::Failed) => Outcome::Skipped,
-        (Phase::Undo | Phase::Teardown | Phase::After, Outcome::Failed | Outcome::Blocked) => Outcome::Warning,
-        _ => outcome,
+        (Phase::Before | Phase::Setup, Outcome::Failed) if !item.continues_on_error() => {
+            Some((Outcome::Blocked, Classification::SetupFailed))
+        }
+        (Phase::Precondition, Outcome::Failed) => Some((Outcome::Skipped, Classification::PreconditionUnmet)),
+        (Phase::Undo | Phase::Teardown | Phase::After, Outcome::Failed | Outcome::Blocked) => {
+            Some((Outcome::Warning, Classification::CleanupFailed))
+        }
+        _ => None,
     }
 }

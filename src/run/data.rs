@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::script::Script;
+use super::targets::Targets;
 use super::variables::Variables;
 use super::{Outcome, PlanOptions, debug_log};
 use crate::case::{Case, Node};
@@ -30,6 +31,9 @@ impl Sources<'_> {
     pub fn supply(&self, script: &mut Script, file: &ProjectPath, case: &Case, document: &Node, row: &Node) {
         let tenant = self.environment_of(document);
         let environment = tenant.as_deref().unwrap_or(self.environment);
+        if let Ok(Cow::Owned(tenants)) = &tenant {
+            script.targets = Targets::of(tenants).into();
+        }
         let variables = &mut script.variables;
         declare_credentials(variables, &environment.credentials);
         for (name, value) in &environment.variables {

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::steps::Logins;
 use super::{Allowance, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
-use crate::browser::{self, Browser, Page};
+use crate::browser::{self, Browser, Fence, Page};
+use crate::probe::http;
 
 /// A case spends more than half of its time waiting for frames, pictures and answers.
 const JOBS_PER_CORE: usize = 3;
@@ -71,6 +72,7 @@ pub(super) struct Engine {
     pub logins: Logins,
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
+    http: OnceCell<http::Client>,
     /// A browser that did not start is not tried again.
     browser: Mutex<Option<browser::Result<Arc<Browser>>>>,
     sites: parking_lot::Mutex<HashMap<PathBuf, Site>>,
@@ -87,6 +89,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         logins: Logins::default(),
         events,
         allowance,
+        http: OnceCell::new(),
         browser: Mutex::default(),
         sites: Default::default(),
     };
@@ -139,9 +142,19 @@ impl Engine {
 
     async fn launch(&self) -> browser::Result<Browser> {
         let browser = Browser::launch().await?;
-        let Some(confinement) = &self.settings.confinement else { return Ok(browser) };
+        let Some(fence) = self.fence().await else { return Ok(browser) };
+        browser.fenced(fence).await
+    }
+
+    async fn fence(&self) -> Option<Fence> {
+        let confinement = self.settings.confinement.as_ref()?;
         let site_url = self.allowance.site.as_ref().and_then(|folder| self.site_url(folder).ok());
-        browser.fenced(confinement.fence(&self.allowance, site_url, &self.settings.secrets).await).await
+        Some(confinement.fence(&self.allowance, site_url, &self.settings.secrets).await)
+    }
+
+    pub async fn http_client(&self) -> &http::Client {
+        let guard = |fence: Fence| -> http::Guard { Arc::new(move |url, sockets| fence.against_calling(url, sockets)) };
+        self.http.get_or_init(async || http::Client::new(self.fence().await.map(guard))).await
     }
 
     /// The address at which a folder is served.

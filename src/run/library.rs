@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
+use super::targets::Targets;
 use super::task::Task;
 use super::variables::Variables;
 use crate::case::catalogue::Op;
 use crate::case::{Command, Node, ParameterKind, Problem, Procedure, Step, nearest};
 use crate::phrase::Vocabulary;
-use crate::project::{Environment, PROCEDURES_FOLDER, Procedures};
+use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project};
 
 /// Calls that each call others can multiply without end.
 const MOST_STEPS: usize = 10_000;
@@ -32,16 +33,29 @@ pub struct Routine {
 
 #[derive(Debug, Default)]
 pub struct Library {
+    /// Where scripts are. Only a case that cannot run has none.
+    project: Option<Project>,
+    pub targets: Arc<Targets>,
     procedures: Arc<Procedures>,
     pub vocabulary: Vocabulary,
     routines: HashMap<String, OnceLock<Result<Routine, Problem>>>,
 }
 
 impl Library {
-    pub fn new(procedures: Arc<Procedures>, environment: &Environment) -> Self {
+    pub fn new(project: &Project, procedures: Arc<Procedures>, environment: &Environment) -> Self {
         let vocabulary = procedures.vocabulary(environment);
         let routines = procedures.iter().map(|(name, _)| (name.to_owned(), OnceLock::new())).collect();
-        Self { procedures, vocabulary, routines }
+        Self {
+            project: Some(project.clone()),
+            targets: Targets::of(environment).into(),
+            procedures,
+            vocabulary,
+            routines,
+        }
+    }
+
+    pub fn project(&self) -> &Project {
+        self.project.as_ref().expect("a library that cases run with has a project")
     }
 
     pub fn routine(&self, name: &str) -> Result<&Routine, Problem> {

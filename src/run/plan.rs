@@ -68,7 +68,7 @@ impl Plan {
         }
         let nowhere = Environment::default();
         let sources = Sources { project, config: &config, environment: environment.unwrap_or(&nowhere), options };
-        let library = Library::new(project.procedures(), sources.environment).into();
+        let library = Library::new(project, project.procedures(), sources.environment).into();
         let mut planner = Planner { sources, library, suites: HashMap::new() };
         let cases = files.iter().flat_map(|file| planner.cases_of(file)).collect();
         let allowance = Allowance::of(planner.sources.environment, project);

@@ -8,6 +8,7 @@ use super::script::{Item, Script, Surroundings};
 use super::survey::{self, Stop};
 use super::task::Task;
 use super::variables::Fault;
+use crate::case::catalogue::{Op, server};
 use crate::case::{Case, Node, Problem, Step};
 use crate::formats::yaml;
 use crate::project::{Environment, Project, ProjectPath};
@@ -18,7 +19,7 @@ pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -
     let Some(document) = is_read.then(|| yaml::read_case(bytes).ok()).flatten() else { return Vec::new() };
     let procedures = project.procedures();
     let procedures = if path.is_procedure() { procedures.with(path, bytes).into() } else { procedures };
-    certain_problems(&document, &Arc::new(Library::new(procedures, &Environment::default())))
+    certain_problems(&document, &Arc::new(Library::new(project, procedures, &Environment::default())))
 }
 
 /// As [`reference_problems`], for one of many documents.
@@ -61,7 +62,9 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
     }
     survey::walk(script, secret, &mut |stop| {
         let command = &stop.task.step.command;
-        let call = script.library.callee(command).err().map(|problem| problem.at_key(command.verb.name));
+        let is_script = command.verb.op == Op::Server(server::Op::Script);
+        let unrunnable = is_script.then(|| script.library.project().script(command.target.trim()).err()).flatten();
+        let call = script.library.callee(command).err().or(unrunnable).map(|problem| problem.at_key(command.verb.name));
         for problem in stop.faults(secret).into_iter().filter_map(invalid).chain(call) {
             let problem = placed(problem, &stop, script);
             if !problems.contains(&problem) {

@@ -6,6 +6,8 @@ use std::ops::Range;
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
+use crate::case::credentials;
+
 const MASK: &str = "•••";
 /// Shorter encoded forms would match by chance.
 const SHORTEST_ENCODING: usize = 6;
@@ -65,6 +67,15 @@ impl Redactor {
         redacted + &text[copied..]
     }
 
+    /// For the application's own texts, which may hold credentials that Casebook has never seen.
+    pub fn redact_foreign(&self, text: &str) -> String {
+        let text = self.redact(text);
+        let mut named = Self::default();
+        let values = credentials::named_in(&text).into_iter().chain(credentials::in_address(&text));
+        values.for_each(|value| named.hide_typed(value));
+        named.redact(&text)
+    }
+
     fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         text.char_indices().filter_map(move |(at, _)| {
             let longest = self.forms.iter().filter_map(|form| spelled_length(form, &text[at..])).max()?;
@@ -106,8 +117,12 @@ fn spellings(character: char, text: &str) -> impl Iterator<Item = usize> {
         Some(b'%') => vec![bytes("%"), bytes("%25"), if character == ' ' { "%2b".into() } else { bytes("%2525") }],
         Some(b'+') if character == ' ' => vec!["+".into()],
         Some(b'\\') => {
-            let units = character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
-            vec![units, format!("\\{character}"), character.escape_default().to_string()]
+            let units: String =
+                character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+            // JSON may hold JSON as a text, which escapes each escape again.
+            let again = |escape: &str| escape.replace('\\', "\\\\").replace('"', "\\\"");
+            let once = [units, format!("\\{character}"), character.escape_default().to_string()];
+            once.into_iter().flat_map(|escape| [again(&again(&escape)), again(&escape), escape]).collect()
         }
         Some(b'&') => {
             let code = u32::from(character);
@@ -151,12 +166,14 @@ mod tests {
         fn every_spelling_is_masked_whole(secret in "S[ -~é😀]{5,12}[0-9]") {
             let url = utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string();
             let json = serde_json::to_string(&secret).unwrap();
+            let nested = serde_json::to_string(&json).unwrap();
             for spelling in [
                 secret.clone(),
                 url.replace('%', "%25"),
                 url,
                 url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
                 json[1..json.len() - 1].to_owned(),
+                nested[3..nested.len() - 3].to_owned(),
                 quick_xml::escape::escape(secret.as_str()).into_owned(),
                 BASE64_STANDARD_NO_PAD.encode(&secret),
             ] {

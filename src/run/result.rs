@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Check, Classification, Runner};
 use crate::words::words;
 
 words! {
@@ -106,6 +107,18 @@ pub struct StepResult {
     pub found: Option<String>,
     /// Labels on the page that resemble the one that was not found.
     pub nearest: Vec<String>,
+    /// Why it did not simply pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classification: Option<Classification>,
+    /// A script's checks, or the several expectations of a step that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    /// An API's body, a query's rows or a log's lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// The page's headings, controls and texts after the step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<String>,
     /// A JPEG file's name within the evidence folder.
     pub picture: Option<String>,
     /// The page's console errors and uncaught exceptions during the step.
@@ -132,6 +145,10 @@ impl StepResult {
             expected: None,
             found: None,
             nearest: Vec::new(),
+            classification: None,
+            checks: Vec::new(),
+            answer: None,
+            outline: None,
             picture: None,
             console: Vec::new(),
             failed_requests: Vec::new(),
@@ -149,6 +166,9 @@ pub struct CaseResult {
     /// Why the verdict is not `passed`.
     pub message: String,
     pub steps: Vec<StepResult>,
+    /// `None` if no step of it needs a browser or the server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runner: Option<Runner>,
     /// It failed, and then passed when it was tried again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,
@@ -168,6 +188,7 @@ impl CaseResult {
             duration_ms: 0,
             message,
             steps: Vec::new(),
+            runner: None,
             flaky: false,
             earlier_failures: Vec::new(),
         }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::library::Library;
 use super::survey::{self, Stop};
+use super::targets::Targets;
 use super::task::Task;
 use super::variables::{SecretLookup, Variables};
-use super::{Outcome, Phase, PlannedStep, Redactor};
+use super::{Outcome, Phase, PlannedStep, Redactor, Runner};
+use crate::case::catalogue::{Op, server};
 use crate::case::{Case, Node, Step};
 
 /// A step, a precondition or a postcondition, as a report lists it.
@@ -31,6 +33,7 @@ pub struct Script {
     pub items: Vec<Item>,
     pub library: Arc<Library>,
     pub variables: Variables,
+    pub targets: Arc<Targets>,
     /// A folder to serve as the base URL.
     pub site: Option<PathBuf>,
     /// The verdict of a case that, though valid, is not run, and the reason.
@@ -107,7 +110,24 @@ impl Script {
         items.extend(undos.into_iter().chain(around.closing));
         let mut variables = Variables::default();
         library.announce(items.iter().filter_map(Item::task), &mut variables);
-        Self { items, library, variables, site: None, obstacle: None }
+        Self { items, targets: library.targets.clone(), library, variables, site: None, obstacle: None }
+    }
+
+    /// What the case needs in order to run, and the targets of its `log_check` steps.
+    pub fn needs(&self) -> (Option<Runner>, Vec<String>) {
+        let (mut runner, mut logs) = (None, Vec::new());
+        survey::walk(self, &|_| None, &mut |Stop { task, .. }| {
+            let command = &task.step.command;
+            match command.verb.op {
+                Op::Page(_) => runner = Some(Runner::Browser),
+                Op::Server(_) => runner = runner.or(Some(Runner::Server)),
+                _ => {}
+            }
+            logs.extend(
+                (command.verb.op == Op::Server(server::Op::LogCheck)).then(|| command.target.trim().to_owned()),
+            );
+        });
+        (runner, logs)
     }
 
     /// Hides `secrets`, the case's password, and whatever its steps use as a credential.

@@ -72,7 +72,7 @@ impl Task {
         let verifies = |name: &str| vocabulary.procedure(name).is_some_and(|it| it.name == name && it.verifies);
         match &self.reading {
             Some(reading) => reading.as_ref().is_ok_and(|parts| parts.iter().all(|it| it.verifies_itself(vocabulary))),
-            None => command.verb.family == Family::Check || command.callee().is_some_and(verifies),
+            None => command.is_check() || command.callee().is_some_and(verifies),
         }
     }
 

@@ -22,15 +22,22 @@ impl Plan {
     pub fn take_manual(&mut self, secrets: &Secrets) -> Vec<ManualCase> {
         let (mut manual, mut files) = (Vec::new(), HashSet::new());
         for case in self.cases.iter().filter(|case| case.problems.is_empty()) {
-            if let Some(reason) = need_for_a_person(case, secrets)
+            if let Some(reason) = case.hindrance(secrets)
                 && files.insert(case.file.clone())
             {
-                let reason = case.script.redactor(secrets.values(), &|name| secrets.get(name)).redact(&reason);
                 manual.push(ManualCase { file: case.file.clone(), title: case.title.clone(), reason });
             }
         }
         self.cases.retain(|case| !files.contains(&case.file));
         manual
+    }
+}
+
+impl PlannedCase {
+    /// Why it could not be run and judged to its end, as far as that is known beforehand.
+    pub fn hindrance(&self, secrets: &Secrets) -> Option<String> {
+        let reason = need_for_a_person(self, secrets)?;
+        Some(self.script.redactor(secrets.values(), &|name| secrets.get(name)).redact(&reason))
     }
 }
 

@@ -29,6 +29,7 @@ pub enum Family {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Op {
     Page(page::Op),
+    Server(server::Op),
     Flow(flow::Op),
     /// Calls the procedure that has the verb's name.
     LongForm,

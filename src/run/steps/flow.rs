@@ -21,8 +21,8 @@ impl<'a> Performer<'a> {
     pub(super) fn task<'b>(&'b mut self, task: &'a Task, outer: Context<'a>) -> BoxFuture<'b, Judgement> {
         async move {
             let mut judgement = self.repeated(task, outer).await.unwrap_or_else(|early| early);
-            if judgement.outcome == Outcome::Failed && task.step.continue_on_error && !judgement.is_failed_check {
-                judgement.outcome = Outcome::Warning;
+            if task.step.continue_on_error {
+                judgement.forgive();
             }
             judgement
         }
@@ -124,9 +124,7 @@ impl<'a> Performer<'a> {
             };
             part.is_failed_check |= part.outcome == Outcome::Failed;
             // An optional action that failed must not hide an expectation that nothing judged.
-            if judgement.outcome == Outcome::Failed && !judgement.is_failed_check {
-                judgement.outcome = Outcome::Warning;
-            }
+            judgement.forgive();
             judgement.add(part);
         }
         Ok(judgement)

@@ -1,7 +1,7 @@
 //! How a step ended, before secrets are removed.
 
 use crate::browser::{self, Done, Error, Mismatch};
-use crate::run::Outcome;
+use crate::run::{Check, Classification, Outcome};
 
 #[derive(Debug)]
 pub struct Judgement {
@@ -10,11 +10,24 @@ pub struct Judgement {
     pub mismatch: Option<Box<Mismatch>>,
     /// What failed was a check, which `continue_on_error` does not forgive.
     pub is_failed_check: bool,
+    /// Where the outcome alone does not say what kind of issue this is.
+    pub classification: Option<Classification>,
+    pub checks: Vec<Check>,
+    /// An API's body, a query's rows or a log's lines.
+    pub answer: Option<String>,
 }
 
 impl Judgement {
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), mismatch: None, is_failed_check: false }
+        Self {
+            outcome,
+            message: message.into(),
+            mismatch: None,
+            is_failed_check: false,
+            classification: None,
+            checks: Vec::new(),
+            answer: None,
+        }
     }
 
     pub fn passed() -> Self {
@@ -28,6 +41,17 @@ impl Judgement {
 
     pub fn blocked(reason: impl ToString) -> Self {
         Self::new(Outcome::Blocked, reason.to_string())
+    }
+
+    pub fn classified(self, classification: Classification) -> Self {
+        Self { classification: Some(classification), ..self }
+    }
+
+    /// An optional action that failed is a warning.
+    pub fn forgive(&mut self) {
+        if self.outcome == Outcome::Failed && !self.is_failed_check {
+            (self.outcome, self.classification) = (Outcome::Warning, Some(Classification::OptionalActionFailed));
+        }
     }
 
     pub fn note(&mut self, sentence: &str) {
@@ -47,10 +71,27 @@ impl Judgement {
         if other.is_stop() && !self.is_stop() {
             std::mem::swap(&mut self.message, &mut other.message);
         }
-        self.outcome = self.outcome.worst(other.outcome);
+        if self.outcome.worst(other.outcome) != self.outcome {
+            (self.outcome, self.classification) = (other.outcome, other.classification);
+        }
+        self.checks.extend(other.checks);
+        self.answer = other.answer.or(self.answer.take());
         self.mismatch = other.mismatch.or(self.mismatch.take());
         self.is_failed_check |= other.is_failed_check;
         self.note(&other.message);
+    }
+
+    pub fn is_deviation(&self) -> bool {
+        !matches!(self.outcome, Outcome::Passed | Outcome::Skipped)
+    }
+
+    /// What kind of deviation it is, if it is one.
+    pub fn issue(&self) -> Option<Classification> {
+        let usual = match self.outcome {
+            Outcome::Failed if !self.is_failed_check => Classification::ActionFailed,
+            outcome => Classification::usual_for(outcome),
+        };
+        self.is_deviation().then(|| self.classification.unwrap_or(usual))
     }
 
     pub fn is_stop(&self) -> bool {

@@ -37,7 +37,7 @@ impl<'a> Performer<'a> {
         context: &Context<'a>,
     ) -> Judged {
         // A page that has been used may hold more than the login, and a check of the kept one could not be undone.
-        if self.session().page.is_some() {
+        if self.session().page.is_some() || !self.session().jar.is_empty() {
             return Ok(self.steps_of(routine, &routine.steps, context).await);
         }
         let slot = self.engine.logins.0.lock().entry(self.login_key(routine, arguments)).or_default().clone();

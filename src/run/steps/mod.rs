@@ -5,6 +5,7 @@ mod flow;
 mod judgement;
 mod logins;
 mod page;
+mod server;
 mod waiting;
 
 use std::collections::HashMap;
@@ -18,7 +19,8 @@ pub use logins::Logins;
 
 use super::engine::Engine;
 use super::library::Library;
-use super::script::{Item, Work};
+use super::script::{Item, Script, Work};
+use super::targets::Targets;
 use super::task::Task;
 use super::variables::{Fault, Variables};
 use super::{Outcome, Redactor};
@@ -53,6 +55,7 @@ struct Context<'a> {
 #[derive(Default)]
 struct Session {
     page: Option<Page>,
+    jar: server::Jar,
     has_opened: bool,
     restriction: Option<&'static str>,
     /// Cleanup has skipped a step, so the page is not where the next one expects it.
@@ -63,6 +66,8 @@ struct Session {
 pub struct Performer<'a> {
     engine: &'a Engine,
     library: &'a Library,
+    targets: &'a Targets,
+    marks: server::Marks,
     /// Those of the case, or of the procedure that is running.
     variables: Variables,
     /// Grows as steps use passwords that could not be known beforehand.
@@ -75,9 +80,11 @@ pub struct Performer<'a> {
 }
 
 impl<'a> Performer<'a> {
-    pub fn new(engine: &'a Engine, library: &'a Library, variables: Variables, redactor: Redactor) -> Self {
-        let (user, sessions, calls) = Default::default();
-        Self { engine, library, variables, redactor, user, sessions, calls, is_cleaning: false }
+    pub fn new(engine: &'a Engine, script: &'a Script, variables: Variables, mut redactor: Redactor) -> Self {
+        let (user, sessions, calls, marks) = Default::default();
+        let (library, targets) = (&*script.library, &*script.targets);
+        targets.passwords(&engine.settings.secrets).iter().for_each(|password| redactor.hide_typed(password));
+        Self { engine, library, targets, marks, variables, redactor, user, sessions, calls, is_cleaning: false }
     }
 
     /// `at` is the item's index. The future may be dropped, as on a cancel, and cleanup still finds what it needs.
@@ -122,10 +129,15 @@ impl<'a> Performer<'a> {
 
     /// Gives a variable a value that is never searched for references.
     fn remember(&mut self, name: &str, value: Node) {
-        let mut passwords = Vec::new();
-        crate::case::credentials::collect_sent(name, &value, &mut passwords);
-        passwords.into_iter().for_each(|password| self.redactor.hide_typed(password));
+        self.hide_under(name, &value);
         self.variables.remember(name.trim(), value);
+    }
+
+    /// Hides the value if its name is a credential's, and so for each of its parts.
+    fn hide_under(&mut self, name: &str, value: &Node) {
+        let mut passwords = Vec::new();
+        crate::case::credentials::collect_sent(name, value, &mut passwords);
+        passwords.into_iter().for_each(|password| self.redactor.hide_typed(password));
     }
 
     fn expand(&self, text: &str) -> Judged<String> {
@@ -158,6 +170,7 @@ impl<'a> Performer<'a> {
         let command = &instruction.command;
         let mut judgement = match command.verb.op {
             Op::Page(op) => self.on_page(op, &instruction).await?,
+            Op::Server(op) => self.on_server(op, written, &instruction).await,
             Op::Flow(Flow::Set) => {
                 self.remember(&command.target, command.data("value").clone());
                 Judgement::passed()

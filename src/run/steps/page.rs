@@ -52,6 +52,7 @@ impl Performer<'_> {
             empty => {
                 let (page, restriction) = engine.new_page().await?;
                 session.restriction = restriction;
+                session.jar.empty_into(&page).await?;
                 empty.insert(page)
             }
         };

@@ -6,10 +6,10 @@ use humantime::format_duration;
 use tokio::time::{Instant, sleep};
 
 use super::{Context, Judged, Judgement, Performer};
-use crate::case::catalogue::{Family, Op};
+use crate::case::catalogue::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT};
-use crate::run::Outcome;
 use crate::run::task::Task;
+use crate::run::{Classification, Outcome};
 
 const ROUNDS: u32 = 5;
 /// A check on the server answers at once, so within a round it is asked again this often.
@@ -33,7 +33,7 @@ impl<'a> Performer<'a> {
 
     /// Only a check is ever polled, so nothing is clicked twice.
     pub(super) async fn polled(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
-        let Some(first_wait) = context.poll.filter(|_| command.verb.family == Family::Check) else {
+        let Some(first_wait) = context.poll.filter(|_| command.is_repeatable()) else {
             return self.command(command, context).await;
         };
         let is_on_page = matches!(command.verb.op, Op::Page(_));
@@ -46,9 +46,13 @@ impl<'a> Performer<'a> {
             let waited = format_duration(Duration::from_millis(start.elapsed().as_millis() as u64 / 100 * 100));
             let story = format!("round {} of {ROUNDS}, after {waited} and {reloads} reloads", round + 1);
             if judgement.outcome.is_pass() && round > 0 {
-                judgement.add(Judgement::new(Outcome::Warning, format!("It held only in {story}.")));
+                judgement.add(
+                    Judgement::new(Outcome::Warning, format!("It held only in {story}."))
+                        .classified(Classification::TransientDelay),
+                );
             } else if judgement.outcome == Outcome::Failed && round + 1 == ROUNDS {
                 judgement.message = format!("performance_timeout in {story}. {}", judgement.message);
+                judgement.classification = Some(Classification::PerformanceTimeout);
             }
             if !matches!(judgement.outcome, Outcome::Failed | Outcome::Inconclusive) || round + 1 == ROUNDS {
                 return Ok(judgement);

@@ -10,6 +10,7 @@ use super::{Tab, jira, stripes, with_query};
 use crate::app::{
     CaseFilter, CaseReport, LARGEST_PICTURE, Only, RunCase, RunKind, RunReport, ShownStep, Status, can_be_settled,
 };
+use crate::report::decisions::{Decision, decisions};
 use crate::run::{Outcome, Phase};
 use crate::web::reply::{FOREVER, Reply, html};
 use crate::web::show::{Jira, ShowNumber, ShowTime};
@@ -56,6 +57,11 @@ impl CaseReport {
     fn number_of_step(&self, at: &usize) -> Option<usize> {
         let is_own = |step: &&ShownStep| step.result.phase == Phase::Step;
         is_own(&&self.steps[*at]).then(|| self.steps[..=*at].iter().filter(is_own).count())
+    }
+
+    fn decisions(&self) -> Vec<Decision> {
+        let steps: Vec<_> = self.steps.iter().map(|step| &step.result).collect();
+        decisions(&steps, &self.result.earlier_failures, self.result.flaky)
     }
 
     /// True when the case's message says something that no step does.

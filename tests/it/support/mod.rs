@@ -1,6 +1,8 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
 pub mod browser;
+pub mod daemons;
+pub mod echo;
 pub mod nginx;
 pub mod pages;
 pub mod site;
@@ -8,6 +10,7 @@ pub mod smtp;
 pub mod visitor;
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -51,6 +54,13 @@ impl TempProject {
         fs::write(file, bytes).unwrap();
     }
 
+    /// A shell script under `_scripts/`.
+    pub fn script(&self, name: &str, body: &str) {
+        let path = format!("_scripts/{name}");
+        self.write(&path, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.dir().join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.dir().join(path)).unwrap()
     }
@@ -58,7 +68,7 @@ impl TempProject {
     /// The real binary, to be started in this folder.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_casebook"));
-        command.args(args).current_dir(self.dir());
+        command.args(args).current_dir(self.dir()).env("CASEBOOK_CACHE", self.dir().join(".cache"));
         command
     }
 

@@ -64,6 +64,14 @@ fn database_url(cluster: &Cluster, name: &str) -> String {
     cluster.url().replace("/postgres?", &format!("/{name}?"))
 }
 
+/// Gives the URL of a fresh copy of a database: `people`, or the empty `template0`.
+pub fn new_database(template: &str) -> String {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let name = format!("site_{}", NEXT.fetch_add(1, Ordering::Relaxed));
+    sql(SHARED.cluster.url(), &format!("CREATE DATABASE {name} TEMPLATE {template}"));
+    database_url(&SHARED.cluster, &name)
+}
+
 fn sql(url: &str, statement: &str) {
     diesel::sql_query(statement).execute(&mut PgConnection::establish(url).unwrap()).unwrap();
 }
@@ -152,10 +160,7 @@ impl TestSite {
 
     /// Never behind nginx.
     pub fn direct(project: TempProject, arguments: &[&str]) -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        let name = format!("site_{}", NEXT.fetch_add(1, Ordering::Relaxed));
-        sql(SHARED.cluster.url(), &format!("CREATE DATABASE {name} TEMPLATE people"));
-        let (data, database_url) = (TempDir::new().unwrap(), database_url(&SHARED.cluster, &name));
+        let (data, database_url) = (TempDir::new().unwrap(), new_database("people"));
         let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
         let server = Server::start(serve(&project, &data, &database_url, &arguments, "127.0.0.1:0"));
         Self { nginx: None, server, project, data, database_url, arguments }

@@ -1,0 +1,87 @@
+//! A JSON document whose numbers stay as they were written, searched by JSONPath.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+use serde_json_path::{JsonPath, PathElement};
+
+use crate::case::{Node, Value};
+
+pub struct Document {
+    searched: serde_json::Value,
+    /// `searched` has rounded `10.50` and ids of twenty digits.
+    exact: Node,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        // This comes first because it limits the depth.
+        let searched = serde_json::from_str(text)?;
+        Ok(Self { searched, exact: exact(serde_json::from_str(text)?)? })
+    }
+
+    pub fn of(node: Node) -> Self {
+        Self { searched: node.to_json(), exact: node }
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.exact
+    }
+
+    pub fn find(&self, path: &JsonPath) -> Vec<&Node> {
+        let descend = |node, element: &PathElement<'_>| match element {
+            PathElement::Name(name) => Node::get(node, name),
+            PathElement::Index(index) => Node::items(node).get(*index),
+        };
+        let found = path.query_located(&self.searched);
+        found.locations().filter_map(|location| location.iter().try_fold(&self.exact, descend)).collect()
+    }
+}
+
+fn exact(raw: &RawValue) -> serde_json::Result<Node> {
+    let text = raw.get();
+    let value = match text.as_bytes().first() {
+        Some(b'"') => Value::Text(serde_json::from_str(text)?),
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(text)?;
+            Value::List(items.into_iter().map(exact).collect::<Result<_, _>>()?)
+        }
+        Some(b'{') => {
+            let entries: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
+            let entries = entries.into_iter().map(|(key, raw)| Ok((key, exact(raw)?)));
+            Value::Map(entries.collect::<serde_json::Result<_>>()?)
+        }
+        _ => Value::Literal(text.to_owned()),
+    };
+    Ok(value.into())
+}
+
+/// A node as JSON, with its numbers as they were written.
+pub fn write(node: &Node) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    match &node.value {
+        Value::Empty => "null".to_owned(),
+        Value::Literal(text) => text.clone(),
+        Value::Text(text) => quoted(text),
+        Value::List(items) => format!("[{}]", items.iter().map(write).collect::<Vec<_>>().join(",")),
+        Value::Map(entries) => {
+            let entries: Vec<_> =
+                entries.iter().map(|(key, node)| format!("{}:{}", quoted(key), write(node))).collect();
+            format!("{{{}}}", entries.join(","))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_not_rounded() {
+        let text = r#"{"a":[{"id":123456789012345678901234567890,"price":10.50,"s":"\"é"}],"b":null}"#;
+        let document = Document::parse(text).unwrap();
+        assert_eq!(write(document.root()), text);
+        let found = document.find(&JsonPath::parse("$.a[?@.price > 10].id").unwrap());
+        assert_eq!(found[0].as_text(), Some("123456789012345678901234567890"));
+    }
+}

@@ -1,0 +1,54 @@
+//! The programs under `_scripts/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access};
+
+use super::Project;
+use crate::case::{Problem, nearest};
+
+const FOLDER: &str = "_scripts";
+const DISABLED: &str = ".disabled";
+
+impl Project {
+    /// The file that a `script` step names, with or without its extension, if it may be run.
+    pub fn script(&self, name: &str) -> Result<PathBuf, Problem> {
+        let refuse = |state: &str, fix: String| Err(Problem::new(0, format!("the script `{name}` {state}"), fix));
+        let (folder, wanted) = name.rsplit_once('/').unwrap_or(("", name));
+        let scripts = self.root().join(FOLDER);
+        let entries = fs::read_dir(scripts.join(folder)).into_iter().flatten().flatten();
+        let mut files: Vec<String> =
+            entries.filter(|it| it.path().is_file()).filter_map(|it| it.file_name().into_string().ok()).collect();
+        files.sort();
+        let is_called = |file: &str| file == wanted || stem(file) == wanted;
+        let fitting: Vec<&String> = match files.iter().find(|file| *file == wanted) {
+            Some(exact) => vec![exact],
+            None => files.iter().filter(|file| is_called(file.trim_end_matches(DISABLED))).collect(),
+        };
+        let file = match fitting.iter().filter(|file| !file.ends_with(DISABLED)).collect::<Vec<_>>()[..] {
+            [file] => Path::new(FOLDER).join(folder).join(file),
+            [first, second, ..] => return refuse(&format!("may be {first} or {second}"), "add its extension".into()),
+            [] if !fitting.is_empty() => {
+                return refuse("is disabled", format!("remove `{DISABLED}` from its file's name"));
+            }
+            [] => {
+                let meant = nearest(wanted, files.iter().map(|file| stem(file)));
+                let meant = meant.map(|meant| format!("write `{}{meant}`", &name[..name.len() - wanted.len()]));
+                return refuse("does not exist", meant.unwrap_or_else(|| format!("add {FOLDER}/{name}")));
+            }
+        };
+        // Editors may change files elsewhere.
+        match self.root().join(&file).canonicalize().ok().filter(|real| real.starts_with(&scripts)) {
+            None => refuse(&format!("is a link out of {FOLDER}"), "put the file itself there".into()),
+            Some(real) if access(&real, AccessFlags::X_OK).is_err() => {
+                refuse("is disabled, since it is not executable", format!("run `chmod +x {}`", file.display()))
+            }
+            Some(real) => Ok(real),
+        }
+    }
+}
+
+fn stem(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}

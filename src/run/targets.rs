@@ -1,0 +1,64 @@
+//! What a case's server-side steps may reach. Nothing in it comes from a case or from a run's options.
+
+use std::collections::BTreeMap;
+
+use super::Secrets;
+use super::variables::{Fault, Variables};
+use crate::case::credentials;
+use crate::project::{Database, Environment, Log};
+
+#[derive(Debug, Default)]
+pub struct Targets {
+    pub environment: String,
+    pub databases: BTreeMap<String, Database>,
+    pub logs: BTreeMap<String, Log>,
+    variables: Variables,
+}
+
+impl Targets {
+    pub fn of(environment: &Environment) -> Self {
+        let Environment { name, databases, logs, .. } = environment;
+        let mut variables = Variables::default();
+        environment.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
+        Self { environment: name.clone(), databases: databases.clone(), logs: logs.clone(), variables }
+    }
+
+    pub fn database(
+        &self,
+        Database { url, password, writable }: &Database,
+        secrets: &Secrets,
+    ) -> Result<Database, Fault> {
+        Ok(Database {
+            url: self.expand(url, secrets)?,
+            password: self.optional(password, secrets)?,
+            writable: *writable,
+        })
+    }
+
+    pub fn log(&self, log: &Log, secrets: &Secrets) -> Result<Log, Fault> {
+        Ok(Log {
+            file: self.expand(&log.file, secrets)?,
+            ssh: self.optional(&log.ssh, secrets)?,
+            key_file: self.optional(&log.key_file, secrets)?,
+            known_hosts_file: self.optional(&log.known_hosts_file, secrets)?,
+        })
+    }
+
+    /// Those of the databases, which a log or a script may repeat.
+    pub fn passwords(&self, secrets: &Secrets) -> Vec<String> {
+        let own = |database: Database| {
+            let decoded = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+            let in_url = [credentials::in_address(&database.url), credentials::named_in(&database.url)].concat();
+            in_url.into_iter().map(decoded).chain(database.password.clone()).collect::<Vec<_>>()
+        };
+        self.databases.values().filter_map(|database| self.database(database, secrets).ok()).flat_map(own).collect()
+    }
+
+    fn expand(&self, text: &str, secrets: &Secrets) -> Result<String, Fault> {
+        self.variables.expand(text, &|name| secrets.get(name))
+    }
+
+    fn optional(&self, text: &Option<String>, secrets: &Secrets) -> Result<Option<String>, Fault> {
+        text.as_deref().map(|text| self.expand(text, secrets)).transpose()
+    }
+}
