@@ -9,6 +9,7 @@ use super::accounts::new_token;
 use super::{App, AppError, Attachment, Result, Role, User};
 use crate::db::attachments;
 use crate::project::ProjectPath;
+use crate::run::Attachments;
 
 pub const LARGEST_ATTACHMENT: usize = 20 << 20;
 const LONGEST_NAME: usize = 120;
@@ -48,6 +49,14 @@ impl App {
         })?;
         self.drop_unused_blobs(replaced.iter().map(|old| &old.blob))?;
         Ok((attachment, replaced.is_some()))
+    }
+
+    /// Those of the cases of a run.
+    pub(super) fn attachments_in(&self, run: i64) -> Result<Attachments> {
+        let place = |(file, name, blob): (String, String, String)| {
+            Ok(((file.parse()?, name), self.data.attachments().join(blob)))
+        };
+        attachments::in_run(&mut *self.db.conn()?, run)?.into_iter().map(place).collect()
     }
 
     pub fn open_attachment(&self, path: &ProjectPath, name: &str) -> Result<File> {

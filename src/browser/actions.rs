@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use humantime::format_duration;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::error::unless_replaced;
-use super::locate::{Finding, Found, Purpose, Search, nearest};
+use super::locate::{Finding, Found, Purpose, Search};
 use super::page::TICK;
 use super::state::InputFate;
 use super::target::Clock;
@@ -20,7 +19,7 @@ const STRAY_PRESS_PATIENCE: Duration = Duration::from_secs(1);
 /// A page that refuses a tick takes it back within this time, or when a request ends.
 const TICK_HOLD: Duration = Duration::from_millis(60);
 /// How long a field has to show what was typed, and a tick's request has to end.
-const FIELD_PATIENCE: Duration = Duration::from_secs(2);
+pub(super) const FIELD_PATIENCE: Duration = Duration::from_secs(2);
 
 type Input = (&'static str, Value);
 
@@ -33,16 +32,26 @@ impl Page {
         self.use_pointer(&target.into(), Purpose::Point, 2).await
     }
 
+    pub async fn right_click(&self, target: impl Into<Target>) -> Result<Done> {
+        let target = &target.into();
+        let mut search = Search::new(self, target, Purpose::Point, 1);
+        search.button = "right";
+        self.press_until_landed(search).await
+    }
+
     pub async fn hover(&self, target: impl Into<Target>) -> Result<Done> {
         self.use_pointer(&target.into(), Purpose::Point, 0).await
     }
 
-    async fn use_pointer(&self, target: &Target, purpose: Purpose, presses: u8) -> Result<Done> {
-        let mut search = Search::new(self, target, purpose, presses);
+    pub(super) async fn use_pointer(&self, target: &Target, purpose: Purpose, presses: u8) -> Result<Done> {
+        self.press_until_landed(Search::new(self, target, purpose, presses)).await
+    }
+
+    async fn press_until_landed(&self, mut search: Search<'_>) -> Result<Done> {
         loop {
             let found = search.aim().await?;
-            if self.press_on(&search, &found, presses).await? {
-                return Ok(found.done(&target.label));
+            if self.press_on(&search, &found, search.query.presses).await? {
+                return Ok(found.done(&search.target.label));
             }
         }
     }
@@ -76,87 +85,6 @@ impl Page {
         }
     }
 
-    /// Replaces what a field holds, and fails if the field does not take the text.
-    pub async fn fill(&self, target: impl Into<Target>, text: &str) -> Result<Done> {
-        let target = &target.into();
-        let mut search = Search::new(self, target, Purpose::Fill, 0);
-        let found = loop {
-            let found = search.aim().await?;
-            match self.acting(self.type_into(&found, text, search.clock)).await? {
-                Finding::Done => break found,
-                other => search.retry_after(other).await?,
-            }
-        };
-        let end = search.clock.end().min(Instant::now() + FIELD_PATIENCE);
-        let done = found.done(&target.label);
-        let held = self.value_after_input(&mut search, &found, end, |held| kept(text, held) != Kept::Lost).await?;
-        // With no field left, the page has taken the text and moved on.
-        let Some(held) = held else { return Ok(done) };
-        let message = format!("{target} holds {} after {} was typed.", found.quote(&held), found.quote(text));
-        match kept(text, &held) {
-            Kept::Whole => Ok(done),
-            Kept::Altered => Ok(done.and(Done::but(message))),
-            Kept::Lost => Err(Error::failed(message, found.quote(text), found.quote(&held))),
-        }
-    }
-
-    async fn type_into(&self, found: &Found, text: &str, clock: Clock) -> Result<Finding> {
-        let Some(world) = unless_replaced(self.world_of(&found.frame))? else { return Ok(Finding::Missing) };
-        self.heed(|fence| fence.against_typing(text, &world.origin))?;
-        match unless_replaced(self.ask(&found.frame, "beginTyping", json!([text]), clock.answer_by()).await)? {
-            Some(Finding::Ready(_)) => {}
-            other => return Ok(other.unwrap_or(Finding::Missing)),
-        }
-        // Pages that filter on `keyup` need a key around the text, as an on-screen keyboard sends.
-        let key = if text.is_empty() { Key::DELETE } else { Key::UNIDENTIFIED };
-        let mut input = key.events();
-        if !text.is_empty() {
-            input.insert(1, ("Input.insertText", json!({"text": text})));
-        }
-        self.dispatch(input, &found.frame, clock).await?;
-        Ok(match self.look(|state| state.input_fate) {
-            Some(InputFate::Swallowed) => Finding::Hindered { why: "does not keep the focus".into() },
-            _ => Finding::Done,
-        })
-    }
-
-    /// Picks an option by its text. A list that the page draws itself is opened and clicked.
-    pub async fn select(&self, target: impl Into<Target>, option: &str) -> Result<Done> {
-        let target = &target.into();
-        let mut search = Search::new(self, target, Purpose::Select, 1);
-        let (found, picked) = loop {
-            let found = search.aim().await?;
-            if !found.native {
-                if !self.press_on(&search, &found, 1).await? {
-                    continue;
-                }
-                let option = Target::from(option).timeout(target.timeout);
-                return Ok(found.done(&target.label).and(self.use_pointer(&option, Purpose::Option, 1).await?));
-            }
-            let picking = self.ask(&found.frame, "pickOption", json!([option]), search.clock.answer_by());
-            match unless_replaced(self.acting(picking).await)?.unwrap_or(Finding::Missing) {
-                Finding::Ready(picked) => break (found, picked),
-                Finding::NoOption { matches } if search.clock.is_over() => {
-                    let message =
-                        format!("{target} has no option “{option}”, after {}.", format_duration(target.timeout));
-                    let found = format!("{} other options", matches.len());
-                    return Err(
-                        Error::failed(message, format!("an option “{option}”"), found).near(nearest(option, matches))
-                    );
-                }
-                other => search.retry_after(other).await?,
-            }
-        };
-        let end = search.clock.end().min(Instant::now() + FIELD_PATIENCE);
-        match self.value_after_input(&mut search, &found, end, |held| held == picked.value).await? {
-            Some(held) if held != picked.value => {
-                let message = format!("{target} went back to “{held}” after “{option}” was picked.");
-                Err(Error::failed(message, found.quote(option), found.quote(&held)))
-            }
-            _ => Ok(found.done(&target.label).and(picked.done(option))),
-        }
-    }
-
     /// Presses a key in whatever has the focus.
     pub async fn press(&self, key: &Key, timeout: Duration) -> Result<Done> {
         let clock = Clock::start(timeout);
@@ -169,19 +97,16 @@ impl Page {
     }
 
     /// Moves to the point and presses there. False if the page saw nothing of it, and there is time to aim again.
-    async fn press_on(&self, search: &Search<'_>, found: &Found, presses: u8) -> Result<bool> {
-        let mouse = |kind: &str, button: &str, count: u8| {
-            let buttons = u8::from(kind == "mousePressed");
-            let event = json!({"type": kind, "x": found.x, "y": found.y, "button": button, "buttons": buttons, "clickCount": count});
-            ("Input.dispatchMouseEvent", event)
-        };
-        let clicks =
-            (1..=presses).flat_map(|count| ["mousePressed", "mouseReleased"].map(|kind| mouse(kind, "left", count)));
-        let input = std::iter::once(mouse("mouseMoved", "none", 0)).chain(clicks).collect();
+    pub(super) async fn press_on(&self, search: &Search<'_>, found: &Found, presses: u8) -> Result<bool> {
+        let point = (found.x, found.y);
+        let click = |count| ["mousePressed", "mouseReleased"].map(|kind| mouse(kind, point, search.button, count));
+        let input =
+            std::iter::once(mouse("mouseMoved", point, "none", 0)).chain((1..=presses).flat_map(click)).collect();
         self.acting(self.dispatch(input, &found.frame, search.clock)).await?;
-        if presses == 0 {
-            return Ok(true);
-        }
+        Ok(presses == 0 || self.has_landed(search).await?)
+    }
+
+    pub(super) async fn has_landed(&self, search: &Search<'_>) -> Result<bool> {
         self.wait_until(Instant::now() + STRAY_PRESS_PATIENCE, |state| state.input_fate.is_some()).await?;
         match self.look(|state| state.input_fate) {
             Some(InputFate::Landed) => Ok(true),
@@ -197,7 +122,7 @@ impl Page {
     }
 
     /// Sends input events together, then lets the frame tell what they started.
-    async fn dispatch(&self, input: Vec<Input>, frame: &str, clock: Clock) -> Result<()> {
+    pub(super) async fn dispatch(&self, input: Vec<Input>, frame: &str, clock: Clock) -> Result<()> {
         let answers: Vec<_> =
             input.into_iter().map(|(method, event)| self.call(method, event, clock.answer_by())).collect();
         unless_replaced(try_join_all(answers).await)?;
@@ -213,7 +138,7 @@ impl Page {
     }
 
     /// What a field holds once that is acceptable, or at `end`. `None` if a new page has no such field.
-    async fn value_after_input(
+    pub(super) async fn value_after_input(
         &self,
         search: &mut Search<'_>,
         found: &Found,
@@ -237,49 +162,12 @@ impl Page {
     }
 }
 
-/// What a field made of the text that was typed.
-#[derive(Debug, PartialEq)]
-enum Kept {
-    /// Perhaps with the spaces and punctuation of a mask.
-    Whole,
-    Altered,
-    Lost,
-}
-
-fn kept(typed: &str, held: &str) -> Kept {
-    fn is_within(part: impl IntoIterator<Item = char>, mut whole: impl Iterator<Item = char>) -> bool {
-        part.into_iter().all(|wanted| whole.any(|found| found == wanted))
-    }
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let (typed_letters, held_letters) = (letters(typed), letters(held));
-    if typed_letters == held_letters && is_within(typed.chars().filter(|c| !c.is_whitespace()), held.chars()) {
-        Kept::Whole
-    } else if !typed_letters.is_empty()
-        && is_within(typed_letters.to_lowercase().chars(), held_letters.to_lowercase().chars())
-    {
-        Kept::Altered
-    } else {
-        Kept::Lost
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_mask_keeps_text_and_a_limit_loses_it() {
-        for (typed, held, fate) in [
-            ("5551234", "(555) 1234", Kept::Whole),
-            ("", "", Kept::Whole),
-            ("ab", "AB", Kept::Altered),
-            ("-5", "5", Kept::Altered),
-            ("10", "$10.00", Kept::Altered),
-            ("abcdef", "abc", Kept::Lost),
-            ("", "old", Kept::Lost),
-            ("!", "", Kept::Lost),
-        ] {
-            assert_eq!(kept(typed, held), fate, "{typed} {held}");
-        }
-    }
+pub(super) fn mouse(kind: &str, (x, y): (f64, f64), button: &str, count: u8) -> Input {
+    let held = match (kind, button) {
+        ("mouseReleased", _) | (_, "none") => 0,
+        (_, "left") => 1,
+        _ => 2,
+    };
+    let event = json!({"type": kind, "x": x, "y": y, "button": button, "buttons": held, "clickCount": count});
+    ("Input.dispatchMouseEvent", event)
 }

@@ -3,6 +3,8 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::case::measures;
+
 /// An expected path or URL. Its query and its fragment count only if it has them.
 #[derive(Debug, Clone)]
 pub struct Address<'a> {
@@ -13,6 +15,18 @@ pub struct Address<'a> {
 
 impl Address<'_> {
     pub(super) fn is_at(&self, actual: &str) -> bool {
+        self.matches(actual, |expected, path| expected == path)
+    }
+
+    /// As `is_at`, where `*` in the path stands for any text between slashes.
+    pub(super) fn fits(&self, actual: &str) -> bool {
+        let text = |bytes| String::from_utf8(bytes).unwrap_or_default();
+        self.matches(actual, |expected, path| {
+            expected == path || expected.contains(&b'*') && measures::fits(&text(expected), "[^/]+", &text(path))
+        })
+    }
+
+    fn matches(&self, actual: &str, is_path: impl Fn(Vec<u8>, Vec<u8>) -> bool) -> bool {
         let Ok(actual) = Url::parse(actual) else { return false };
         let written = self.written.trim();
         let base = if written.starts_with(['#', '?']) { &actual } else { self.base.unwrap_or(&actual) };
@@ -26,7 +40,7 @@ impl Address<'_> {
         let names_host = Url::parse(written).is_ok() || written.starts_with("//");
         matches!(actual.scheme(), "http" | "https")
             && (!names_host || expected.origin() == actual.origin())
-            && decoded(expected.path()) == decoded(actual.path())
+            && is_path(decoded(expected.path()), decoded(actual.path()))
             && (expected.query().is_none() || pairs(&expected) == pairs(&actual))
             && expected.fragment().is_none_or(|fragment| decoded(fragment) == decoded(actual.fragment().unwrap_or("")))
     }

@@ -8,13 +8,15 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Error, Result};
 
 pub const BROWSER_GONE: &str = "The browser crashed or was closed.";
 pub const TAB_GONE: &str = "The browser's tab crashed or was closed.";
+
+const DOWNLOAD_EVENTS: usize = 256;
 
 /// Hears a session's events, each before any answer that the browser sent after it.
 pub trait Listener: Send + Sync {
@@ -25,6 +27,7 @@ pub trait Listener: Send + Sync {
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Mutex<Routes>,
+    downloads: broadcast::Sender<Value>,
 }
 
 #[derive(Default)]
@@ -50,7 +53,7 @@ struct Incoming<'a> {
 
 impl Connection {
     pub fn new(outgoing: mpsc::UnboundedSender<String>) -> Arc<Self> {
-        Arc::new(Self { outgoing, routes: Mutex::default() })
+        Arc::new(Self { outgoing, routes: Mutex::default(), downloads: broadcast::Sender::new(DOWNLOAD_EVENTS) })
     }
 
     /// Sends at once, so commands that are awaited later still keep their order. The browser's own session is `""`.
@@ -89,6 +92,11 @@ impl Connection {
         self.routes.lock().listeners.insert(session.to_owned(), listener);
     }
 
+    /// The beginnings and the ends of downloads from now on, in all contexts.
+    pub fn downloads(&self) -> broadcast::Receiver<Value> {
+        self.downloads.subscribe()
+    }
+
     /// Stops listening to a session, and ends the commands that wait for it with `error`.
     pub fn forget(&self, session: &str, error: &Error) {
         let mut routes = self.routes.lock();
@@ -116,6 +124,10 @@ impl Connection {
             let session = match (&*message.session_id, &*message.method) {
                 ("", "Target.detachedFromTarget") => {
                     read(parameters)["sessionId"].as_str().unwrap_or("").to_owned().into()
+                }
+                ("", "Browser.downloadWillBegin" | "Browser.downloadProgress") => {
+                    let event = read(parameters);
+                    return drop((event["state"] != "inProgress").then(|| self.downloads.send(event)));
                 }
                 _ => message.session_id,
             };

@@ -50,7 +50,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn failed(message: impl Into<String>, expected: impl Into<String>, found: impl Into<String>) -> Self {
+    pub fn failed(message: impl Into<String>, expected: impl Into<String>, found: impl Into<String>) -> Self {
         let (message, expected, found) = (message.into(), expected.into(), found.into());
         Self::Failed(Box::new(Mismatch { message, expected, found, nearest: Vec::new() }))
     }

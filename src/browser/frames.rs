@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::error::unless_replaced;
-use super::locate::Query;
+use super::locate::{Found, Query};
 use super::page::{TICK, returned};
 use super::scripts::needs_rare_code;
 use super::state::World;
@@ -19,6 +19,7 @@ pub struct Child {
     pub id: String,
     in_scope: bool,
     pub behind: bool,
+    named: bool,
     /// How many of the parent's matches come before it.
     pub after: usize,
 }
@@ -90,6 +91,37 @@ impl Page {
         serde_json::from_value(returned(answer)?).map_err(|error| Error::Refused(error.to_string()))
     }
 
+    /// Calls a function in the frame of a target. `None` if its document has been replaced.
+    pub(super) async fn ask_if_there<T: DeserializeOwned>(
+        &self,
+        found: &Found,
+        name: &str,
+        arguments: Value,
+        clock: Clock,
+    ) -> Result<Option<T>> {
+        unless_replaced(self.ask(&found.frame, name, arguments, clock.answer_by()).await)
+    }
+
+    /// Calls a function with an element that the browser has named, and a further argument.
+    pub(super) async fn hand_element(
+        &self,
+        frame: &str,
+        node: &Value,
+        name: &str,
+        extra: Value,
+        by: Instant,
+    ) -> Result<()> {
+        let world = self.world_of(frame)?;
+        let call = |method, parameters| self.connection.call(&world.session, method, parameters, by);
+        let element = call("DOM.resolveNode", json!({"backendNodeId": node, "executionContextId": world.id})).await?;
+        let handing = json!({
+            "functionDeclaration": format!("function (extra) {{ casebook.{name}(this, extra); }}"),
+            "objectId": element["object"]["objectId"],
+            "arguments": [{"value": extra}],
+        });
+        call("Runtime.callFunctionOn", handing).await.map(drop)
+    }
+
     /// Calls a function in the main frame, and again if its document is replaced meanwhile.
     pub(super) async fn ask_the_page<T: DeserializeOwned>(
         &self,
@@ -114,19 +146,10 @@ impl Page {
             let children = state.frames.iter().filter(|(_, frame)| frame.parent.as_deref() == Some(parent));
             children.filter(|(_, frame)| frame.known_to.as_ref() != Some(&world)).map(|(id, _)| id.clone()).collect()
         });
-        let call = |method, parameters| self.connection.call(&world.session, method, parameters, by);
         for id in strangers {
-            let Some(owner) = unless_replaced(call("DOM.getFrameOwner", json!({"frameId": id})).await)? else {
-                continue;
-            };
-            let node = json!({"backendNodeId": owner["backendNodeId"], "executionContextId": world.id});
-            let element = call("DOM.resolveNode", node).await?;
-            let adoption = json!({
-                "functionDeclaration": "function (id) { casebook.adopt(id, this); }",
-                "objectId": element["object"]["objectId"],
-                "arguments": [{"value": id}],
-            });
-            call("Runtime.callFunctionOn", adoption).await?;
+            let owner = self.connection.call(&world.session, "DOM.getFrameOwner", json!({"frameId": id}), by);
+            let Some(owner) = unless_replaced(owner.await)? else { continue };
+            self.hand_element(parent, &owner["backendNodeId"], "adopt", id.as_str().into(), by).await?;
             self.change(|state| state.frames.get_mut(&id).into_iter().for_each(|it| it.known_to = Some(world.clone())));
         }
         Ok(())
@@ -155,7 +178,8 @@ impl Page {
         let WithChildren { own, frames } = self.ask(&frame, name, json!([query, extra]), clock.answer_by()).await?;
         let mut children = Vec::new();
         for child in frames {
-            let query = Query { within: query.within.clone().filter(|_| !child.in_scope), ..query.clone() };
+            let within = query.within.clone().filter(|_| !child.in_scope);
+            let query = Query { within, is_frame_named: child.named, ..query.clone() };
             let visit = Box::pin(self.visit_from(child.id.clone(), name, query, extra, clock));
             children.extend(unless_replaced(visit.await)?.map(|visit| (child, visit)));
         }

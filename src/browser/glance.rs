@@ -30,7 +30,7 @@ struct Lines {
 impl Page {
     pub async fn fingerprint(&self) -> Result<Fingerprint> {
         let mut hasher = DefaultHasher::new();
-        self.lines("content", Clock::start(DEFAULT_TIMEOUT)).await?.hash(&mut hasher);
+        self.lines("content", None, Clock::start(DEFAULT_TIMEOUT)).await?.hash(&mut hasher);
         Ok(Fingerprint(hasher.finish()))
     }
 
@@ -48,7 +48,7 @@ impl Page {
 
     /// The page's headings, controls and texts, one a line. No line is cut, so none holds a part of a secret.
     pub async fn outline(&self) -> Result<String> {
-        let lines = self.lines("outline", Clock::start(OUTLINE_TIMEOUT)).await?;
+        let lines = self.lines("outline", None, Clock::start(OUTLINE_TIMEOUT)).await?;
         let mut outline = String::new();
         for (line, count) in lines.iter().zip(0..) {
             if count == MOST_OUTLINE_LINES || outline.len() + line.len() > LONGEST_OUTLINE {
@@ -60,8 +60,8 @@ impl Page {
     }
 
     /// What a function says of each visible frame.
-    pub(super) async fn lines(&self, function: &str, clock: Clock) -> Result<Vec<String>> {
-        let query = Query::new(&"".into(), Purpose::Value, 0);
+    pub(super) async fn lines(&self, function: &str, within: Option<String>, clock: Clock) -> Result<Vec<String>> {
+        let query = Query { within, ..Query::new(&"".into(), Purpose::Value, 0) };
         loop {
             self.let_start(clock, false).await?;
             match unless_replaced(self.visit::<Lines>(function, &query, Value::Null, clock).await)? {

@@ -36,6 +36,8 @@ pub struct Exchange {
     pub method: String,
     pub url: String,
     pub answer: Answer,
+    /// How many actions had begun before it.
+    action: u64,
 }
 
 impl std::fmt::Display for Exchange {
@@ -84,6 +86,10 @@ impl Journal {
         self.actions += 1;
     }
 
+    pub fn since_last_action(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        self.exchanges.iter().filter(|exchange| exchange.action == self.actions)
+    }
+
     pub fn note(&mut self, method: &str, event: &Value) {
         let status = |pointer| event.pointer(pointer).and_then(Value::as_u64).map(Answer::Status);
         match method {
@@ -119,7 +125,7 @@ impl Journal {
             self.exchanges.pop_front();
         }
         let [id, method, url] = [id, method, url].map(str::to_owned);
-        self.exchanges.push_back(Exchange { id, method, url, answer: Answer::Awaited });
+        self.exchanges.push_back(Exchange { id, method, url, answer: Answer::Awaited, action: self.actions });
     }
 
     fn answered(&mut self, event: &Value, answer: Option<Answer>) {

@@ -19,6 +19,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout};
 
 use super::connection::Connection;
+use super::page::Habitat;
 use super::warden::Warden;
 use super::{Error, Fence, Page, Result};
 
@@ -110,7 +111,7 @@ enum Sandbox {
 /// A running browser. Dropping it ends all its processes.
 pub struct Browser {
     connection: Arc<Connection>,
-    sandbox: Sandbox,
+    habitat: Arc<Habitat>,
     warden: Option<Arc<Warden>>,
     process: Mutex<Option<Process>>,
 }
@@ -149,8 +150,13 @@ impl Browser {
         tokio::spawn(write_pipe(child.stdin.take().expect("it is piped"), to_write));
         tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
         let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
+        let habitat = Arc::new(Habitat {
+            is_loopback_only: sandbox == Sandbox::Unusable,
+            is_remote: false,
+            scratch: profile.path().display().to_string(),
+        });
         let process = Mutex::new(Some(Process { child, log, _profile: profile }));
-        let browser = Self { connection, sandbox, warden: None, process };
+        let browser = Self { connection, habitat, warden: None, process };
         match browser.connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
             Ok(_) => Ok(browser),
             Err(_) => Err(browser.end().await),
@@ -165,9 +171,13 @@ impl Browser {
 
     /// A blank page in a fresh context: it shares no cookie, storage or cache with any other.
     pub async fn new_page(&self) -> Result<Page> {
-        let loopback_only = self.sandbox == Sandbox::Unusable;
-        Page::create(self.connection.clone(), self.warden.as_deref(), loopback_only, Instant::now() + START_TIMEOUT)
-            .await
+        Page::create(
+            self.connection.clone(),
+            self.warden.as_deref(),
+            self.habitat.clone(),
+            Instant::now() + START_TIMEOUT,
+        )
+        .await
     }
 
     pub fn is_alive(&self) -> bool {
@@ -176,7 +186,7 @@ impl Browser {
 
     /// Why pages cannot reach other machines, if they cannot.
     pub fn restriction(&self) -> Option<&'static str> {
-        (self.sandbox == Sandbox::Unusable).then_some(LOOPBACK_ONLY)
+        self.habitat.is_loopback_only.then_some(LOOPBACK_ONLY)
     }
 
     /// Ends the browser and waits until its processes are gone.
@@ -226,10 +236,14 @@ fn cannot_start(program: &Path, log: &str) -> Error {
     Error::Blocked(format!("The browser {} did not start. {fix}.{said}", program.display()))
 }
 
+fn is_shell(program: &Path) -> bool {
+    program.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"))
+}
+
 fn command(program: &Path, sandbox: Sandbox, profile: &Path) -> Command {
     let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(SUPERVISOR).arg(program).args(FLAGS);
-    if program.file_name().is_some_and(|name| name.to_string_lossy().contains("headless")) {
+    if is_shell(program) {
         command.args(SHELL_FLAGS);
     } else {
         command.arg(format!("--user-data-dir={}", profile.display()));

@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::error::unless_replaced;
+pub use super::found::{Finding, Found};
 use super::frames::Visit;
 use super::page::TICK;
 use super::target::Clock;
-use super::{Done, Error, Page, Result, Target};
+use super::{Error, Page, Result, Target};
 
 /// How long an exact match has to appear before a looser one is taken.
 pub const EXACT_MATCH_PATIENCE: Duration = Duration::from_secs(1);
@@ -28,8 +29,13 @@ pub enum Purpose {
     Toggle,
     Fill,
     Select,
-    Option,
     Value,
+    Option,
+    Upload,
+    /// A place to drop something on.
+    Zone,
+    /// A field or a text that a value belongs to.
+    Subject,
 }
 
 /// `Query` in `inject/labels.js`.
@@ -45,66 +51,17 @@ pub struct Query {
     pub left: u128,
     /// How many presses of the mouse button the page is to let through.
     pub presses: u8,
+    /// The frame bears the label, which then means its body, if that can be edited.
+    pub is_frame_named: bool,
+    /// What else a function of `inject/rare/` needs.
+    pub detail: Value,
 }
 
 impl Query {
     pub fn new(target: &Target, purpose: Purpose, presses: u8) -> Self {
         let Target { label, within, nth, .. } = target.clone();
-        Self { label, within, nth, purpose, patience: 0, pick: None, turn: 0, left: 0, presses }
-    }
-}
-
-/// What the in-page code found.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "state", rename_all = "snake_case")]
-pub enum Finding {
-    Ready(Found),
-    /// There is nothing left to do.
-    Done,
-    Missing,
-    NoScope,
-    Ambiguous {
-        matches: Vec<String>,
-    },
-    TooFew {
-        matches: Vec<String>,
-    },
-    /// A better match may be about to appear.
-    Doubtful,
-    Hindered {
-        why: String,
-    },
-    NoOption {
-        matches: Vec<String>,
-    },
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Found {
-    pub frame: String,
-    pub x: f64,
-    pub y: f64,
-    pub value: String,
-    /// The name that matched, if only loosely.
-    pub loose: Option<String>,
-    /// A password field.
-    pub masked: bool,
-    /// A `select` element.
-    pub native: bool,
-    index: usize,
-}
-
-impl Found {
-    pub fn done(&self, asked: &str) -> Done {
-        Done {
-            warning: self.loose.as_ref().map(|name| format!("Nothing is called exactly “{asked}”; used “{name}”."))
-        }
-    }
-
-    /// A value of this field, as a report may show it.
-    pub fn quote(&self, value: &str) -> String {
-        if self.masked { format!("{} hidden characters", value.chars().count()) } else { format!("“{value}”") }
+        let (patience, pick, turn, left, is_frame_named, detail) = Default::default();
+        Self { label, within, nth, purpose, patience, pick, turn, left, presses, is_frame_named, detail }
     }
 }
 
@@ -124,22 +81,39 @@ pub struct Search<'a> {
     pub page: &'a Page,
     pub target: &'a Target,
     pub clock: Clock,
-    query: Query,
+    pub query: Query,
+    pub button: &'static str,
     doubted_since: Option<Instant>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(page: &'a Page, target: &'a Target, purpose: Purpose, presses: u8) -> Self {
         let query = Query::new(target, purpose, presses);
-        Self { page, target, clock: Clock::start(target.timeout), query, doubted_since: None }
+        Self { page, target, clock: Clock::start(target.timeout), query, button: "left", doubted_since: None }
     }
 
     /// Waits until the target is visible, still, enabled and uncovered. The page then expects input for it.
     pub async fn aim(&mut self) -> Result<Found> {
+        self.point("aim").await
+    }
+
+    /// Waits until a function of the in-page code finds the target.
+    pub async fn find(&mut self, function: &str) -> Result<Found> {
+        loop {
+            self.page.let_start(self.clock, true).await?;
+            match self.look(function).await? {
+                Finding::Ready(found) => return Ok(found),
+                other => self.retry_after(other).await?,
+            }
+        }
+    }
+
+    /// As `find`, with a point in the whole page's coordinates.
+    pub async fn point(&mut self, function: &str) -> Result<Found> {
         loop {
             self.page.let_start(self.clock, true).await?;
             self.page.let_modules_run(self.clock).await?;
-            let finding = match self.look("aim").await? {
+            let finding = match self.look(function).await? {
                 Finding::Ready(found) => self.seen_from_the_top(found).await?,
                 other => other,
             };
@@ -235,6 +209,9 @@ impl<'a> Search<'a> {
             Purpose::Fill | Purpose::Value => "field",
             Purpose::Select => "list",
             Purpose::Option => "option",
+            Purpose::Upload => "file field, button or drop zone",
+            Purpose::Zone => "place",
+            Purpose::Subject => "field or text",
         };
         let expected = format!("one usable {thing} called {target}");
         match finding {
@@ -253,7 +230,8 @@ impl<'a> Search<'a> {
                 Error::failed(format!("After {time}, {target} {why}."), expected, format!("a {thing} that {why}"))
             }
             _ => {
-                let labels = self.page.inventory(&self.query, true).await;
+                let is_text = matches!(self.query.purpose, Purpose::Zone | Purpose::Subject);
+                let labels = self.page.inventory(&self.query, !is_text).await;
                 let found = self.page.instead(format!("no such {thing}"));
                 Error::failed(format!("No visible {thing} is called {target}, after {time}."), expected, found)
                     .near(nearest(&target.label, labels))

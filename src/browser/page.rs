@@ -9,9 +9,10 @@ use tokio::time::{Instant, timeout_at};
 use super::connection::{Connection, TAB_GONE, text_at};
 use super::error::unless_replaced;
 use super::gate::Gate;
-use super::state::{State, Tracker};
+use super::state::State;
 use super::tabs::Tabs;
 use super::target::Clock;
+use super::tracker::Tracker;
 use super::warden::Warden;
 use super::{Error, Fence, Result};
 use crate::case::DEFAULT_TIMEOUT;
@@ -19,11 +20,22 @@ use crate::case::DEFAULT_TIMEOUT;
 /// Some conditions come true as time passes, with no event.
 pub(super) const TICK: Duration = Duration::from_millis(25);
 
+/// What a page has to know of the browser that it is in.
+#[derive(Debug, Default)]
+pub(super) struct Habitat {
+    pub is_loopback_only: bool,
+    pub is_remote: bool,
+    /// A folder on the browser's machine that goes when the browser does.
+    pub scratch: String,
+}
+
 /// Dropping a page closes it and discards its cookies and storage.
 pub struct Page {
     pub(super) connection: Arc<Connection>,
     pub(super) tabs: Arc<Tabs>,
+    pub(super) first_tab: String,
     pub(super) context: String,
+    pub(super) habitat: Arc<Habitat>,
     pub(super) fence: Option<Arc<Fence>>,
     _gate: Option<Gate>,
 }
@@ -32,15 +44,16 @@ impl Page {
     pub(super) async fn create(
         connection: Arc<Connection>,
         warden: Option<&Warden>,
-        loopback_only: bool,
+        habitat: Arc<Habitat>,
         deadline: Instant,
     ) -> Result<Self> {
         let call = |method, parameters| connection.call("", method, parameters, deadline);
         let tabs = Tabs::with(Tracker::new(connection.clone()));
         let fence = warden.map(|warden| warden.fence.clone());
         let (mut options, mut gate) = (json!({"disposeOnDetach": true}), None);
-        if let Some(fence) = &fence {
-            let opened = Gate::open(fence.clone(), tabs.clone(), loopback_only).await;
+        // A browser on another machine cannot reach a gate on this one.
+        if let Some(fence) = fence.as_ref().filter(|_| !habitat.is_remote) {
+            let opened = Gate::open(fence.clone(), tabs.clone(), habitat.is_loopback_only).await;
             let opened =
                 opened.map_err(|error| Error::Blocked(format!("The browser's proxy did not start: {error}.")))?;
             options["proxyServer"] = format!("socks5://{}", gate.insert(opened).address).into();
@@ -49,17 +62,15 @@ impl Page {
         let context = text_at(&call("Target.createBrowserContext", options).await?, "/browserContextId").to_owned();
         warden.inspect(|warden| warden.watch(&context, &tabs));
         // From here on, dropping the page disposes of the context.
-        let page = Self { connection: connection.clone(), tabs, context, fence, _gate: gate };
-        connection.send(
-            "",
-            "Browser.setDownloadBehavior",
-            json!({"behavior": "deny", "browserContextId": page.context}),
-        );
+        let first_tab = String::new();
+        let mut page = Self { connection: connection.clone(), tabs, first_tab, context, habitat, fence, _gate: gate };
+        page.refuse_downloads();
         let target =
             call("Target.createTarget", json!({"url": "about:blank", "browserContextId": page.context})).await?;
         let session = call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await?;
-        page.change(|state| state.main_frame = text_at(&target, "/targetId").to_owned());
-        page.tabs.current().attach(text_at(&session, "/sessionId"));
+        page.first_tab = text_at(&target, "/targetId").to_owned();
+        page.change(|state| state.main_frame.clone_from(&page.first_tab));
+        page.tabs.current().attach(text_at(&session, "/sessionId"), false);
         // A navigation holds back commands that have not arrived yet, and its document would miss the in-page code.
         page.call("Page.getFrameTree", json!({}), deadline).await?;
         Ok(page)
@@ -78,15 +89,8 @@ impl Page {
         self.call(method, parameters, Instant::now() + DEFAULT_TIMEOUT).await
     }
 
-    /// A sentence for each dialog that was accepted since the last time this was asked.
-    pub fn take_dialogs(&self) -> Vec<String> {
-        let mut dialogs = Vec::new();
-        self.change(|state| dialogs = std::mem::take(&mut state.dialogs));
-        dialogs
-    }
-
     pub fn is_alive(&self) -> bool {
-        self.look(|state| state.gone.is_none())
+        self.tabs.all().iter().any(|tab| tab.state.borrow().gone.is_none())
     }
 
     pub(super) fn call(
@@ -156,6 +160,7 @@ impl Page {
         self.change(|state| {
             state.traffic.action_began();
             state.journal.action_began();
+            state.dialogs.action_began();
             (state.fresh_since, state.input_fate, state.has_moved) = (None, None, false);
         });
         let result = action.await;

@@ -27,8 +27,18 @@ pub const CORE: &str = concat!(
     "})();"
 );
 
-const RARE: &str =
-    concat!("'use strict';\n", include_str!("inject/rare/glance.js"), include_str!("inject/rare/api.js"),);
+const RARE: &str = concat!(
+    "'use strict';\n",
+    include_str!("inject/rare/glance.js"),
+    include_str!("inject/rare/lists.js"),
+    include_str!("inject/rare/moves.js"),
+    include_str!("inject/rare/files.js"),
+    include_str!("inject/rare/states.js"),
+    include_str!("inject/rare/tables.js"),
+    include_str!("inject/rare/order.js"),
+    include_str!("inject/rare/facts.js"),
+    include_str!("inject/rare/api.js"),
+);
 
 /// True if a call reached for a function of `casebook` that the core does not have.
 pub fn needs_rare_code(answer: &Value) -> bool {

@@ -1,18 +1,15 @@
 //! What the browser's events say about one page.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
-use tokio::sync::watch;
+use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Error;
-use super::connection::{BROWSER_GONE, Connection, Listener, TAB_GONE, read, text_at};
-use super::journal::{Journal, is_console_error};
-use super::scripts::{CORE, WORLD};
+use super::connection::text_at;
+use super::dialogs::Dialogs;
+use super::journal::Journal;
+use super::scripts::WORLD;
 use super::traffic::{Cargo, Traffic};
 use super::window::Window;
 
@@ -71,10 +68,16 @@ pub struct State {
     /// The address that the browser's error page stands for.
     pub unreachable: Option<String>,
     pub input_fate: Option<InputFate>,
-    pub dialogs: Vec<String>,
+    pub dialogs: Dialogs,
+    /// The event of the last file chooser that was kept from opening.
+    pub file_chooser: Option<Value>,
+    /// What the browser's own drag and drop carries, once the page has started one.
+    pub dragged: Option<Value>,
     /// The last frame of a screencast, in base64.
     pub picture: Option<String>,
     pub gone: Option<&'static str>,
+    /// The tab is gone, but did not crash.
+    pub is_closed: bool,
     /// What a fence has refused, until a step has answered for it.
     pub refusal: Option<String>,
     /// Behind a fence, the tab and the pop-ups whose navigation may yet be redirected.
@@ -113,6 +116,14 @@ impl State {
         self.refusal.get_or_insert(refusal);
     }
 
+    /// No event tells of the frames that were there before the tab was attached.
+    pub fn learn_frames(&mut self, tree: &Value) {
+        if let Some(parent) = tree["frame"]["parentId"].as_str() {
+            self.frames.entry(text_at(tree, "/frame/id").to_owned()).or_default().parent = Some(parent.to_owned());
+        }
+        tree["childFrames"].as_array().into_iter().flatten().for_each(|child| self.learn_frames(child));
+    }
+
     fn navigation_ended(&mut self, frame: &str) {
         self.navigation_asked.take_if(|(asked, _)| asked == frame);
     }
@@ -145,13 +156,13 @@ impl State {
         self.remove_children(id);
     }
 
-    fn remove_worlds(&mut self, is_gone: impl Fn(&World) -> bool) {
+    pub fn remove_worlds(&mut self, is_gone: impl Fn(&World) -> bool) {
         for frame in self.frames.values_mut() {
             frame.world.take_if(|world| is_gone(world));
         }
     }
 
-    fn apply(&mut self, session: &str, method: &str, event: &Value) {
+    pub fn apply(&mut self, session: &str, method: &str, event: &Value) {
         let frame = text_at(event, "/frameId");
         let is_main_session = self.sessions.first().is_some_and(|main| main == session);
         self.journal.note(method, event);
@@ -182,13 +193,8 @@ impl State {
                 self.traffic.page_arrived();
             }
             "Page.loadEventFired" if is_main_session => self.loaded = true,
-            "Page.javascriptDialogOpening" => {
-                self.dialogs.push(format!(
-                    "Accepted the {} “{}”.",
-                    text_at(event, "/type"),
-                    text_at(event, "/message")
-                ));
-            }
+            "Page.fileChooserOpened" => self.file_chooser = Some(event.clone()),
+            "Input.dragIntercepted" => self.dragged = Some(event["data"].clone()),
             "Page.screencastFrame" => self.picture = Some(text_at(event, "/data").to_owned()),
             "Runtime.executionContextCreated" if event["context"]["name"] == WORLD => {
                 self.frames.entry(text_at(event, "/context/auxData/frameId").to_owned()).or_default().world =
@@ -222,83 +228,5 @@ impl State {
             "Network.loadingFinished" | "Network.loadingFailed" => self.traffic.ended(text_at(event, "/requestId")),
             _ => {}
         }
-    }
-}
-
-/// Follows a page's sessions: its own, and one for each frame that runs in another process.
-pub struct Tracker {
-    pub connection: Arc<Connection>,
-    pub state: watch::Sender<State>,
-}
-
-impl Tracker {
-    pub fn new(connection: Arc<Connection>) -> Arc<Self> {
-        Arc::new(Self { connection, state: watch::Sender::default() })
-    }
-
-    pub fn attach(self: &Arc<Self>, session: &str) {
-        self.state.send_modify(|state| state.sessions.push(session.to_owned()));
-        self.connection.listen(session, self.clone());
-        for (method, parameters) in [
-            ("Page.enable", json!({})),
-            ("Runtime.enable", json!({})),
-            ("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})),
-            ("Runtime.addBinding", json!({"name": "casebookInput", "executionContextName": WORLD})),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": CORE, "worldName": WORLD})),
-            ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
-            ("Target.setAutoAttach", json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true})),
-        ] {
-            self.connection.send(session, method, parameters);
-        }
-    }
-
-    fn attached(self: &Arc<Self>, parent_session: &str, event: &Value) {
-        let session = text_at(event, "/sessionId");
-        let is_frame = event["targetInfo"]["type"] == "iframe";
-        if is_frame {
-            self.attach(session);
-        }
-        self.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
-        if !is_frame {
-            self.connection.send(parent_session, "Target.detachFromTarget", json!({"sessionId": session}));
-        }
-    }
-
-    fn session_ended(&self, session: &str) {
-        let mut error = Error::Refused("the frame is gone".into());
-        self.state.send_modify(|state| {
-            if state.sessions.first().is_some_and(|main| main == session) {
-                (state.gone, error) = (Some(TAB_GONE), Error::Gone(TAB_GONE));
-            } else {
-                state.sessions.retain(|other| other != session);
-                state.remove_worlds(|world| world.session == session);
-            }
-        });
-        self.connection.forget(session, &error);
-    }
-}
-
-impl Listener for Tracker {
-    fn hear(self: Arc<Self>, session: &str, method: &str, parameters: &RawValue) {
-        let is_chatter = method == "Runtime.consoleAPICalled" && !is_console_error(parameters);
-        if is_chatter || method.ends_with("ExtraInfo") || method == "Network.dataReceived" {
-            return;
-        }
-        let event = read(parameters);
-        match method {
-            "Target.attachedToTarget" => self.attached(session, &event),
-            "Target.detachedFromTarget" => self.session_ended(text_at(&event, "/sessionId")),
-            "Inspector.targetCrashed" => self.session_ended(session),
-            "Page.javascriptDialogOpening" => {
-                let answer = json!({"accept": true, "promptText": text_at(&event, "/defaultPrompt")});
-                self.connection.send(session, "Page.handleJavaScriptDialog", answer);
-            }
-            _ => {}
-        }
-        self.state.send_modify(|state| state.apply(session, method, &event));
-    }
-
-    fn disconnected(&self) {
-        self.state.send_modify(|state| state.gone = Some(BROWSER_GONE));
     }
 }

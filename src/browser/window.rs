@@ -3,9 +3,13 @@
 //! Pixels that no picture needs are a tenth of a run's work. The scale is the compositor's alone: the page has the same
 //! layout, sizes and pixel ratio at any scale.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
-use super::{Page, Result};
+use super::error::unless_replaced;
+use super::target::Clock;
+use super::{Done, Page, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Window {
@@ -21,9 +25,9 @@ impl Default for Window {
 }
 
 impl Window {
-    /// Input is addressed to the pixels that are drawn.
+    /// The mouse is addressed to the pixels that are drawn. The browser's own drag and drop is not.
     pub fn aim(self, method: &str, event: &mut Value) {
-        if matches!(method, "Input.dispatchMouseEvent" | "Input.dispatchDragEvent") {
+        if method == "Input.dispatchMouseEvent" {
             for axis in ["x", "y"] {
                 event[axis] = (event[axis].as_f64().unwrap_or_default() * self.scale).into();
             }
@@ -32,6 +36,18 @@ impl Window {
 }
 
 impl Page {
+    /// Sizes the window of this tab, and of those that the case goes to later.
+    pub async fn set_viewport(&self, (width, height): (u32, u32), timeout: Duration) -> Result<Done> {
+        self.acting(async {
+            self.set_window(Window { width, height, ..self.look(|state| state.window) }).await?;
+            unless_replaced(
+                self.ask::<Value>(&self.main_frame(), "drawn", json!([]), Clock::start(timeout).answer_by()).await,
+            )
+        })
+        .await?;
+        Ok(Done::default())
+    }
+
     /// Draws the window only so many pixels wide, until a picture needs more.
     pub async fn draw_at(&self, width: u32) -> Result<()> {
         let window = self.look(|state| state.window);

@@ -63,6 +63,9 @@ pub struct Key {
 
 impl Key {
     pub const DELETE: Self = Self::named("Delete", 46);
+    pub const ESCAPE: Self = Self::named("Escape", 27);
+    pub const SELECT_ALL: Self =
+        Self { name: Cow::Borrowed("a"), code: Cow::Borrowed("KeyA"), key_code: 65, modifiers: CONTROL };
     pub const UNIDENTIFIED: Self = Self::named("Unidentified", 0);
 
     const fn named(name: &'static str, key_code: u32) -> Self {
@@ -71,6 +74,15 @@ impl Key {
 
     pub fn modifier(name: &'static str, key_code: u32) -> Self {
         Self { code: format!("{name}Left").into(), ..Self::named(name, key_code) }
+    }
+
+    /// The key that types a character.
+    pub fn typing(character: char) -> Self {
+        match character {
+            '\n' => Self::named("Enter", 13),
+            '\t' => Self::named("Tab", 9),
+            _ => Self::character(character, 0),
+        }
     }
 
     fn character(mut character: char, modifiers: u8) -> Self {

@@ -10,6 +10,7 @@ pub mod credentials;
 mod header;
 pub mod key;
 pub mod matching;
+pub mod measures;
 mod merge;
 mod model;
 mod node;

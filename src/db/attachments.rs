@@ -22,6 +22,14 @@ pub fn of_case(conn: &mut Conn, case_id: i64) -> QueryResult<Vec<Attachment>> {
     all.select(Attachment::as_select()).load(conn)
 }
 
+/// The case's file, the name and the blob of each attachment of a run's cases.
+pub fn in_run(conn: &mut Conn, run: i64) -> QueryResult<Vec<(String, String, String)>> {
+    use super::schema::run_cases;
+    let attached = attachments::table.on(attachments::case_id.nullable().eq(run_cases::case_id.nullable()));
+    let all = run_cases::table.inner_join(attached).filter(run_cases::run_id.eq(run));
+    all.select((run_cases::file, attachments::name, attachments::blob)).load(conn)
+}
+
 pub fn named(conn: &mut Conn, case_id: i64, name: &str) -> QueryResult<Option<Attachment>> {
     attachments::table.find((case_id, super::storable(name))).select(Attachment::as_select()).first(conn).optional()
 }

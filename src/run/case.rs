@@ -44,7 +44,7 @@ async fn attempt(engine: &Engine, index: usize, planned: &PlannedCase, number: u
         Ok(variables) => (variables, None),
         Err(obstacle) => (Variables::default(), Some(obstacle)),
     };
-    let performer = Performer::new(engine, script, variables, redactor);
+    let performer = Performer::new(engine, &planned.file, script, variables, redactor);
     let mut run = CaseRun { engine, index, attempt: number, planned, performer, steps: Vec::new() };
     let (start, (runner, logs)) = (Instant::now(), script.needs());
     let (verdict, message) = if engine.cancel.is_cancelled() {
@@ -150,7 +150,7 @@ impl<'a> CaseRun<'a> {
 
     async fn step(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>) -> StepResult {
         let start = Instant::now();
-        let performing = self.performer.perform(at, item, next);
+        let performing = self.performer.perform(at, item, next, &self.planned.script.items[at + 1..]);
         let judgement = match item.listed.phase.is_cleanup() {
             true => Some(performing.await),
             false => self.engine.cancel.run_until_cancelled(performing).await,

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::steps::Logins;
-use super::{Allowance, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
+use super::{Allowance, Attachments, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Browser, Fence, Page};
 use crate::probe::http;
 
@@ -47,6 +47,7 @@ pub struct Settings {
     /// How often a case that failed is tried again.
     pub retries: usize,
     pub locks: Locks,
+    pub attachments: Attachments,
 }
 
 impl Default for Settings {
@@ -61,6 +62,7 @@ impl Default for Settings {
             confinement: None,
             retries: 0,
             locks: Locks::default(),
+            attachments: Attachments::new(),
         }
     }
 }

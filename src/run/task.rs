@@ -1,7 +1,7 @@
 //! A step with its English read.
 
 use super::library::Library;
-use crate::case::catalogue::{Family, Op};
+use crate::case::catalogue::{Family, Op, page};
 use crate::case::{Command, Condition, Node, Step};
 use crate::phrase::{self, Unread, Vocabulary};
 
@@ -88,6 +88,26 @@ impl Task {
     /// The first thing that it does.
     pub fn first_command(&self) -> &Command {
         self.reading.iter().flatten().flatten().next().map_or(&self.step.command, Self::first_command)
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        self.step.command.verb.op == Op::Page(page::Op::Dialog)
+    }
+
+    /// The `dialog` steps with which tasks begin, and `then` if they are nothing else.
+    /// A dialog stops its page, so its answer has to be known before the step that opens it.
+    pub fn leading_dialogs<'a>(tasks: impl Iterator<Item = &'a Self>, then: &[&'a Command]) -> Vec<&'a Command> {
+        let mut dialogs = Vec::new();
+        for task in tasks.flat_map(|task| match &task.reading {
+            Some(Ok(parts)) => parts,
+            _ => std::slice::from_ref(task),
+        }) {
+            if !task.is_dialog() {
+                return dialogs;
+            }
+            dialogs.push(&task.step.command);
+        }
+        [&dialogs, then].concat()
     }
 
     pub fn logs_in(&self, library: &Library) -> bool {

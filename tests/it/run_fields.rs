@@ -1,6 +1,8 @@
 //! Filling, selecting, ticking and pressing keys.
 
-use crate::support::pages::{fails, passes};
+use casebook::run::Outcome;
+
+use crate::support::pages::{Batch, fails, passes};
 
 #[test]
 fn fill_replaces_the_value_with_the_text_as_typed() {
@@ -88,4 +90,29 @@ fn keys_are_real() {
         page,
         "{fill: A, value: old}, press: Control+A, press: Shift+n, press: Tab, press: '?', press: Enter, expect_text: 'Sent N/?'",
     );
+}
+
+#[test]
+fn keys_dates_and_rich_text_are_entered() {
+    Batch::default()
+        .serving("/editor", "<script>document.designMode = 'on'</script>")
+        .on("<input placeholder=Name value=old onkeydown='say(`${event.key}:${event.keyCode}`)'> <input placeholder=Short maxlength=2>
+            <input placeholder=Digits onkeydown='return /\\d/.test(event.key)'>")
+        .passes("{type_keys: Name, value: 'A é'}, {expect_value: Name, value: A é}, expect_text: 'A:65', {type_keys: Name, value: ''}")
+        .fails("{type_keys: Short, value: abc}", "holds “ab”")
+        .fails("{type_keys: Digits, value: 1a2}", "holds “12”")
+        .on("<p oninput='event.target.nextElementSibling?.focus()'><input aria-label=Code maxlength=1><input maxlength=1><input maxlength=1>")
+        .passes("{type_keys: Code, value: 123}")
+        .on("<input type=date aria-label=Day onchange='say(value)'><input type=time aria-label=At><input type=date aria-label=Fixed readonly>")
+        .passes("{fill: Day, value: 31 Jan 2027}, expect_text: 2027-01-31, {expect_value: Day, value: 31/01/2027}, {type_keys: At, value: '2:30 PM'}")
+        .fails("{fill: Day, value: 2027-01-31}, {expect_value: Day, value: 1 Feb 2027}", "holds “2027-01-31”")
+        .fails("{fill: Fixed, value: 2027-01-31}", "read-only")
+        .ends(Outcome::Blocked, "{fill: Day, value: 01/02/2027}", "Write it like 2027-01-31")
+        .on("<label for=a>Body</label><textarea id=a hidden></textarea><div><div role=toolbar>Bold</div><iframe src=/editor></iframe></div>
+            <iframe title=Notes srcdoc='<body contenteditable><p>old'></iframe><iframe title=Preview srcdoc='<p>old'></iframe>
+            <label for=b>Summary</label><textarea id=b hidden></textarea><div><div contenteditable aria-label=Editor><p>old</div></div>")
+        .passes(r#"{fill: Body, value: One}, {expect_value: Body, value: One}, {type_keys: Notes, value: Two}, {expect_value: Notes, value: Two},
+            {fill: Summary, value: "a\nb"}, {expect_value: Summary, value: "a\nb"}"#)
+        .fails("{fill: Preview, value: new}", "No visible field")
+        .run();
 }

@@ -12,6 +12,7 @@ impl App {
             secrets: self.secrets_for(plan.environment.as_deref())?,
             confinement: Some(Confinement { own }),
             locks: self.live_runs.locks.clone(),
+            attachments: self.attachments_in(run)?,
             ..Settings::default()
         })
     }

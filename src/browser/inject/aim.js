@@ -28,7 +28,8 @@ function isDisabled(element) {
 /** @param {Element} element @param {Purpose} purpose @returns {string | null} */
 function hindranceOf(element, purpose) {
   if (isDisabled(element)) return 'is disabled';
-  if (purpose === 'click' || purpose === 'option') return null;
+  // A dropdown's input is read-only where the list cannot be searched.
+  if (purpose === 'click' || purpose === 'option' || (purpose === 'select' && element.matches('input'))) return null;
   const isReadOnly = () =>
     element.matches(purpose === 'fill' ? '[readonly],[aria-readonly=true]' : '[aria-readonly=true]');
   // Some fields are read-only until they are focused, to keep autofill out.
@@ -43,7 +44,7 @@ function reaches(hit, element) {
   const receiver =
     (isText && climb(element, (each) => each.matches(CONTROLS) || getComputedStyle(each).pointerEvents !== 'none')) ||
     element;
-  const targets = [receiver, ...labelsOf(element)];
+  const targets = [receiver, ...labelsOf(element), standInOf(element)];
   const first = climb(hit, (each) => targets.includes(each) || each.matches('a[href],button,input,select,textarea'));
   // Slotted text is reported as its shadow host.
   const isHost = hit.shadowRoot !== null && holds(hit, element) && element.querySelector('slot') !== null;
@@ -133,7 +134,7 @@ async function takeAim(query) {
   /** @param {string} why */
   const hindered = (why) => ({ state: 'hindered', why });
   if (!found.match) return found;
-  if (query.purpose === 'fill' && !found.match.element.matches(CANDIDATES.fill))
+  if (query.purpose === 'fill' && !found.match.element.matches(String(CANDIDATES.fill)))
     return hindered('is not a field that takes text');
   if (query.purpose === 'toggle' && !found.match.element.matches(TOGGLES))
     return hindered('is not a box that can be ticked');
@@ -141,7 +142,7 @@ async function takeAim(query) {
   else if (!hasArea(inWindow(found.match.element.getBoundingClientRect()))) scrollTowards(found.match.element, 0);
   // Text and options go to the element itself, not to a place that a script could move it from.
   const needsPlace =
-    query.purpose !== 'fill' && !(query.purpose === 'select' && found.match.element instanceof HTMLSelectElement);
+    query.purpose !== 'fill' && !(query.purpose === 'select' && isNativeSelect(found.match.element));
   if (!(await staysStill(current, needsPlace || mayBeReacting ? 1 : 0))) return hindered('keeps moving');
   mayBeReacting = false;
 
@@ -149,7 +150,9 @@ async function takeAim(query) {
   if (!element || !found.match) return found;
   const hindrance = query.purpose === 'point' && !query.presses ? null : hindranceOf(element, query.purpose);
   if (hindrance) return hindered(hindrance);
-  const point = pointOn(element);
+  // An open list lies under its own backdrop, and needs no press.
+  const isOpen = query.purpose === 'select' && readingOf(found.match).open;
+  const point = isOpen ? spotsOn(element).next().value : pointOn(element);
   if (!point) {
     const why = whyUnreachable(element, spotsOn(element).next().value);
     if (!query.turn) scrollTowards(element, scrolls++);
@@ -235,7 +238,7 @@ function onKey(event) {
 
 /** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
 function guardInput() {
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'])
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'])
     addEventListener(type, onPointer, true);
   addEventListener('beforeinput', onTyping, true);
   addEventListener('keydown', onKey, true);

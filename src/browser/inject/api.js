@@ -4,8 +4,10 @@
 const frameOwners = new Map();
 
 /** The visible frames. One that lies in the scope is searched as a whole.
- * @param {Scope[] | null} scopes @param {Match[]} matches */
-function visibleFrames(scopes, matches) {
+ * @param {Scope[] | null} scopes @param {Match[]} matches @param {string} field The label of a field that is sought. */
+function visibleFrames(scopes, matches, field = '') {
+  /** @param {Element} owner */
+  const namesOfFrame = (owner) => [tidy(owner.getAttribute('title')), tidy(owner.ariaLabel), ...borrowedNamesOf(owner)];
   return [...frameOwners]
     .filter(([, owner]) => owner.isConnected && isVisible(owner))
     .sort(([, a], [, b]) => byPosition(a, b))
@@ -13,6 +15,7 @@ function visibleFrames(scopes, matches) {
       id,
       in_scope: scopes !== null && scopes.some((scope) => isInScope(scope, owner)),
       behind: isBehindDialog(owner),
+      named: field !== '' && namesOfFrame(owner).some((name) => (likenessOf(name, field) ?? CONTAINED) <= DECORATED),
       after: matches.filter(({ element }) => byPosition(element, owner) < 0).length,
     }));
 }
@@ -84,14 +87,15 @@ Object.assign(globalThis, {
     /** A frame's callbacks run before it is drawn, so the one after it is the proof. */
     drawn: () => nextFrame().then(nextFrame),
 
-    /** @param {string} id @param {Element} owner */
-    adopt: (id, owner) => void frameOwners.set(id, owner),
+    /** @param {Element} owner @param {string} id */
+    adopt: (owner, id) => void frameOwners.set(id, owner),
 
     /** This frame's matches, for a choice among frames. @param {Query} query */
     survey(query) {
       const { scopes, regions } = regionsOf(query.within);
       const matches = matchesOf(query, scopes);
-      return { scoped: regions.length > 0, matches: summarise(matches, true), frames: visibleFrames(scopes, matches) };
+      const frames = visibleFrames(scopes, matches, /fill|value|subject/.test(query.purpose) ? tidy(query.label) : '');
+      return { scoped: regions.length > 0, matches: summarise(matches, true), frames };
     },
 
     /** @param {Query} query @param {number} wait */
@@ -152,7 +156,7 @@ Object.assign(globalThis, {
     /** What there is instead, for a failure's message. @param {Query} query @param {boolean} labels */
     inventory({ within, purpose }, labels) {
       const { scopes, regions } = regionsOf(within);
-      const controls = labels ? selectAll(CANDIDATES[purpose]).map((element) => ({ element })) : [];
+      const controls = labels ? selectAll(CANDIDATES[purpose] ?? CONTROLS).map((element) => ({ element })) : [];
       const visible = (scopes ? narrowTo(controls, scopes) : controls)
         .slice(0, 2000)
         .filter(({ element }) => surfacesOf(element).length);

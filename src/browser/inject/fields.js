@@ -20,11 +20,16 @@ function valueIn(element) {
 
 /** What the driver needs to know of a match. @param {Match} match */
 function readingOf({ element, doubt, name }) {
+  const isField = element.matches(`${CANDIDATES.value},${TOGGLES}`);
+  const isDrawnList = element.matches(DRAWN_LISTS) || standInOf(element) !== null;
   return {
     loose: doubt >= ONLY_LOOSE ? name : null,
-    value: element.matches(`${CANDIDATES.value},${TOGGLES}`) ? valueIn(element) : shownText([element]),
+    value: isDrawnList ? casebook.choiceIn(element) : isField ? valueIn(element) : shownText([element]),
     masked: element.matches('input[type=password]'),
-    native: element instanceof HTMLSelectElement,
+    native: element instanceof HTMLSelectElement && !isDrawnList,
+    open: isDrawnList && casebook.showsOptions(element),
+    rich: element instanceof HTMLElement && element.isContentEditable,
+    picker: element instanceof HTMLInputElement && PICKED_TYPES.has(element.type) ? element.type : null,
   };
 }
 

@@ -6,4 +6,9 @@ declare const domAccessibilityApi: {
 };
 
 /** What the driver calls. A call of what only `rare/` defines makes it load that code and try again. */
-declare const casebook: {};
+declare const casebook: {
+  findForRarePurpose(query: Query, scopes: Scope[] | null): Match[];
+  withoutEchoes(matches: Match[]): Match[];
+  choiceIn(list: Element): string;
+  showsOptions(list: Element): boolean;
+};

@@ -1,7 +1,7 @@
 // Finds what a label means: the best matches among what is visible.
 
 /** @typedef {{label: string, within: string | null, nth: number | null, purpose: Purpose, patience: number,
- *   pick: number | null, turn: number, left: number, presses: number}} Query
+ *   pick: number | null, turn: number, left: number, presses: number, is_frame_named: boolean, detail: unknown}} Query
  * `pick` indexes this frame's matches once the choice among frames is made. `patience` is the most doubt to accept. */
 /** @typedef {{element: Element, rank: number, doubt: number, name: string}} Match */
 /** @typedef {{state: string, why?: string, matches?: string[]}} Refusal */
@@ -83,7 +83,10 @@ function plainMatches(label, purpose) {
 }
 
 /** The equally good best matches, in the page's order. @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
-function matchesOf({ label: written, purpose }, scopes) {
+function matchesOf(query, scopes) {
+  const { label: written, purpose } = query;
+  const selector = CANDIDATES[purpose];
+  if (!selector) return casebook.findForRarePurpose(query, scopes);
   /** @param {Match[]} matches */
   const usable = (matches) =>
     (scopes ? narrowTo(matches, scopes) : matches).filter(({ element }) => surfacesOf(element).length);
@@ -92,13 +95,15 @@ function matchesOf({ label: written, purpose }, scopes) {
   }
   const label = tidy(written);
   const word = label.toLowerCase();
-  const candidates = selectAll(CANDIDATES[purpose]).filter((element) => mayBeCalled(element, word));
+  const candidates = selectAll(selector).filter((element) => mayBeCalled(element, word));
   const named = candidates.flatMap((element) => matchOf(element, namesOf(element), label, CONTROL));
+  if (query.is_frame_named && document.body?.isContentEditable && document.body.matches(selector))
+    named.push(...matchOf(document.body, [label], label, BORROWER));
   let matches = best(usable(named), (match) => match.rank);
   if (!matches.length || matches[0].rank > DECORATED) {
     const bearer = purpose === 'point' ? LAST_RESORT : BORROWER;
     const borrowing = candidates.flatMap((element) => matchOf(element, borrowedNamesOf(element), label, bearer));
-    const plain = ['click', 'point', 'option'].includes(purpose) ? plainMatches(label, purpose) : [];
+    const plain = ['click', 'point'].includes(purpose) ? plainMatches(label, purpose) : [];
     matches = best([...matches, ...usable(borrowing), ...usable(plain)], (match) => match.rank);
   }
   if (
@@ -107,6 +112,8 @@ function matchesOf({ label: written, purpose }, scopes) {
   ) {
     for (const match of matches) match.doubt = EXACT_IS_HIDDEN;
   }
+  if (matches.length > 1 && matches.some(({ element }) => element.matches(DRAWN_LISTS)))
+    matches = casebook.withoutEchoes(matches);
   // A control that wraps another of the same name is one thing to a person.
   matches.sort((a, b) => byPosition(a.element, b.element));
   return matches.filter((match, at) => !matches[at + 1] || !holds(match.element, matches[at + 1].element));

@@ -1,6 +1,6 @@
 // What a person would call a control.
 
-/** @typedef {'click' | 'point' | 'toggle' | 'fill' | 'select' | 'option' | 'value'} Purpose */
+/** @typedef {'click' | 'point' | 'toggle' | 'fill' | 'select' | 'value' | 'option' | 'upload' | 'zone' | 'subject'} Purpose */
 
 /** @param {string} roles */
 const withRoles = (roles) =>
@@ -10,22 +10,22 @@ const withRoles = (roles) =>
     .join();
 
 const TOGGLES = `input[type=checkbox],input[type=radio],${withRoles('checkbox radio switch menuitemcheckbox menuitemradio')}`;
-const EDITORS = '[contenteditable]:not([contenteditable=false])';
+const EDITORS = '[contenteditable]:not([contenteditable=false]),body:read-write';
 const INPUTS = 'input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image])';
 const FIELDS = `${INPUTS},select,textarea,${EDITORS},${withRoles('checkbox radio switch textbox searchbox combobox spinbutton slider')}`;
 const OPTIONS = withRoles('option menuitem menuitemradio treeitem');
 const CONTROLS = `a[href],button,input:not([type=hidden]),summary,${FIELDS},${OPTIONS},${withRoles('button link tab menuitemcheckbox')}`;
+const DRAWN_LISTS = ':is([role=combobox],[role=listbox],[aria-haspopup=listbox]):not(select)';
 const DESCRIBED = '[aria-label],[title],img[alt],svg:has(>title)';
 
-/** @type {Record<Purpose, string>} */
+/** The other purposes have their own ways of finding, in `rare/`. @type {Partial<Record<Purpose, string>>} */
 const CANDIDATES = {
   click: CONTROLS,
   point: CONTROLS,
   toggle: TOGGLES,
   fill: `${INPUTS}:not([type=checkbox],[type=radio],[type=file]),textarea,${EDITORS}`,
-  select: `select,${withRoles('combobox listbox')},[aria-haspopup=listbox]`,
-  option: OPTIONS,
-  value: `${FIELDS},output,progress,meter`,
+  select: `select,${DRAWN_LISTS}`,
+  value: `${FIELDS},${DRAWN_LISTS},output,progress,meter`,
 };
 
 /** @param {Element} element @returns {Element[]} */
@@ -88,6 +88,7 @@ function mayBeCalled(element, word) {
 function firstText(siblings, withinLine) {
   for (const sibling of siblings) {
     if (sibling instanceof Element) {
+      if (sibling.matches('[role=toolbar],[class*=toolbar]')) continue;
       if (sibling.localName === 'br' && withinLine) return null;
       if (sibling instanceof HTMLLabelElement && sibling.control) return null;
       if ([sibling, ...selectAll(FIELDS, sibling)].some((each) => each.matches(FIELDS) && each.checkVisibility()))
@@ -117,10 +118,18 @@ function neighbourOf(field) {
   return null;
 }
 
+/** A rich text editor hides the page's own field, and stands after it. @param {Element} editor */
+function textareaBehind(editor) {
+  const isHidden = (/** @type {Element | null} */ each) => each?.localName === 'textarea' && !isVisible(each);
+  return climb(editor, (each) => isHidden(each.previousElementSibling))?.previousElementSibling ?? null;
+}
+
 /** The texts around a field that has no name of its own: its neighbour's, and its column's heading.
  * @param {Element} element @returns {string[]} */
 function borrowedNamesOf(element) {
-  if (!element.matches(FIELDS) || tidy(element.getAttribute('aria-label'))) return [];
+  const replaced = element.matches(`${EDITORS},iframe`) ? textareaBehind(element) : null;
+  if (replaced) return [...namesOf(replaced), ...borrowedNamesOf(replaced)];
+  if (!element.matches(`${FIELDS},iframe`) || tidy(element.getAttribute('aria-label'))) return [];
   if (labelsOf(element).some((label) => labelText(label, element))) return [];
   const neighbour = neighbourOf(element);
   const pieces = neighbour ? proseOf([neighbour]).pieces : [];
@@ -134,12 +143,30 @@ function borrowedNamesOf(element) {
   return names.flatMap((name) => name || []);
 }
 
-/** Where a control is operated: a hidden tick box through its label.
+/** What a page draws in place of a `select` that it hides, or around the unseen input of a dropdown.
+ * @param {Element} element @returns {Element | null} */
+function standInOf(element) {
+  if (element.matches('input[role=combobox]') && element.checkVisibility())
+    return isVisible(element) ? null : climb(parentOf(element), (each) => each.clientWidth > 20);
+  if (!(element instanceof HTMLSelectElement)) return null;
+  const next = element.nextElementSibling;
+  const isWidget = next?.matches(`${DRAWN_LISTS},[class*=select],[class*=chosen],:has([role=combobox])`);
+  const standIn = next && isWidget && !next.matches('select,:has(select)') ? next : element.closest(DRAWN_LISTS);
+  return standIn && !isVisible(element, true) ? standIn : null;
+}
+
+/** @param {Element} element */
+function isNativeSelect(element) {
+  return element instanceof HTMLSelectElement && !standInOf(element);
+}
+
+/** Where a control is operated: a hidden tick box through its label, and a hidden list through its stand-in.
  * @param {Element} element @returns {Element[]} The visible ones, best first. */
 function surfacesOf(element) {
   // Pages lay a transparent native control over their own drawing of it.
   const own = isVisible(element, element.matches('input[type=checkbox],input[type=radio],select')) ? [element] : [];
-  return element.matches(TOGGLES) ? [...own, ...labelsOf(element).filter((label) => isVisible(label))] : own;
+  const others = element.matches(TOGGLES) ? labelsOf(element) : own.length ? [] : [standInOf(element) ?? []].flat();
+  return [...own, ...others.filter((other) => isVisible(other))];
 }
 
 /** How an element is named in a message. @param {Element} element */

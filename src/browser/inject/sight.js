@@ -152,7 +152,9 @@ function isBehindDialog(element) {
   for (const layer of document.elementsFromPoint(x, y)) {
     if (holds(layer, element) || holds(element, layer)) return false;
     const { width, height } = layer.getBoundingClientRect();
-    if (width * height >= 0.9 * innerWidth * innerHeight && getComputedStyle(layer).position === 'fixed') return true;
+    const isPinned = (/** @type {Element | null} */ each) => each && getComputedStyle(each).position === 'fixed';
+    const isBackdrop = () => isPinned(layer) || (!layer.hasChildNodes() && isPinned(parentOf(layer)));
+    if (width * height >= 0.9 * innerWidth * innerHeight && isBackdrop()) return true;
   }
   return false;
 }

@@ -39,7 +39,9 @@ impl<'a> Performer<'a> {
         let (mut whole, user) = (Judgement::nothing_done(), self.user.clone());
         for (at, task) in tasks.iter().enumerate() {
             self.user.clone_from(&user);
-            let part = self.task(task, Context { next: tasks.get(at + 1).or(context.next), ..context.clone() }).await;
+            let dialogs = Task::leading_dialogs(tasks[at + 1..].iter(), &context.dialogs);
+            let part =
+                self.task(task, Context { next: tasks.get(at + 1).or(context.next), dialogs, ..context.clone() }).await;
             let is_stop = part.outcome == Outcome::Blocked || part.is_stop() && !task.step.continue_on_error;
             // That a condition did not hold is news only if nothing else is done.
             if part.outcome == Outcome::Skipped {
@@ -107,6 +109,7 @@ impl<'a> Performer<'a> {
             nth: step.nth.or(outer.nth),
             timeout: step.timeout.or(outer.timeout),
             poll: step.poll.or(outer.poll),
+            dialogs: Task::leading_dialogs(checks.clone().filter(|it| it.is_dialog()), &outer.dialogs),
             next: checks.next().or(outer.next),
         };
         let mut judgement = self.watching(task, &context).await?;

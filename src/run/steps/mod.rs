@@ -5,6 +5,7 @@ mod flow;
 mod judgement;
 mod logins;
 mod page;
+mod page_download;
 mod server;
 mod waiting;
 
@@ -27,6 +28,7 @@ use super::{Outcome, Redactor};
 use crate::browser::{self, Error, Page};
 use crate::case::catalogue::{Family, Op, flow::Op as Flow};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node};
+use crate::project::ProjectPath;
 
 /// A judgement, or the one that ended a step before its own work.
 type Judged<T = Judgement> = Result<T, Judgement>;
@@ -39,6 +41,8 @@ pub struct Instruction<'a> {
     pub timeout: Duration,
     /// What comes next, unless that is cleanup.
     pub next: Option<&'a Task>,
+    /// The `dialog` steps that follow it directly.
+    pub dialogs: Vec<&'a Command>,
 }
 
 /// What a step takes from the step that it is part of, unless it has its own.
@@ -49,6 +53,7 @@ struct Context<'a> {
     timeout: Option<Duration>,
     poll: Option<Duration>,
     next: Option<&'a Task>,
+    dialogs: Vec<&'a Command>,
 }
 
 /// One user's page, which is made by the first step that needs it.
@@ -66,6 +71,8 @@ struct Session {
 pub struct Performer<'a> {
     engine: &'a Engine,
     library: &'a Library,
+    /// The case's own.
+    file: &'a ProjectPath,
     targets: &'a Targets,
     marks: server::Marks,
     /// Those of the case, or of the procedure that is running.
@@ -80,21 +87,30 @@ pub struct Performer<'a> {
 }
 
 impl<'a> Performer<'a> {
-    pub fn new(engine: &'a Engine, script: &'a Script, variables: Variables, mut redactor: Redactor) -> Self {
+    pub fn new(
+        engine: &'a Engine,
+        file: &'a ProjectPath,
+        script: &'a Script,
+        variables: Variables,
+        mut redactor: Redactor,
+    ) -> Self {
         let (user, sessions, calls, marks) = Default::default();
         let (library, targets) = (&*script.library, &*script.targets);
         targets.passwords(&engine.settings.secrets).iter().for_each(|password| redactor.hide_typed(password));
-        Self { engine, library, targets, marks, variables, redactor, user, sessions, calls, is_cleaning: false }
+        Self { engine, file, library, targets, marks, variables, redactor, user, sessions, calls, is_cleaning: false }
     }
 
     /// `at` is the item's index. The future may be dropped, as on a cancel, and cleanup still finds what it needs.
-    pub async fn perform(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>) -> Judgement {
+    pub async fn perform(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>, later: &'a [Item]) -> Judgement {
         self.leave_calls();
         self.user.clear();
         self.calls.item = at;
         self.is_cleaning = item.listed.phase.is_cleanup();
         let mut judgement = match &item.work {
-            Work::Task(task) => self.task(task, Context { next, ..Context::default() }).await,
+            Work::Task(task) => {
+                let dialogs = Task::leading_dialogs(later.iter().map_while(Item::task), &[]);
+                self.task(task, Context { next, dialogs, ..Context::default() }).await
+            }
             Work::Undo(of) => {
                 self.undo(*of).await.unwrap_or_else(|| Judgement::new(Outcome::Skipped, "Nothing to undo."))
             }
@@ -192,8 +208,8 @@ impl<'a> Performer<'a> {
         let command = expanded.map_err(|fault| self.lacking(fault))?;
         command.passwords().into_iter().for_each(|password| self.redactor.hide_typed(password));
         command.validate().map_err(|it| Judgement::blocked(format!("With its variables, {it}; {}.", it.fix)))?;
-        let Context { within, nth, timeout, next, .. } = context.clone();
-        Ok(Instruction { command, within, nth, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), next })
+        let Context { within, nth, timeout, next, dialogs, .. } = context.clone();
+        Ok(Instruction { command, within, nth, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), next, dialogs })
     }
 }
 

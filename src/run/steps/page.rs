@@ -1,35 +1,72 @@
 //! The steps that work in the browser.
 
+use std::sync::OnceLock;
+
 use url::Url;
 
+use super::page_download::download;
 use super::{Instruction, Judged, Judgement, Performer, web_address};
-use crate::browser::{self, Address, Done, Error, Page, Target};
-use crate::case::DEFAULT_TIMEOUT;
+use crate::browser::{self, Address, Done, Error, Options, Page, Reply, Source, Tab, Target, Upload};
 use crate::case::catalogue::page::Op;
-use crate::run::Outcome;
+use crate::case::{Command, DEFAULT_TIMEOUT, Node, measures};
+use crate::run::{Outcome, files};
+
+/// What a step has beside its instruction.
+struct Means {
+    base: Option<Url>,
+    files: Vec<Upload>,
+    /// What `remember` has read.
+    value: OnceLock<String>,
+}
 
 impl Performer<'_> {
     pub(super) async fn on_page(&mut self, op: Op, instruction: &Instruction<'_>) -> Judged {
-        let Instruction { command, timeout, next, .. } = instruction;
-        let base = self.base_url()?;
+        let Instruction { command, timeout, next, dialogs, .. } = instruction;
+        let means = Means { base: self.base_url()?, files: self.files(command).await?, value: OnceLock::new() };
+        let replies = dialogs.iter().map(|dialog| self.reply_of(dialog)).collect();
         let session = self.session();
         session.is_astray &= op != Op::Open;
+        let has_opened = session.has_opened;
         let start = match op {
             _ if session.is_astray => return Err(Judgement::new(Outcome::Skipped, "The step before was skipped.")),
-            Op::Open => Some((web_address(&command.target, base.as_ref())?, *timeout)),
-            _ if session.has_opened => None,
+            Op::Open => Some((web_address(&command.target, means.base.as_ref())?, *timeout)),
+            _ if has_opened || op == Op::Viewport => None,
             // The step's own timeout is for its own work.
-            _ => Some((web_address("", base.as_ref())?, DEFAULT_TIMEOUT.max(*timeout))),
+            _ => Some((web_address("", means.base.as_ref())?, DEFAULT_TIMEOUT.max(*timeout))),
         };
         let page = self.blank_or_open_page().await?;
-        let work = async {
-            let opened = match start {
-                Some((url, timeout)) => page.open(url.as_str(), timeout).await?,
+        if op != Op::Dialog {
+            page.prepare_for_dialogs(replies);
+        }
+        let work = || async {
+            let opened = match &start {
+                Some((url, timeout)) => page.open(url.as_str(), *timeout).await?,
                 None => Done::default(),
             };
-            Ok(opened.and(operate(page, op, instruction, base.as_ref()).await?))
+            Ok(opened.and(Box::pin(operate(page, op, instruction, &means)).await?))
         };
-        Ok(page.within_fence(work, *timeout, next.is_none()).await.into())
+        let is_mere_input = matches!(op, Op::Click | Op::DoubleClick | Op::Press);
+        let done = page.outliving_tab(is_mere_input, || page.within_fence(work(), *timeout, next.is_none())).await;
+        self.session().has_opened = has_opened || start.is_some();
+        if let Some(value) = means.value.into_inner() {
+            self.remember(&command.target, Node::text(value));
+        }
+        Ok(done.into())
+    }
+
+    async fn files(&self, command: &Command) -> Judged<Vec<Upload>> {
+        let mut uploads = Vec::new();
+        for name in command.list("file") {
+            let read = files::read(&name, self.library.project(), self.file, &self.engine.settings.attachments);
+            uploads.push(read.await.map_err(Judgement::blocked)?);
+        }
+        Ok(uploads)
+    }
+
+    /// A step whose variables are lacking is blocked in its turn. Until then, the careful answer is given.
+    fn reply_of(&self, dialog: &Command) -> Reply {
+        let expanded = self.variables.expand_command(dialog, &|name| self.engine.settings.secrets.get(name));
+        expanded.as_ref().map_or(Reply::Dismiss, reply)
     }
 
     /// The user's page, at the base URL if it was nowhere yet.
@@ -61,26 +98,91 @@ impl Performer<'_> {
     }
 }
 
-async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, base: Option<&Url>) -> browser::Result<Done> {
+fn reply(dialog: &Command) -> Reply {
+    match dialog.target.trim().eq_ignore_ascii_case("accept") {
+        true => Reply::Accept(dialog.optional("value").map(str::to_owned)),
+        false => Reply::Dismiss,
+    }
+}
+
+/// The command has been validated, so this only turns what cannot happen into words.
+fn valid<T>(read: Result<T, impl ToString>) -> browser::Result<T> {
+    read.map_err(|fault| Error::Blocked(fault.to_string()))
+}
+
+async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Means) -> browser::Result<Done> {
     let Instruction { command, within, nth, timeout, .. } = instruction;
-    let target = || match command.target.trim() {
+    let called = |label: &str| match label.trim() {
         "" => Err(Error::Blocked("A variable left this step's label or text empty.".into())),
         label => Ok(Target { label: label.to_owned(), within: within.clone(), nth: *nth, timeout: *timeout }),
     };
-    let value = command.text("value");
-    Ok(match op {
-        Op::Open => Done::default(),
-        Op::Click => page.click(target()?).await?,
-        Op::DoubleClick => page.double_click(target()?).await?,
-        Op::Hover => page.hover(target()?).await?,
-        Op::Check => page.set_ticked(target()?, true).await?,
-        Op::Uncheck => page.set_ticked(target()?, false).await?,
-        Op::Fill => page.fill(target()?, value).await?,
-        Op::Select => page.select(target()?, value).await?,
-        Op::Press => page.press(&command.target.parse().map_err(Error::Blocked)?, *timeout).await?,
-        Op::ExpectText => page.expect_text(target()?).await?,
-        Op::ExpectNoText => page.expect_no_text(target()?).await?,
-        Op::ExpectValue => page.expect_value(target()?, value).await?,
-        Op::ExpectUrl => page.expect_url(Address { written: &target()?.label, base }, *timeout).await?,
-    })
+    let (target, timeout) = (|| called(&command.target), *timeout);
+    let (written, value, base) = (command.target.trim(), command.text("value"), means.base.as_ref());
+    let word = |key| command.text(key).trim().to_ascii_lowercase();
+    match op {
+        Op::Open => Ok(Done::default()),
+        Op::Click => page.click(target()?).await,
+        Op::DoubleClick => page.double_click(target()?).await,
+        Op::RightClick => page.right_click(target()?).await,
+        Op::Hover => page.hover(target()?).await,
+        Op::Check => page.set_ticked(target()?, true).await,
+        Op::Uncheck => page.set_ticked(target()?, false).await,
+        Op::Fill => page.fill(target()?, value).await,
+        Op::TypeKeys => page.type_keys(target()?, value).await,
+        Op::Select => page.select(target()?, value).await,
+        Op::Press => page.press(&valid(command.target.parse())?, timeout).await,
+        Op::Drag => page.drag(target()?, command.text("to").trim()).await,
+        Op::Scroll if matches!(written, "top" | "bottom") => page.scroll_to_end(target()?).await,
+        Op::Scroll => page.scroll_to(target()?).await,
+        Op::Upload => page.upload(target()?, &means.files).await,
+        Op::Download => download(page, target()?, command).await,
+        Op::Dialog => page.expect_dialog(&reply(command), command.optional("text"), timeout).await,
+        Op::SwitchTab => {
+            let tab = match written {
+                "new" => Tab::New,
+                "first" => Tab::First,
+                _ => Tab::Called(Address { written, base }),
+            };
+            page.switch_tab(tab, target()?.timeout).await
+        }
+        Op::CloseTab => page.close_tab(timeout).await,
+        Op::Reload => page.reload(timeout).await,
+        Op::Back => page.back(timeout).await,
+        Op::Forward => page.forward(timeout).await,
+        Op::Viewport => page.set_viewport(valid(measures::window(written))?, timeout).await,
+        Op::Remember => {
+            let source = match (command.optional("from"), word("source").as_str()) {
+                (Some(label), _) => Source::Beside(called(label)?),
+                (None, "url") => Source::Address,
+                (None, "title") => Source::Title,
+                (None, _) => Source::Text(within.clone()),
+            };
+            let pattern = valid(command.optional("pattern").map(regex::Regex::new).transpose())?;
+            let (value, done) = page.read(source, pattern.as_ref(), timeout).await?;
+            means.value.get_or_init(|| value);
+            Ok(done)
+        }
+        Op::ExpectText => page.expect_text(target()?).await,
+        Op::ExpectNoText => page.expect_no_text(target()?).await,
+        Op::ExpectValue => page.expect_value(target()?, value).await,
+        Op::ExpectUrl => page.expect_url(Address { written: &target()?.label, base }, timeout).await,
+        Op::ExpectTitle => page.expect_title(target()?).await,
+        Op::ExpectState => page.expect_state(target()?, &word("value")).await,
+        Op::ExpectCount => page.expect_count(target()?, valid(value.parse())?).await,
+        Op::ExpectOptions => {
+            let [whole, included, excluded] = ["value", "includes", "excludes"].map(|key| command.list(key));
+            let whole = Some(whole).filter(|whole| !whole.is_empty());
+            page.expect_options(target()?, &Options { whole, included, excluded }).await
+        }
+        Op::ExpectField => page.expect_field(target()?, value).await,
+        Op::ExpectRows => page.expect_rows(&target()?, valid(written.parse())?).await,
+        Op::ExpectCell => page.expect_cell(&target()?, value).await,
+        Op::ExpectSorted => page.expect_sorted(&target()?, word("value") == "descending").await,
+        Op::ExpectOrder => page.expect_order(&target()?, &command.list("then")).await,
+        Op::ExpectRequest => {
+            let (method, written) = valid(measures::request(written))?;
+            let status = valid(command.optional("status").map(str::parse).transpose())?;
+            page.expect_request(method, Address { written, base }, status, timeout).await
+        }
+    }
 }

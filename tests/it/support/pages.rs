@@ -23,7 +23,7 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
 /// `/count` tells how often it was asked. In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,
-    requests: Arc<Mutex<Vec<String>>>,
+    requests: Arc<Mutex<Vec<(String, String)>>>,
 }
 
 impl Pages {
@@ -34,7 +34,7 @@ impl Pages {
             (path.to_string(), text.replace("OTHER_SITE", &format!("http://localhost:{port}")))
         };
         let pages = web::Data::new(pages.iter().map(written).collect::<HashMap<_, _>>());
-        let requests = web::Data::new(Mutex::new(Vec::<String>::new()));
+        let requests = web::Data::new(Mutex::new(Vec::<(String, String)>::new()));
         let served = Self { url: format!("http://127.0.0.1:{port}"), requests: requests.clone().into_inner() };
         let app =
             move || App::new().app_data(pages.clone()).app_data(requests.clone()).default_service(web::to(answer));
@@ -45,7 +45,12 @@ impl Pages {
 
     /// The paths that were asked for under `/log/`, without that prefix.
     pub fn log(&self) -> Vec<String> {
-        self.requests.lock().iter().filter_map(|path| path.strip_prefix("/log/")).map(str::to_owned).collect()
+        self.requests.lock().iter().filter_map(|(_, path)| path.strip_prefix("/log/")).map(str::to_owned).collect()
+    }
+
+    /// The methods of those requests.
+    pub fn methods(&self) -> Vec<String> {
+        self.requests.lock().iter().filter(|(_, path)| path.starts_with("/log/")).map(|(it, _)| it.clone()).collect()
     }
 
     /// Runs steps, written as the items of a YAML flow list.
@@ -65,13 +70,14 @@ async fn answer(
     request: HttpRequest,
     query: web::Query<HashMap<String, String>>,
     pages: web::Data<HashMap<String, String>>,
-    requests: web::Data<Mutex<Vec<String>>>,
+    requests: web::Data<Mutex<Vec<(String, String)>>>,
 ) -> HttpResponse {
-    requests.lock().push(request.path().to_owned());
+    requests.lock().push((request.method().to_string(), request.path().to_owned()));
     let number = |key: &str| query.get(key).map(|text| text.parse::<u16>().unwrap());
     tokio::time::sleep(Duration::from_millis(number("delay").unwrap_or(0).into())).await;
     if request.path() == "/count" {
-        return HttpResponse::Ok().body(requests.lock().iter().filter(|path| *path == "/count").count().to_string());
+        return HttpResponse::Ok()
+            .body(requests.lock().iter().filter(|(_, path)| path == "/count").count().to_string());
     }
     if let Some(url) = query.get("to") {
         return HttpResponse::Found().insert_header(("location", url.as_str())).finish();
@@ -80,6 +86,9 @@ async fn answer(
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
     match request.path().rsplit_once('.') {
         Some((_, "js")) => response.content_type("text/javascript").body(text.to_owned()),
+        Some((_, "csv")) => {
+            response.content_type("text/csv").insert_header(("content-disposition", "attachment")).body(text.to_owned())
+        }
         Some((_, "css")) => response.content_type("text/css").body(text.to_owned()),
         _ => response.content_type("text/html").body(format!("{PRELUDE}{text}")),
     }
@@ -137,4 +146,75 @@ pub fn ends(outcome: Outcome, pages: &[(&str, &str)], steps: &str, words: &str) 
         && case.verdict == outcome;
     assert!(is_right && last.message.contains(words), "{case:#?}");
     case
+}
+
+/// Many small cases for one run, each starting on a page of its own.
+#[derive(Default)]
+pub struct Batch {
+    pages: Vec<(String, String)>,
+    files: Vec<(String, Vec<u8>)>,
+    cases: Vec<(String, Outcome, String)>,
+}
+
+impl Batch {
+    /// The page on which the next cases start.
+    pub fn on(&mut self, page: &str) -> &mut Self {
+        self.serving(&format!("/{}", self.cases.len()), page)
+    }
+
+    /// A further page. It must come before `on`.
+    pub fn serving(&mut self, path: &str, page: &str) -> &mut Self {
+        self.pages.push((path.to_owned(), page.to_owned()));
+        self
+    }
+
+    pub fn with_file(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> &mut Self {
+        self.files.push((path.to_owned(), bytes.into()));
+        self
+    }
+
+    pub fn passes(&mut self, steps: &str) -> &mut Self {
+        self.ends(Outcome::Passed, steps, "")
+    }
+
+    /// The last step fails, and `words` are in its message or findings. It gets a short timeout unless it has one.
+    pub fn fails(&mut self, steps: &str, words: &str) -> &mut Self {
+        self.ends(Outcome::Failed, steps, words)
+    }
+
+    pub fn warns(&mut self, steps: &str, words: &str) -> &mut Self {
+        self.ends(Outcome::Warning, steps, words)
+    }
+
+    pub fn ends(&mut self, outcome: Outcome, steps: &str, words: &str) -> &mut Self {
+        let is_hurried = outcome != Outcome::Passed && !steps.contains("timeout");
+        let hurried = steps.strip_suffix('}').filter(|_| is_hurried).map(|steps| format!("{steps}, timeout: 3s}}"));
+        let (start, steps) = (&self.pages.last().unwrap().0, hurried.as_deref().unwrap_or(steps).replace('\n', " "));
+        self.cases.push((format!("steps: [open: {start}, {steps}]"), outcome, words.to_owned()));
+        self
+    }
+
+    #[track_caller]
+    pub fn run(&self) {
+        self.run_with(Settings::default());
+    }
+
+    #[track_caller]
+    pub fn run_with(&self, settings: Settings) {
+        let pages: Vec<(&str, &str)> = self.pages.iter().map(|(path, page)| (&**path, &**page)).collect();
+        let (project, files) = (TempProject::with(&[]), (0..self.cases.len()).map(|at| format!("{at}.yaml")));
+        let files: Vec<String> = files.collect();
+        self.files.iter().for_each(|(path, bytes)| project.write(path, bytes));
+        files.iter().zip(&self.cases).for_each(|(file, (case, ..))| project.write(file, case));
+        let files: Vec<&str> = files.iter().map(String::as_str).collect();
+        let results = Pages::serve(&pages).run_project(&project, &files, settings);
+        let fault = |(result, (case, outcome, words)): (&CaseResult, &(String, Outcome, String))| {
+            let told = format!("{} {}", result.message, casebook::report::explanation(result).join("\n"));
+            let earlier_passed = result.steps.iter().rev().skip(1).all(|step| step.outcome == Outcome::Passed);
+            (!earlier_passed || result.verdict != *outcome || !told.contains(words.as_str()))
+                .then(|| format!("{case}\nshould end {outcome} with “{words}”, but: {} {told}\n\n", outcomes(result)))
+        };
+        let faults: String = results.iter().zip(&self.cases).filter_map(fault).collect();
+        assert!(faults.is_empty(), "{faults}");
+    }
 }

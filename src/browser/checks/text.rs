@@ -1,19 +1,17 @@
-//! Checking what a page shows. Each check waits until it holds or its time is over.
-
-use std::num::NonZeroU32;
-use std::time::Duration;
+//! Checking that a text is shown, or that it is not.
 
 use humantime::format_duration;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::error::unless_replaced;
-use super::locate::{EXACT_MATCH_PATIENCE, Finding, Purpose, Query, Search, nearest};
-use super::page::TICK;
-use super::target::Clock;
-use super::traffic::DEBOUNCE;
-use super::{Address, Done, Error, Page, Result, Target};
+use super::{BLANK, times};
+use crate::browser::error::unless_replaced;
+use crate::browser::locate::{Purpose, Query, nearest};
+use crate::browser::page::TICK;
+use crate::browser::target::Clock;
+use crate::browser::traffic::DEBOUNCE;
+use crate::browser::{Done, Error, Page, Result, Target};
 
 /// Where a text occurs, in all frames.
 #[derive(Default, Deserialize)]
@@ -48,11 +46,9 @@ impl Page {
                 }
                 return Ok(Done::default());
             }
-            if sightings.exact.len() + sightings.loose.len() >= times(target) {
-                let waited = loose_since.get_or_insert_with(Instant::now).elapsed() >= EXACT_MATCH_PATIENCE;
-                if clock.is_over() || waited && self.look(|state| state.traffic.awaited().is_none()) {
-                    return Ok(in_another_case(target, &sightings));
-                }
+            let is_loosely_shown = sightings.exact.len() + sightings.loose.len() >= times(target);
+            if is_loosely_shown && self.has_waited_for_better(&mut loose_since, clock) {
+                return Ok(in_another_case(target, &sightings));
             }
             if clock.is_over() {
                 break sightings;
@@ -83,15 +79,9 @@ impl Page {
         let (clock, query) = (Clock::start(target.timeout), Query::new(target, Purpose::Value, 0));
         loop {
             self.let_start(clock, false).await?;
-            self.wait_until(clock.end(), |state| state.traffic.is_quiet(DEBOUNCE)).await?;
-            if let Some(url) = self.look(|state| state.unreachable.clone()) {
-                return Err(Error::Blocked(format!(
-                    "The browser shows its error page for {url}, so absence proves nothing."
-                )));
-            }
+            self.let_settle(clock).await?;
             let sightings = self.sightings(&query, 0, clock).await?;
-            let is_blank = self.ask(&self.main_frame(), "isBlank", json!([]), clock.answer_by()).await;
-            let is_blank = unless_replaced(is_blank)?.unwrap_or(true);
+            let is_blank = self.is_blank(clock).await?;
             let is_quiet = self.look(|state| state.traffic.is_quiet(DEBOUNCE) && state.unreachable.is_none());
             // A cover may be about to lift.
             let is_obscured = sightings.as_ref().is_some_and(|seen| !seen.obscured.is_empty());
@@ -105,7 +95,7 @@ impl Page {
                     return Ok(done.and(self.despite_open_requests(target)?));
                 }
                 _ if !clock.is_over() => sleep(2 * TICK).await,
-                None => return Err(Error::Blocked("The page is blank, so absence proves nothing.".into())),
+                None => return Err(Error::Blocked(BLANK.into())),
                 Some(seen) if !seen.scoped => return Err(self.no_scope(target, clock).await),
                 Some(seen) => {
                     let message = format!("{target} is still shown, after {}.", format_duration(target.timeout));
@@ -116,63 +106,6 @@ impl Page {
                     ));
                 }
             }
-        }
-    }
-
-    /// The page gets at most half of a step's time for the last action's answer.
-    fn is_answering(&self, clock: Clock) -> bool {
-        Instant::now() < clock.at(0.5) && self.look(|state| state.traffic.is_answering())
-    }
-
-    pub(super) async fn let_answer(&self, clock: Clock) -> Result<()> {
-        self.wait_until(clock.at(0.5), |state| !state.traffic.is_answering()).await.map(drop)
-    }
-
-    fn despite_open_requests(&self, target: &Target) -> Result<Done> {
-        self.look(|state| {
-            let Some(request) = state.traffic.awaited() else { return Ok(Done::default()) };
-            let time = format_duration(target.timeout);
-            let message =
-                format!("{target} is not shown, but the request to {} is still open after {time}.", request.url);
-            if request.must_end { Err(Error::Undecided(message)) } else { Ok(Done::but(message)) }
-        })
-    }
-
-    /// For a select, `value` is the option's text; for a tick box, `true` or `false`.
-    pub async fn expect_value(&self, target: impl Into<Target>, value: &str) -> Result<Done> {
-        let target = &target.into();
-        let mut search = Search::new(self, target, Purpose::Value, 0);
-        loop {
-            self.let_answer(search.clock).await?;
-            self.let_start(search.clock, true).await?;
-            match search.look("read").await? {
-                Finding::Ready(found) if found.value == value => return Ok(found.done(&target.label)),
-                Finding::Ready(found) if search.clock.is_over() => {
-                    let (expected, held) = (found.quote(value), found.quote(&found.value));
-                    return Err(Error::failed(format!("{target} holds {held}, not {expected}."), expected, held));
-                }
-                other => search.retry_after(other).await?,
-            }
-        }
-    }
-
-    pub async fn expect_url(&self, address: Address<'_>, timeout: Duration) -> Result<Done> {
-        let clock = Clock::start(timeout);
-        loop {
-            // An answer, or the data that a new page asks for, may yet lead elsewhere.
-            self.wait_until(clock.at(0.5), |state| state.has_moved || !state.traffic.is_answering()).await?;
-            self.let_start(clock, true).await?;
-            let url =
-                unless_replaced(self.ask::<String>(&self.main_frame(), "address", json!([]), clock.answer_by()).await)?;
-            let url = url.unwrap_or_else(|| "about:blank".into());
-            if address.is_at(&url) {
-                return Ok(Done::default());
-            }
-            if clock.is_over() {
-                let message = format!("The browser is not at {}, after {}.", address.written, format_duration(timeout));
-                return Err(Error::failed(message, address.written, self.instead(url)));
-            }
-            sleep(TICK).await;
         }
     }
 
@@ -192,10 +125,6 @@ impl Page {
             })
         }))
     }
-}
-
-fn times(target: &Target) -> usize {
-    target.nth.map_or(1, NonZeroU32::get) as usize
 }
 
 fn in_another_case(target: &Target, sightings: &Sightings) -> Done {
