@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-unused-vars': ['error', { argsIgnorePattern: '^_$' }] } },
   { files: ['static/**', 'cases/**', 'src/**'], languageOptions: { globals: globals.browser } },
-  { files: ['benches/**', '.ci/**'], languageOptions: { globals: globals.node } },
+  { files: ['benches/**', 'tests/**', '.ci/**'], languageOptions: { globals: globals.node } },
   // The benchmark's app holds its page's script too.
   { files: ['benches/speed/app.mjs'], languageOptions: { globals: globals.browser } },
   // These files are joined into one script, so each sees the others' names. The type checker finds unknown ones.

@@ -44,8 +44,7 @@ impl Fence {
 
     /// Why a tab may not show an address, if it may not.
     pub(super) fn against_opening(&self, url: &str) -> Option<String> {
-        let own = Url::parse(url).ok().as_ref().and_then(name_and_port);
-        own.and_then(|(name, port)| self.against_connecting(&name, port, &spelled_out(&name, port))).or_else(|| {
+        self.against_own(url).or_else(|| {
             let host = host_of(url);
             (!self.lists(url)).then(|| format!("{host} is not one of this environment's hosts. {ADMIN_ADDS_IT}"))
         })
@@ -59,7 +58,30 @@ impl Fence {
 
     /// Why a page may not load something, if it may not.
     pub(super) fn against_loading(&self, url: &str) -> Option<String> {
-        (!self.lists(url) && self.holds_secret(url)).then(|| secret_for(url, "put into an address at"))
+        let leak = || (!self.lists(url) && self.holds_secret(url)).then(|| secret_for(url, "put into an address at"));
+        self.against_own(url).or_else(leak)
+    }
+
+    fn against_own(&self, url: &str) -> Option<String> {
+        let (name, port) = name_and_port(&Url::parse(url).ok()?)?;
+        self.against_connecting(&name, port, &spelled_out(&name, port))
+    }
+
+    /// Makes the own addresses unknown to a remote browser, for its WebSockets too. Its machine may have further
+    /// names for them, so a port that nothing else needs is closed under every name.
+    pub(super) fn resolver_rules(&self) -> String {
+        let is_needed = |port| {
+            [80, 443].contains(&port)
+                || self.hosts.iter().any(|host| matches!(host, Origin::Tuple(.., own) if *own == port))
+        };
+        let named = self.own_names.iter().flat_map(|&(ref name, port)| match is_needed(port) {
+            true => [name, &format!("{name}."), "localhost", "*.localhost", "127.*", "0.0.0.0", "[::*]"]
+                .map(|name| format!("{name}:{port}"))
+                .to_vec(),
+            false => vec![format!("*:{port}")],
+        });
+        let all = named.chain(self.own_sockets.iter().map(SocketAddr::to_string));
+        all.map(|address| format!("MAP {address} ~NOTFOUND")).collect::<Vec<_>>().join(", ")
     }
 
     /// Why a text may not be typed into a frame, if it may not.
@@ -74,7 +96,7 @@ impl Fence {
         is_own.then(|| {
             let host = if name.contains(':') { format!("[{name}]") } else { name.to_owned() };
             format!(
-                "{host}:{port} is Casebook's own address, which no case may use. \
+                "{host}:{port} is Casebook's own address or its Grid's, which no case may use. \
                  An admin can give the application's address under Settings → Environments."
             )
         })

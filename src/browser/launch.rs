@@ -20,10 +20,9 @@ use tokio::time::{Instant, timeout};
 
 use super::connection::Connection;
 use super::page::Habitat;
-use super::warden::Warden;
-use super::{Error, Fence, Page, Result};
+use super::{Error, Result};
 
-const START_TIMEOUT: Duration = Duration::from_secs(30);
+pub const START_TIMEOUT: Duration = Duration::from_secs(30);
 const ENOUGH_SHARED_MEMORY: u128 = 1 << 30;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -53,9 +52,6 @@ rm -rf "$CASEBOOK_PROFILE"
 kill -9 0"#;
 
 const FLAGS: &[&str] = &[
-    "--headless",
-    "--remote-debugging-pipe",
-    "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
     "--window-size=1280,720",
@@ -91,13 +87,14 @@ const FLAGS: &[&str] = &[
      InterestGroupStorage,SharedStorageAPI,BrowsingTopics,ConversionMeasurement,PrivateAggregationApi,DIPS,\
      PrivateStateTokens,NavigationPredictor,LCPCriticalPathPredictor",
 ];
+const LOCAL_FLAGS: &[&str] = &["--remote-debugging-pipe", "--no-startup-window"];
 const SHELL_FLAGS: &[&str] = &["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"];
 const LOOPBACK_ONLY_FLAGS: &[&str] = &[
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1",
 ];
 
-const LOOPBACK_ONLY: &str = "Chromium has no usable sandbox here, so it may reach only this machine. To reach other \
+pub const LOOPBACK_ONLY: &str = "Chromium has no usable sandbox here, so it may reach only this machine. To reach other \
     hosts, install chromium-sandbox or allow user namespaces; or, if you trust them, set CASEBOOK_BROWSER_SANDBOX=off.";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,102 +105,77 @@ enum Sandbox {
     Unusable,
 }
 
-/// A running browser. Dropping it ends all its processes.
-pub struct Browser {
-    connection: Arc<Connection>,
-    habitat: Arc<Habitat>,
-    warden: Option<Arc<Warden>>,
-    process: Mutex<Option<Process>>,
-}
+/// Dropping it ends all the browser's processes.
+pub struct Process(Mutex<Option<Group>>);
 
-struct Process {
+struct Group {
     child: Child,
     /// Ends with the last lines of the log, once every process of the browser has exited.
     log: JoinHandle<String>,
     _profile: TempDir,
 }
 
-impl Browser {
-    /// Starts the browser that `CASEBOOK_BROWSER` names, or else the best one installed.
-    pub async fn launch() -> Result<Self> {
-        let named = std::env::var_os("CASEBOOK_BROWSER").filter(|name| !name.is_empty());
-        let program = find(named)?;
-        // Chromium refuses to run its sandbox as root.
-        if geteuid().is_root() || std::env::var_os("CASEBOOK_BROWSER_SANDBOX").is_some_and(|value| value == "off") {
-            return Self::start(&program, Sandbox::Off).await.map_err(|log| cannot_start(&program, &log));
+type Launched = (Process, Arc<Connection>, Habitat);
+
+/// What every browser is started with, here or on a Grid.
+pub fn common_flags(is_headed: bool) -> impl Iterator<Item = &'static str> {
+    FLAGS.iter().copied().chain((!is_headed).then_some("--headless"))
+}
+
+pub async fn launch(is_headed: bool) -> Result<Launched> {
+    let program = find(std::env::var_os("CASEBOOK_BROWSER").filter(|name| !name.is_empty()), is_headed)?;
+    if is_headed
+        && cfg!(target_os = "linux")
+        && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var(name).unwrap_or_default().is_empty())
+    {
+        let fix = "Run it on a desktop, or use `--evidence steps` to get a picture of each step";
+        return Err(Error::Blocked(format!("`--headed` needs a display, and this session has none. {fix}.")));
+    }
+    // Chromium refuses to run its sandbox as root.
+    let is_unboxed =
+        geteuid().is_root() || std::env::var_os("CASEBOOK_BROWSER_SANDBOX").is_some_and(|value| value == "off");
+    let started = match start(&program, if is_unboxed { Sandbox::Off } else { Sandbox::On }, is_headed).await {
+        Err(log) if !is_unboxed && (log.to_lowercase().contains("sandbox") || log.contains("namespace")) => {
+            start(&program, Sandbox::Unusable, is_headed).await
         }
-        let started = match Self::start(&program, Sandbox::On).await {
-            Err(log) if log.to_lowercase().contains("sandbox") || log.contains("namespace") => {
-                Self::start(&program, Sandbox::Unusable).await
-            }
-            other => other,
-        };
-        started.map_err(|log| cannot_start(&program, &log))
-    }
+        other => other,
+    };
+    started.map_err(|log| cannot_start(&program, &log))
+}
 
-    /// The error is what the browser said.
-    async fn start(program: &Path, sandbox: Sandbox) -> Result<Self, String> {
-        let profile = TempDir::with_prefix("casebook-").map_err(|error| format!("no temporary folder: {error}"))?;
-        let mut child = command(program, sandbox, profile.path()).spawn().map_err(|error| error.to_string())?;
-        let (outgoing, to_write) = mpsc::unbounded_channel();
-        let connection = Connection::new(outgoing);
-        tokio::spawn(write_pipe(child.stdin.take().expect("it is piped"), to_write));
-        tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
-        let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
-        let habitat = Arc::new(Habitat {
-            is_loopback_only: sandbox == Sandbox::Unusable,
-            is_remote: false,
-            scratch: profile.path().display().to_string(),
-        });
-        let process = Mutex::new(Some(Process { child, log, _profile: profile }));
-        let browser = Self { connection, habitat, warden: None, process };
-        match browser.connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
-            Ok(_) => Ok(browser),
-            Err(_) => Err(browser.end().await),
-        }
-    }
-
-    /// Keeps every page that is made from now on behind a fence.
-    pub async fn fenced(self, fence: Fence) -> Result<Self> {
-        let warden = Warden::post(self.connection.clone(), fence, Instant::now() + START_TIMEOUT).await?;
-        Ok(Self { warden: Some(warden), ..self })
-    }
-
-    /// A blank page in a fresh context: it shares no cookie, storage or cache with any other.
-    pub async fn new_page(&self) -> Result<Page> {
-        Page::create(
-            self.connection.clone(),
-            self.warden.as_deref(),
-            self.habitat.clone(),
-            Instant::now() + START_TIMEOUT,
-        )
-        .await
-    }
-
-    pub fn is_alive(&self) -> bool {
-        !self.connection.is_closed()
-    }
-
-    /// Why pages cannot reach other machines, if they cannot.
-    pub fn restriction(&self) -> Option<&'static str> {
-        self.habitat.is_loopback_only.then_some(LOOPBACK_ONLY)
-    }
-
-    /// Ends the browser and waits until its processes are gone.
-    pub async fn close(&self) {
-        self.end().await;
-    }
-
-    async fn end(&self) -> String {
-        let Some(mut process) = self.process.lock().take() else { return String::new() };
-        process.kill();
-        let log = timeout(EXIT_TIMEOUT, &mut process.log).await;
-        let _ = process.child.wait().await;
-        log.ok().and_then(|joined| joined.ok()).unwrap_or_default()
+/// The error is what the browser said.
+async fn start(program: &Path, sandbox: Sandbox, is_headed: bool) -> Result<Launched, String> {
+    let profile = TempDir::with_prefix("casebook-").map_err(|error| format!("no temporary folder: {error}"))?;
+    let mut child = command(program, sandbox, profile.path())
+        .args(common_flags(is_headed))
+        .spawn()
+        .map_err(|error| error.to_string())?;
+    let (outgoing, to_write) = mpsc::unbounded_channel();
+    let connection = Connection::new(outgoing);
+    tokio::spawn(write_pipe(child.stdin.take().expect("it is piped"), to_write));
+    tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
+    let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
+    let scratch = profile.path().display().to_string();
+    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch };
+    let process = Process(Mutex::new(Some(Group { child, log, _profile: profile })));
+    match connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
+        Ok(_) => Ok((process, connection, habitat)),
+        Err(_) => Err(process.end().await),
     }
 }
 
 impl Process {
+    /// Waits until the processes are gone, and gives the last lines of their log.
+    pub async fn end(&self) -> String {
+        let Some(mut group) = self.0.lock().take() else { return String::new() };
+        group.kill();
+        let log = timeout(EXIT_TIMEOUT, &mut group.log).await;
+        let _ = group.child.wait().await;
+        log.ok().and_then(|joined| joined.ok()).unwrap_or_default()
+    }
+}
+
+impl Group {
     /// The group's id stays ours until the child is waited for, and from then on `id` is `None`.
     fn kill(&self) {
         if let Some(group) = self.child.id().and_then(|id| i32::try_from(id).ok()) {
@@ -212,21 +184,30 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for Group {
     fn drop(&mut self) {
         self.kill();
     }
 }
 
-fn find(named: Option<OsString>) -> Result<PathBuf> {
-    let Some(name) = named else {
-        let fix = "Chromium is not installed. Install it (`apt install chromium-headless-shell`, or \
-                   `brew install --cask chromium`), or set CASEBOOK_BROWSER to a Chromium or Chrome program.";
-        return PROGRAMS.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| Error::Blocked(fix.into()));
+fn find(named: Option<OsString>, is_headed: bool) -> Result<PathBuf> {
+    let will_do = |program: &PathBuf| !is_headed || !is_shell(program);
+    let found = match named {
+        None => PROGRAMS.iter().filter_map(|name| which::which(name).ok()).find(will_do),
+        Some(name) => Some(which::which(&name).map_err(|_| {
+            let fix = "Point it at Chromium or Chrome, or unset it";
+            Error::Blocked(format!("CASEBOOK_BROWSER is `{}`, which is not a program. {fix}.", name.display()))
+        })?),
     };
-    which::which(&name).map_err(|_| {
-        let fix = "Point it at Chromium or Chrome, or unset it";
-        Error::Blocked(format!("CASEBOOK_BROWSER is `{}`, which is not a program. {fix}.", name.display()))
+    found.filter(will_do).ok_or_else(|| {
+        let (fault, package) = match is_headed {
+            true => ("`--headed` needs a full Chromium: the headless shell has no window", "chromium"),
+            false => ("Chromium is not installed", "chromium-headless-shell"),
+        };
+        Error::Blocked(format!(
+            "{fault}. Install it (`apt install {package}`, or `brew install --cask chromium`), \
+             or set CASEBOOK_BROWSER to a Chromium or Chrome program."
+        ))
     })
 }
 
@@ -242,7 +223,7 @@ fn is_shell(program: &Path) -> bool {
 
 fn command(program: &Path, sandbox: Sandbox, profile: &Path) -> Command {
     let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(SUPERVISOR).arg(program).args(FLAGS);
+    command.arg("-c").arg(SUPERVISOR).arg(program).args(LOCAL_FLAGS);
     if is_shell(program) {
         command.args(SHELL_FLAGS);
     } else {

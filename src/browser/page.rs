@@ -22,7 +22,7 @@ pub(super) const TICK: Duration = Duration::from_millis(25);
 
 /// What a page has to know of the browser that it is in.
 #[derive(Debug, Default)]
-pub(super) struct Habitat {
+pub struct Habitat {
     pub is_loopback_only: bool,
     pub is_remote: bool,
     /// A folder on the browser's machine that goes when the browser does.
@@ -49,7 +49,7 @@ impl Page {
     ) -> Result<Self> {
         let call = |method, parameters| connection.call("", method, parameters, deadline);
         let tabs = Tabs::with(Tracker::new(connection.clone()));
-        let fence = warden.map(|warden| warden.fence.clone());
+        let fence = warden.and_then(|warden| warden.fence.clone());
         let (mut options, mut gate) = (json!({"disposeOnDetach": true}), None);
         // A browser on another machine cannot reach a gate on this one.
         if let Some(fence) = fence.as_ref().filter(|_| !habitat.is_remote) {

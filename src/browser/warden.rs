@@ -1,4 +1,5 @@
 //! Holds each request of a fenced browser until it has been judged, and ends the step that caused a refusal.
+//! For a remote browser, it also passes on the requests for a site that is served here.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -11,6 +12,7 @@ use tokio::time::Instant;
 
 use super::connection::{Connection, Listener, read, text_at};
 use super::fence::Fence;
+use super::site_relay::SiteRelay;
 use super::state::State;
 use super::tabs::Tabs;
 use super::traffic::DEBOUNCE;
@@ -21,7 +23,9 @@ const LAST_ACTION_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Listens to the browser's own session, which sees the very first request of a pop-up too.
 pub struct Warden {
-    pub fence: Arc<Fence>,
+    pub fence: Option<Arc<Fence>>,
+    /// Only a remote browser has one.
+    relay: Option<SiteRelay>,
     connection: Arc<Connection>,
     /// Each page by its context.
     pages: Mutex<HashMap<String, Weak<Tabs>>>,
@@ -30,16 +34,38 @@ pub struct Warden {
 }
 
 impl Warden {
-    pub async fn post(connection: Arc<Connection>, fence: Fence, deadline: Instant) -> Result<Arc<Self>> {
-        let requests =
-            if fence.has_secrets() { json!({"urlPattern": "*"}) } else { json!({"resourceType": "Document"}) };
-        let patterns = json!([requests, {"resourceType": "Document", "requestStage": "Response"}]);
+    pub async fn post(
+        connection: Arc<Connection>,
+        fence: Option<Arc<Fence>>,
+        relay: Option<SiteRelay>,
+        deadline: Instant,
+    ) -> Result<Arc<Self>> {
         let (pages, tabs) = Default::default();
-        let warden = Arc::new(Self { fence: Arc::new(fence), connection: connection.clone(), pages, tabs });
+        let warden = Arc::new(Self { fence, relay, connection: connection.clone(), pages, tabs });
         connection.listen("", warden.clone());
-        connection.call("", "Target.setDiscoverTargets", json!({"discover": true}), deadline).await?;
-        connection.call("", "Fetch.enable", json!({"patterns": patterns}), deadline).await?;
+        if warden.fence.is_some() {
+            connection.call("", "Target.setDiscoverTargets", json!({"discover": true}), deadline).await?;
+            warden.hold_requests(deadline).await?;
+        }
         Ok(warden)
+    }
+
+    pub async fn relay(&self, sites: &[String], deadline: Instant) -> Result<()> {
+        match self.relay.as_ref().is_some_and(|relay| relay.learn(sites)) {
+            true => self.hold_requests(deadline).await,
+            false => Ok(()),
+        }
+    }
+
+    async fn hold_requests(&self, deadline: Instant) -> Result<()> {
+        let mut patterns = self.relay.as_ref().map(SiteRelay::patterns).unwrap_or_default();
+        if let Some(fence) = &self.fence {
+            // A remote browser has no gate to stop its other requests.
+            let holds_all = fence.has_secrets() || self.relay.is_some();
+            patterns.push(if holds_all { json!({"urlPattern": "*"}) } else { json!({"resourceType": "Document"}) });
+            patterns.push(json!({"resourceType": "Document", "requestStage": "Response"}));
+        }
+        self.connection.call("", "Fetch.enable", json!({"patterns": patterns}), deadline).await.map(drop)
     }
 
     pub fn watch(&self, context: &str, page: &Arc<Tabs>) {
@@ -68,15 +94,16 @@ impl Warden {
         let is_tab = paused["resourceType"] == "Document" && self.tabs.lock().contains_key(frame);
         let status = paused["responseStatusCode"].as_u64();
         let is_answer = status.is_some() || paused.get("responseErrorReason").is_some();
-        let refusal = match (is_answer, is_tab) {
-            (true, _) => None,
-            (false, true) => self.fence.against_opening(&url),
-            (false, false) => self.fence.against_loading(&url),
-        };
+        let fence = self.fence.as_ref().filter(|_| !is_answer);
+        let refusal =
+            fence.and_then(|fence| if is_tab { fence.against_opening(&url) } else { fence.against_loading(&url) });
         if let Some(refusal) = refusal {
             self.tell(frame, |state| state.refuse(refusal));
             // An aborted navigation leaves the page as it was.
             return self.connection.send("", "Fetch.failRequest", json!({"requestId": id, "errorReason": "Aborted"}));
+        }
+        if !is_answer && self.relay.as_ref().is_some_and(|relay| relay.takes(paused, &self.connection)) {
+            return self.tell(frame, |state| state.set_under_way(frame, false));
         }
         if is_tab {
             let goes_on = !is_answer || matches!(status, Some(301..=303 | 307 | 308));

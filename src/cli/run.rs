@@ -16,6 +16,7 @@ use super::run_progress::{Progress, say_totals};
 use super::run_selection::{Selected, Selecting};
 use super::run_watch::{Stale, Watch};
 use super::{BAD_INPUT, complain, run_dry, say};
+use crate::browser::{Grid, Supply};
 use crate::report::json::Results;
 use crate::run::{self, CaseResult, Evidence, Outcome, Plan, PlanOptions, Secrets, Settings};
 
@@ -42,6 +43,12 @@ pub struct Args {
     /// Try a failed case again up to N times; one that then passes is marked flaky
     #[arg(long, value_name = "N", default_value_t = 0)]
     retries: u8,
+    /// Use the Chrome nodes of this Selenium Grid
+    #[arg(long, value_name = "URL", env = "CASEBOOK_GRID", hide_env_values = true)]
+    grid: Option<Grid>,
+    /// Show the browser's window, and run one case at a time unless --jobs is given
+    #[arg(long)]
+    headed: bool,
     /// Which steps get a picture
     #[arg(long, value_enum, default_value_t)]
     evidence: Evidence,
@@ -139,7 +146,8 @@ impl Args {
     fn settings(&self, pictures: PathBuf) -> Settings {
         let defaults = Settings::default();
         Settings {
-            jobs: self.jobs.map_or(defaults.jobs, NonZeroUsize::get),
+            jobs: self.jobs.map_or(if self.headed { 1 } else { defaults.jobs }, NonZeroUsize::get),
+            supply: Supply { grid: self.grid.clone(), is_headed: self.headed },
             evidence: self.evidence,
             evidence_dir: Some(pictures),
             secrets: Secrets::from_env(),

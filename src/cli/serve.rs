@@ -14,6 +14,7 @@ use url::Url;
 
 use super::{complain, say};
 use crate::app::{App, DataFolder, Store, Surroundings};
+use crate::browser::Grid;
 use crate::project::Project;
 use crate::web::{self, Urls};
 
@@ -28,6 +29,9 @@ pub struct Args {
     /// The folder for the database, attachments and pictures [default: one for this project, printed at start]
     #[arg(long, env = "CASEBOOK_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Run cases in the Chrome nodes of this Selenium Grid
+    #[arg(long, value_name = "URL", env = "CASEBOOK_GRID", hide_env_values = true)]
+    grid: Option<Grid>,
     #[command(flatten)]
     proxy: super::proxy::ProxyArgs,
     #[command(flatten)]
@@ -56,6 +60,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let surroundings = Surroundings {
         public_url,
         listening: format!("http://{}", listener.local_addr()?).parse()?,
+        grid: args.grid.clone(),
         mail_server: args.smtp.server()?,
     };
     say(format_args!("Project: {}\nData:    {}", project.root().display(), data.root().display()))?;

@@ -1,4 +1,4 @@
-//! Runs a plan's cases side by side, in one browser.
+//! Runs a plan's cases side by side.
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::join_all;
+use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
-use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::steps::Logins;
 use super::{Allowance, Attachments, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
-use crate::browser::{self, Browser, Fence, Page};
+use crate::browser::{self, Fence, Fleet, Page, Supply};
 use crate::probe::http;
 
 /// A case spends more than half of its time waiting for frames, pictures and answers.
@@ -48,6 +48,7 @@ pub struct Settings {
     pub retries: usize,
     pub locks: Locks,
     pub attachments: Attachments,
+    pub supply: Supply,
 }
 
 impl Default for Settings {
@@ -63,6 +64,7 @@ impl Default for Settings {
             retries: 0,
             locks: Locks::default(),
             attachments: Attachments::new(),
+            supply: Supply::default(),
         }
     }
 }
@@ -75,8 +77,8 @@ pub(super) struct Engine {
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
     http: OnceCell<http::Client>,
-    /// A browser that did not start is not tried again.
-    browser: Mutex<Option<browser::Result<Arc<Browser>>>>,
+    /// Started by the first case that needs a page.
+    fleet: OnceCell<browser::Result<Fleet>>,
     sites: parking_lot::Mutex<HashMap<PathBuf, Site>>,
 }
 
@@ -84,6 +86,7 @@ pub(super) struct Engine {
 /// Dropping the future ends the browser at once.
 pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<RunEvent>, cancel: CancellationToken) {
     let jobs = settings.jobs.clamp(1, plan.cases.len().max(1));
+    let settings = Settings { jobs, ..settings };
     let allowance = plan.allowance.clone();
     let engine = Engine {
         settings,
@@ -92,14 +95,14 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         events,
         allowance,
         http: OnceCell::new(),
-        browser: Mutex::default(),
+        fleet: OnceCell::new(),
         sites: Default::default(),
     };
     let queue = Queue::new(plan.cases.iter().map(|case| case.locks.as_slice()), &engine.settings.locks);
     join_all((0..jobs).map(|_| engine.work(&plan, &queue))).await;
     drop(queue);
-    if let Some(Ok(browser)) = engine.browser.into_inner() {
-        browser.close().await;
+    if let Some(Ok(fleet)) = engine.fleet.into_inner() {
+        fleet.close().await;
     }
 }
 
@@ -118,38 +121,23 @@ impl Engine {
 
     /// A page in a fresh context, and why it cannot reach other machines, if it cannot.
     pub async fn new_page(&self) -> browser::Result<(Page, Option<&'static str>)> {
-        let mut browser = self.browser().await?;
-        let mut page = browser.new_page().await;
-        // The case has not begun, so a crash need not cost it.
-        if page.is_err() && !browser.is_alive() {
-            browser = self.browser().await?;
-            page = browser.new_page().await;
-        }
-        let page = page?;
-        page.draw_at(if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH }).await?;
-        Ok((page, browser.restriction()))
+        let Settings { supply, jobs, .. } = &self.settings;
+        let fleet =
+            self.fleet.get_or_init(async || Fleet::start(supply.clone(), self.fence().await, *jobs).await).await;
+        let sites: Vec<String> = self.sites.lock().values().map(|site| site.url().to_owned()).collect();
+        let (page, restriction) = fleet.as_ref().map_err(Clone::clone)?.new_page(&sites).await?;
+        let unwatched = if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH };
+        page.draw_at(if supply.is_headed { u32::MAX } else { unwatched }).await?;
+        Ok((page, restriction))
     }
 
     pub fn pictures_every_step(&self) -> bool {
         self.settings.evidence == Evidence::Steps && self.settings.evidence_dir.is_some()
     }
 
-    async fn browser(&self) -> browser::Result<Arc<Browser>> {
-        let mut slot = self.browser.lock().await;
-        match &*slot {
-            Some(launched) if launched.as_ref().map_or(true, |browser| browser.is_alive()) => launched.clone(),
-            _ => slot.insert(self.launch().await.map(Arc::new)).clone(),
-        }
-    }
-
-    async fn launch(&self) -> browser::Result<Browser> {
-        let browser = Browser::launch().await?;
-        let Some(fence) = self.fence().await else { return Ok(browser) };
-        browser.fenced(fence).await
-    }
-
     async fn fence(&self) -> Option<Fence> {
-        let confinement = self.settings.confinement.as_ref()?;
+        let mut confinement = self.settings.confinement.clone()?;
+        confinement.own.extend(self.settings.supply.grid.iter().map(|grid| grid.url().clone()));
         let site_url = self.allowance.site.as_ref().and_then(|folder| self.site_url(folder).ok());
         Some(confinement.fence(&self.allowance, site_url, &self.settings.secrets).await)
     }

@@ -27,6 +27,7 @@ mod run_dropdowns;
 mod run_fields;
 mod run_files;
 mod run_flow;
+mod run_grid;
 mod run_hosts;
 mod run_labels;
 mod run_loading;

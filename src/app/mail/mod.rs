@@ -11,6 +11,7 @@ pub(super) use settings::StoredMailSettings;
 pub use settings::{MailOverview, MailSettings};
 
 use super::App;
+use crate::browser::Grid;
 use crate::mail::Server;
 
 /// What the command line says about the world around the server.
@@ -20,6 +21,8 @@ pub struct Surroundings {
     pub listening: Url,
     /// Replaces the mail server of the settings.
     pub mail_server: Option<Server>,
+    /// Lends runs their browsers.
+    pub grid: Option<Grid>,
 }
 
 impl App {

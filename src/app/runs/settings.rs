@@ -1,6 +1,7 @@
 //! What the engine is given for a run on the server.
 
 use crate::app::{App, Result};
+use crate::browser::Supply;
 use crate::run::{Confinement, Evidence, Plan, Settings};
 
 impl App {
@@ -13,6 +14,7 @@ impl App {
             confinement: Some(Confinement { own }),
             locks: self.live_runs.locks.clone(),
             attachments: self.attachments_in(run)?,
+            supply: Supply { grid: self.surroundings.grid.clone(), is_headed: false },
             ..Settings::default()
         })
     }
