@@ -208,6 +208,9 @@ fn as_text(node: &Node) -> String {
 }
 
 fn how_to_give(name: &str) -> String {
+    if name.starts_with("credentials.") {
+        return "give `credentials` in the environment or the case".into();
+    }
     format!("give it under the environment's `variables`, or with `--var {name}=…`")
 }
 

@@ -182,10 +182,13 @@ impl TestSite {
         sql(&self.database_url, statement);
     }
 
-    /// One of [`PEOPLE`], with their access key.
+    /// The access key of one of [`PEOPLE`].
+    pub fn key(&self, name: &str) -> &'static str {
+        &SHARED.keys[PEOPLE.iter().position(|(known, _)| *known == name).unwrap()]
+    }
+
     pub fn api(&self, name: &str) -> Api {
-        let key = &SHARED.keys[PEOPLE.iter().position(|(known, _)| *known == name).unwrap()];
-        Api::new(&self.server.url, Some(key))
+        Api::new(&self.server.url, Some(self.key(name)))
     }
 
     pub fn nobody(&self) -> Api {

@@ -1,8 +1,13 @@
 title: Log in as a user of a domain
 verifies: true
 parameters:
-  - {name: login, help: The user's name}
+  - {name: target, default: "", help: The user's name}
+  - {name: login, default: "", help: "The user's name, if it is not the target"}
   - {name: password, type: secret, default: "${credentials.password}"}
+  - {name: domain, default: "", help: For a form that has a Domain field}
 steps:
+  - set: login
+    value: ${target}
+    unless: ${login}
   - call: login
-    with: {username: "${login}", password: "${password}"}
+    with: {username: "${login}", password: "${password}", domain: "${domain}"}

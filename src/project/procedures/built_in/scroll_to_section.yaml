@@ -2,4 +2,4 @@ title: Scroll a section into view
 parameters:
   - {name: target, help: The section's heading}
 steps:
-  - hover: ${target}
+  - scroll: ${target}

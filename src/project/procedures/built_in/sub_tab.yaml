@@ -2,4 +2,5 @@ title: Switch to a tab inside a tab
 parameters:
   - {name: target, help: The tab's label}
 steps:
-  - click: ${target}
+  - call: tab
+    with: {target: "${target}"}

@@ -1,0 +1,109 @@
+//! The built-in procedures behind `nav_action`.
+
+use casebook::run::{Outcome, Settings};
+
+use crate::support::TempProject;
+use crate::support::pages::{Pages, ends, passes, passes_on};
+
+const CHECKED: &str = "if (user.value === 'ana' && word.value === 'Sesame-1') location = '/home'; else say('Wrong')";
+const LOGIN: &str = "{type: nav, nav_action: login, username: ana, password: Sesame-1, expected: The user is in}";
+
+const PORTAL: &str = "<nav><a href=# onclick=\"say('In the sidebar')\">Devices</a></nav><p>Domain: Acme</p>
+    <div role=tablist><button role=tab onclick=\"say('In the tab')\">Devices</button><button role=tab onclick=\"say('Radio tab')\">Radio</button></div>
+    <h3 onclick=\"say('Widget open')\">Score</h3><button onmouseenter=\"say('A hint')\" onclick=\"say(`Saved ${ssid.value}`)\">Save</button>
+    <label>SSID <input id=ssid onkeydown=\"event.key === 'Escape' && say('Escaped')\"></label>
+    <table><tr><th><th>Serial<tr><td><input type=checkbox onchange=\"say('First')\"><td>SN-1
+    <tr><td><input type=checkbox onchange=\"say('Second')\"><td onclick=\"say('Device open')\">SN-2</table>
+    <div role=combobox aria-label=Band tabindex=0 onclick='bands.hidden = false'>Any</div>
+    <div role=listbox id=bands hidden><div role=option onclick=\"say('Five chosen')\">5 GHz</div></div>
+    <button onclick='box.showModal()'>New condition</button>
+    <dialog id=box><label>Name <input id=called></label><label>Value <input id=worth></label><b onmouseenter=\"this.after(' Helped ')\">Score</b>
+    <button onclick=\"box.close(); say(`${called.value} is ${worth.value}`)\">Save</button></dialog>
+    <h2 style='margin-top:3000px' id=far>Far</h2><script>onscroll = () => far.getBoundingClientRect().top < innerHeight && say('Scrolled')</script>";
+
+fn nav(action: &str, rest: &str) -> String {
+    format!("{{type: nav, nav_action: {action}, {rest}}}")
+}
+
+#[test]
+fn login_works_on_the_usual_kinds_of_form() {
+    let fields = "<input id=user><input id=word type=password>";
+    let form = format!(
+        "<input placeholder=Search><form onsubmit=\"event.preventDefault(); {CHECKED}\">{fields}<button>Go</button></form>"
+    );
+    let formless =
+        format!("<h1>Log in</h1>{fields}<button>Forgot it?</button><button onclick=\"{CHECKED}\">Log in</button>");
+    let in_two = format!(
+        "<form onsubmit=\"event.preventDefault(); if (word.hidden) word.hidden = false; else {{ {CHECKED} }}\">
+        <input id=user autocomplete=username><input id=word type=password hidden><button>Next</button></form>"
+    );
+    for (path, page) in [("/", &form), ("/", &formless), ("/", &in_two), ("/login", &form)] {
+        passes_on(&[(path, page), ("/home", "Home")], &format!("{LOGIN}, {{expect_url: /home, timeout: 1ms}}"));
+    }
+    let as_ana = nav("login_as", "login: ana, password: Sesame-1");
+    passes_on(&[("/", &form), ("/home", "Home")], &format!("{as_ana}, expect_url: /home"));
+    let wrong = nav("login", "username: ana, password: Wrong-1, timeout: 1s");
+    ends(Outcome::Failed, &[("/", &form)], &wrong, "In `login`");
+    ends(Outcome::Blocked, &[("/", &form)], &nav("login", ""), "give `credentials` in the environment");
+}
+
+#[test]
+fn each_action_does_its_work() {
+    let steps = [
+        ("sidebar", "nav_target: Devices", "In the sidebar"),
+        ("tab", "nav_target: Devices", "In the tab"),
+        ("sub_tab", "nav_target: Radio", "Radio tab"),
+        ("widget", "nav_target: Score", "Widget open"),
+        ("hover_button", "nav_target: Save", "A hint"),
+        ("modify_and_save", "nav_target: SSID, value: 007", "Saved 007"),
+        ("settings_form_edit", "nav_target: SSID, value: Guest", "Saved 007"),
+        ("press_escape", "action: Close", "Escaped"),
+        ("click_button", "nav_target: Save, wait_for_content_change: true", "Saved Guest"),
+        ("click_device", "nav_target: SN-2", "Device open"),
+        ("check_row", "nav_target: SN-2", "Second"),
+        ("list_not_empty", "action: Look", "SN-1"),
+        ("domain_context_verify", "domain: Acme", "Acme"),
+        ("expand_dropdown", "nav_target: Band", "5 GHz"),
+        ("select_option", "nav_target: 5 GHz", "Five chosen"),
+        ("open_condition_dialog", "action: Open", "Value"),
+        ("hover_in_dialog", "nav_target: Score", "Helped"),
+        ("create_condition", "nav_target: Old, value: 0", "Name"),
+        ("save_condition", "action: Save", "Old is 0"),
+        ("scroll_to_section", "nav_target: Far", "Scrolled"),
+    ];
+    passes(
+        PORTAL,
+        &steps.map(|(action, rest, shown)| format!("{}, expect_text: {shown}", nav(action, rest))).join(", "),
+    );
+}
+
+#[test]
+fn each_action_fails_on_a_page_that_lacks_its_target() {
+    let actions = "sidebar tab sub_tab widget hover_button modify_and_save settings_form_edit click_button click_device \
+        check_row list_not_empty domain_context_verify expand_dropdown select_option open_condition_dialog hover_in_dialog \
+        create_condition save_condition scroll_to_section";
+    let case = |action| {
+        (format!("{action}.yaml"), format!("steps: [{}]", nav(action, "nav_target: Gone, value: x, timeout: 50ms")))
+    };
+    let files: Vec<_> = actions.split_whitespace().map(case).collect();
+    let project =
+        TempProject::with(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+    for case in
+        Pages::serve(&[("/", "<table><tr><th>Serial</table>")]).run_project(&project, &names, Settings::default())
+    {
+        assert_eq!(case.verdict, Outcome::Failed, "{case:#?}");
+    }
+}
+
+#[test]
+fn a_projects_procedure_replaces_the_built_in_one() {
+    let pages = Pages::serve(&[]);
+    let project = TempProject::with(&[
+        ("_procedures/sidebar.yaml", "parameters: [target]\nsteps: [open: '/log/${target}']"),
+        ("_procedures/send_to.yaml", "steps: [open: /log/sent]"),
+        ("c.yaml", &format!("steps: [{}, {}]", nav("sidebar", "nav_target: mine"), nav("send_to", ""))),
+    ]);
+    assert_eq!(pages.run_project(&project, &["c.yaml"], Settings::default())[0].verdict, Outcome::Passed);
+    assert_eq!(pages.log(), ["mine", "sent"]);
+}
