@@ -16,7 +16,8 @@ import { median } from './lib/statistics.mjs';
 
 const PAIRS = 500;
 const LEAST_RATIO = 2;
-const MOST_GROWTH = 0.1;
+// The browser's size swings with how many tabs happen to be open.
+const MOST_GROWTH = { own: 0.05, tree: 0.1 };
 
 const run = promisify(execFile);
 const [binary, ...chosen] = process.argv.slice(2);
@@ -111,14 +112,15 @@ async function watchMemory(title, count, steps) {
   if (code !== 0 || JSON.parse(readFileSync(results, 'utf8')).cases.length !== count) throw new Error(`${title} failed`);
   // The first and last tenths are left out: caches fill in one, and jobs run out in the other.
   const [early, late] = [0.1, 0.7].map((from) => samples.filter(({ progress }) => progress >= from && progress < from + 0.2));
-  console.log(`${count} ${title}, early and late in the run; the target is at most ${MOST_GROWTH * 100}% more`);
-  const growths = /** @type {const} */ (['own', 'tree']).map((part) => {
+  console.log(`${count} ${title}, early and late in the run`);
+  const areFlat = /** @type {const} */ (['own', 'tree']).map((part) => {
     const [before, after] = [early, late].map((window) => median(window.map((sample) => sample[part])));
     const [name, growth] = [part === 'own' ? 'Casebook' : 'All processes', after / before - 1];
-    console.log(`  ${name.padEnd(14)} ${before.toFixed(1)} MB, then ${after.toFixed(1)} MB: ${(growth * 100).toFixed(1)}%`);
-    return growth;
+    const sizes = `${before.toFixed(1)} MB, then ${after.toFixed(1)} MB: ${(growth * 100).toFixed(1)}% more`;
+    console.log(`  ${name.padEnd(14)} ${sizes}; the target is at most ${MOST_GROWTH[part] * 100}%`);
+    return growth <= MOST_GROWTH[part];
   });
-  return growths.every((growth) => growth <= MOST_GROWTH);
+  return areFlat.every(Boolean);
 }
 
 /** @type {Record<string, () => Promise<boolean>>} */

@@ -158,12 +158,11 @@ fn passes(test: Test, operand: &Node, value: &Node) -> bool {
         Test::AtMost => is_ordered(Ordering::is_le),
         Test::Length => {
             let length = match &value.value {
-                Value::Text(text) => text.chars().count(),
-                Value::List(items) => items.len(),
-                Value::Map(entries) => entries.len(),
-                _ => return false,
+                Value::List(items) => Some(items.len()),
+                Value::Map(entries) => Some(entries.len()),
+                _ => text_of(value).map(|text| text.chars().count()),
             };
-            Comparison::of_count(operand).holds(&Found::count(length as u64))
+            length.is_some_and(|length| Comparison::of_count(operand).holds(&Found::count(length as u64)))
         }
         Test::Exists => unreachable!("it is a test of whether there is a value"),
     }

@@ -15,6 +15,8 @@ use super::{Error, Result, cause, within};
 
 const LARGEST_BODY: usize = 16 << 20;
 const MOST_REDIRECTS: usize = 10;
+/// Node and Apache close a connection after five idle seconds, and a request that crosses that is lost.
+const LONGEST_IDLE: Duration = Duration::from_secs(4);
 
 /// Says why no request may go to an address, if none may. It is asked again once a name's sockets are known.
 pub type Guard = Arc<dyn Fn(&Url, &[SocketAddr]) -> Option<String> + Send + Sync>;
@@ -107,6 +109,7 @@ impl Client {
             return Ok(pool.clone());
         }
         let mut builder = reqwest::Client::builder().redirect(redirect::Policy::none()).user_agent("Casebook");
+        builder = builder.pool_idle_timeout(LONGEST_IDLE);
         if url.scheme() == "http" {
             // Reading the system's certificates takes as long as a hundred requests.
             builder = builder.tls_certs_only([]);

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::steps::Logins;
-use super::{Allowance, Attachments, Confinement, Locks, Plan, RunEvent, Secrets, Site, case};
+use super::{Allowance, Attachments, Confinement, Locks, Plan, PlannedCase, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Fence, Fleet, Page, Supply};
 use crate::probe::http;
 
@@ -98,8 +98,10 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         fleet: OnceCell::new(),
         sites: Default::default(),
     };
-    let queue = Queue::new(plan.cases.iter().map(|case| case.locks.as_slice()), &engine.settings.locks);
-    join_all((0..jobs).map(|_| engine.work(&plan, &queue))).await;
+    let locks: Vec<_> = plan.cases.iter().map(|case| case.locks.clone()).collect();
+    let queue = Queue::new(locks.iter().map(Vec::as_slice), &engine.settings.locks);
+    let waiting = parking_lot::Mutex::new(plan.cases.into_iter().map(Some).collect());
+    join_all((0..jobs).map(|_| engine.work(&waiting, &queue))).await;
     drop(queue);
     if let Some(Ok(fleet)) = engine.fleet.into_inner() {
         fleet.close().await;
@@ -107,9 +109,11 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
 }
 
 impl Engine {
-    async fn work(&self, plan: &Plan, queue: &Queue<'_>) {
+    /// A case is freed once it has run, so that its result takes its place in memory.
+    async fn work(&self, waiting: &parking_lot::Mutex<Vec<Option<PlannedCase>>>, queue: &Queue<'_>) {
         while let Some(turn) = queue.next(&self.cancel).await {
-            let result = case::run(self, turn.case, &plan.cases[turn.case]).await;
+            let planned = waiting.lock()[turn.case].take().expect("each case has one turn");
+            let result = case::run(self, turn.case, &planned).await;
             self.emit(RunEvent::CaseEnded { case: turn.case, result });
         }
     }

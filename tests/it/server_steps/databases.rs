@@ -17,7 +17,7 @@ fn holds_for_both(account: &str, own: &[Story<'_>]) {
         ),
         (
             "{db_query: 'SELECT * FROM orders WHERE id = ${id} AND day < ${day}', database: main, remember: {total: total},
-              expect: {rows: 1, name: Ann, total: 10.5, day: 2030-01-31, note: null}}, {compare: '${total}', equals: 10.50}",
+              expect: {rows: 1, name: Ann, total: 10.5, day: 2030-01-31, note: null}}, {compare: '${total}', equals: 10.5, contains: '.50'}",
             Passed,
             "",
         ),
