@@ -7,15 +7,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Done {
     /// How it deviated from what was written, if it did.
     pub warning: Option<String>,
+    pub was_retried: bool,
 }
 
 impl Done {
     pub(super) fn but(warning: impl Into<String>) -> Self {
-        Self { warning: Some(warning.into()) }
+        Self { warning: Some(warning.into()), was_retried: false }
     }
 
     pub fn and(self, other: Self) -> Self {
-        Self { warning: self.warning.into_iter().chain(other.warning).reduce(|first, second| first + " " + &second) }
+        let warning = self.warning.into_iter().chain(other.warning).reduce(|first, second| first + " " + &second);
+        Self { warning, was_retried: self.was_retried || other.was_retried }
     }
 }
 

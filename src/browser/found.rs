@@ -55,9 +55,8 @@ pub struct Found {
 
 impl Found {
     pub fn done(&self, asked: &str) -> Done {
-        Done {
-            warning: self.loose.as_ref().map(|name| format!("Nothing is called exactly “{asked}”; used “{name}”."))
-        }
+        let loosely = |name| Done::but(format!("Nothing is called exactly “{asked}”; used “{name}”."));
+        self.loose.as_ref().map(loosely).unwrap_or_default()
     }
 
     /// A text in the form that this field takes.

@@ -87,7 +87,7 @@ impl Page {
             }
             let has_recovered = !troubles.is_empty() && load.passing_trouble().is_none();
             let retried = has_recovered.then(|| format!("{url} opened on a retry, after {}.", troubles.join(" and ")));
-            Ok(Done { warning: retried }.and(load.judge(url)?))
+            Ok(Done { warning: retried, was_retried: has_recovered }.and(load.judge(url)?))
         })
         .await
     }

@@ -91,7 +91,7 @@ impl Page {
                     let is_loosely_shown = seen.exact.len() + seen.loose.len() >= times(target);
                     let done = if is_loosely_shown { in_another_case(target, &seen) } else { Done::default() };
                     let unreadable = seen.obscured.first().map(|why| format!("{target} is on the page, but {why}."));
-                    let done = done.and(Done { warning: unreadable });
+                    let done = done.and(unreadable.map(Done::but).unwrap_or_default());
                     return Ok(done.and(self.despite_open_requests(target)?));
                 }
                 _ if !clock.is_over() => sleep(2 * TICK).await,

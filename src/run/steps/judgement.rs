@@ -115,8 +115,11 @@ impl From<Error> for Judgement {
 impl From<browser::Result<Done>> for Judgement {
     fn from(result: browser::Result<Done>) -> Self {
         match result {
-            Ok(Done { warning: None }) => Self::passed(),
-            Ok(Done { warning: Some(reason) }) => Self::new(Outcome::Warning, reason),
+            Ok(Done { warning: None, .. }) => Self::passed(),
+            Ok(Done { warning: Some(reason), was_retried }) => Self {
+                classification: was_retried.then_some(Classification::TransientDelay),
+                ..Self::new(Outcome::Warning, reason)
+            },
             Err(error) => error.into(),
         }
     }

@@ -1,3 +1,4 @@
+use casebook::browser::Supply;
 use casebook::run::Outcome::{Blocked, Failed, Inconclusive, Passed, Warning};
 use casebook::run::{Classification, Confinement, Plan, PlanOptions, Runner, Settings};
 
@@ -111,13 +112,14 @@ fn requests_and_the_page_share_cookies() {
 
 #[test]
 fn on_the_server_no_hop_leaves_the_environments_hosts() {
-    let [api, stranger, own] = [(); 3].map(|()| Echo::serve());
+    let [api, stranger, own, grid] = [(); 4].map(|()| Echo::serve());
     let alias = own.url.replace("127.0.0.1", "localhost");
-    let project = project_in(&format!("base_url: '{}', hosts: ['{}', '{alias}']", api.url, own.url));
+    let project = project_in(&format!("base_url: '{}', hosts: ['{}', '{alias}', '{}']", api.url, own.url, grid.url));
     let stories = [
         (stranger.url.clone(), "not one of this environment's hosts"),
         (format!("/?to={}", stranger.url), "not one of this environment's hosts"),
         (format!("/?to={}", own.url), "Casebook's own address"),
+        (format!("/?to={}/session", grid.url), "no case may use"),
         (alias, "Casebook's own address"),
         ("/?to=/home".to_owned(), ""),
     ];
@@ -126,12 +128,13 @@ fn on_the_server_no_hop_leaves_the_environments_hosts() {
         project.write(file.as_str(), format!("steps: [http: 'GET {address}']"));
     }
     let confinement = Some(Confinement { own: vec![own.url.parse().unwrap()] });
+    let supply = Supply { grid: grid.url.parse().ok(), is_headed: false };
     let plan = Plan::prepare(&project.open(), &files, &PlanOptions::default()).unwrap();
     for (case, (_, words)) in
-        execute(plan, Settings { confinement, ..Settings::default() }, |_, _| {}).iter().zip(stories)
+        execute(plan, Settings { confinement, supply, ..Settings::default() }, |_, _| {}).iter().zip(stories)
     {
         let verdict = if words.is_empty() { Passed } else { Blocked };
         assert!(case.verdict == verdict && case.message.contains(words), "{case:#?}");
     }
-    assert_eq!((stranger.requests(), own.requests()), (0, 0));
+    assert_eq!((stranger.requests(), own.requests(), grid.requests()), (0, 0, 0));
 }
