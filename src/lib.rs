@@ -1,6 +1,7 @@
 //! Casebook. A module imports only from those that `docs/architecture.md` lists above it.
 
 pub mod app;
+pub mod author;
 pub mod browser;
 pub mod case;
 pub mod cli;

@@ -45,12 +45,12 @@ impl App {
                 Some(entry) => !row.missing && entry.revision.as_bytes() == row.revision,
                 None => row.missing,
             };
-            known.extend(entry.map(|entry| entry.path.clone()));
+            known.extend(entry.map(|entry| entry.path.file()));
             differing.extend((!is_same).then_some(path));
         })?;
-        differing.extend(
-            self.index.entries().iter().map(|entry| &entry.path).filter(|path| !known.contains(*path)).cloned(),
-        );
+        let first_new = differing.len();
+        differing.extend(self.index.files().into_iter().filter(|path| !known.contains(path)));
+        differing[first_new..].sort_unstable();
         drop(known);
         if is_first_start { self.record_all(&differing, progress) } else { self.reconcile(&differing, progress) }?;
         if differing.len() > BATCH {

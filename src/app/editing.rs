@@ -1,11 +1,12 @@
 //! Creating a case and saving edits to one, from the form, the source or the API.
 
 use super::form::CaseForm;
-use super::joining::{Joined, join_document, join_text};
+use super::joining::{Joined, join_document, join_other_text, join_text};
 use super::{Action, App, AppError, Result, Role, User};
+use crate::author::Names;
 use crate::case::{Case, Conflict, Header, Node, Problem, Side, settle_types};
 use crate::db::versions;
-use crate::formats::{self, retype, yaml};
+use crate::formats::{self, Format, retype, yaml};
 use crate::project::{Expect, ProjectPath, Revision, validate};
 
 /// What a save from a page brings beside the content.
@@ -47,6 +48,7 @@ pub struct Clash {
 
 impl App {
     pub fn save_form(&self, user: &User, edit: &Edit<'_>, form: &CaseForm) -> Result<Saved> {
+        require_yaml(edit.path)?;
         self.save_over(user, edit, |base_bytes, current, winner| {
             let base = yaml::read_case(base_bytes)?;
             let mut mine = form.apply(&base)?;
@@ -58,6 +60,9 @@ impl App {
     }
 
     pub fn save_source(&self, user: &User, edit: &Edit<'_>, typed: &str) -> Result<Saved> {
+        if edit.path.format().is_some_and(Format::is_binary) {
+            return Err(AppError::BadInput(format!("`{}` is not text. Convert it to YAML to edit it.", edit.path)));
+        }
         self.save_over(user, edit, |base, current, winner| {
             let mine = retype::apply(base, typed);
             if let (Err(undecodable), Some(line)) =
@@ -67,12 +72,17 @@ impl App {
                 return Err(Problem { line: line as u32 + 1, fix, ..undecodable }.into());
             }
             validate(edit.path, &mine)?;
-            join_text(base, &mine, current, winner)
+            if edit.path.is_yaml() {
+                join_text(base, &mine, current, winner)
+            } else {
+                Ok(join_other_text(base, &mine, current, winner))
+            }
         })
     }
 
     /// Where the case that was at `path` with this revision is now, if it has been moved.
     pub fn moved_to(&self, path: &ProjectPath, revision: Revision) -> Result<Option<ProjectPath>> {
+        let path = &path.file();
         if self.project.exists(path) {
             return Ok(None);
         }
@@ -124,9 +134,7 @@ impl App {
         bug: Option<&str>,
     ) -> Result<()> {
         user.require(Role::Editor)?;
-        if !path.is_yaml() {
-            return Err(AppError::NotFound(format!("`{path}` is not a case.")));
-        }
+        require_yaml(path)?;
         let (_, current) = self.read_recorded(path)?;
         let revision = Revision::of(&current);
         if expected.is_some_and(|expected| expected != revision) {
@@ -195,18 +203,7 @@ impl App {
             let problem = Problem::new(0, "a new case needs a title or an id", "give it a title");
             return Err(problem.at_key("title").into());
         }
-        self.free_path(folder, &file_stem(&header.title.to_lowercase()))
-    }
-
-    fn free_path(&self, folder: &ProjectPath, stem: &str) -> Result<ProjectPath> {
-        for number in 1.. {
-            let path =
-                folder.join(&if number == 1 { format!("{stem}.yaml") } else { format!("{stem}-{number}.yaml") })?;
-            if !self.project.exists(&path) && !path.is_convention() && !path.is_config() {
-                return Ok(path);
-            }
-        }
-        unreachable!("a folder holds finitely many files")
+        Ok(Names::new(&self.project).free(folder, &header.title.to_lowercase())?)
     }
 
     /// Copies a case beside itself under a free id, with its attachments.
@@ -217,9 +214,14 @@ impl App {
         }
         let (row, bytes) = self.read_recorded(path)?;
         let writer = self.writer(user)?;
+        if !path.is_yaml() {
+            let paste = self.project.plan_paste(std::slice::from_ref(path), &path.parent())?;
+            writer.put_copy(row.id, &paste.copies[0].1, &bytes, Action::Duplicated)?;
+            return Ok(paste.copies[0].1.clone());
+        }
         let id = self.index.free_id(&Header::read(&yaml::read_case(&bytes)?, path.stem()).id);
-        let copy = self.free_path(&path.parent(), &file_stem(&id))?;
-        writer.put_copy(row.id, &copy, &with_id(&bytes, |_| id)?)?;
+        let copy = Names::new(&self.project).free(&path.parent(), &id)?;
+        writer.put_copy(row.id, &copy, &with_id(&bytes, |_| id)?, Action::Duplicated)?;
         Ok(copy)
     }
 }
@@ -233,6 +235,19 @@ pub(super) fn with_id(bytes: &[u8], new_id: impl FnOnce(&str) -> String) -> Resu
     Ok(yaml::edit(bytes, &document)?)
 }
 
+/// Only YAML can be changed key by key.
+pub(super) fn require_yaml(path: &ProjectPath) -> Result<()> {
+    match path.format() {
+        Some(Format::Yaml) => Ok(()),
+        Some(format) if path.is_case() || path.is_frame() => Err(AppError::BadInput(format!(
+            "`{}` is {}. Edit it as it is, or convert it to YAML first.",
+            path.file(),
+            format.name()
+        ))),
+        _ => Err(AppError::NotFound(format!("`{path}` is not a case."))),
+    }
+}
+
 fn check_document(document: &mut Node, stem: &str) -> Result<()> {
     if !document.is_map() {
         return Err(Problem::new(0, "a case is a JSON object", "send its keys, such as `title` and `steps`").into());
@@ -242,9 +257,6 @@ fn check_document(document: &mut Node, stem: &str) -> Result<()> {
     Ok(())
 }
 
-/// Letters and digits of any script, joined by dashes.
 fn file_stem(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let stem: String = words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(60).collect();
-    if stem.is_empty() { "case".to_owned() } else { stem.trim_end_matches('-').to_owned() }
+    Some(formats::slug(text)).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "case".to_owned())
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::masking::visible;
+use super::masking::{visible, visible_cases};
 use super::{Action, App, AppError, Result, Role, User};
 use crate::case::{Change, Node, changes};
 use crate::db::versions::{self, Version};
@@ -75,21 +75,28 @@ impl App {
 
     pub fn diff(&self, user: &User, path: &ProjectPath, version: i32) -> Result<VersionDiff> {
         let subject = self.subject(path)?;
-        let text = |bytes: &[u8]| retype::shown(&visible(user, bytes));
-        let (content, now) =
-            (text(&self.version_of(&subject, version)?.content), text(&subject.bytes.unwrap_or_default()));
+        let then = self.version_of(&subject, version)?;
+        let content = as_text(user, &then.file.parse()?, &then.content);
+        let now = subject.bytes.map(|bytes| as_text(user, path, &bytes)).unwrap_or_default();
         let lines = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&content, &now);
         let diff = lines.unified_diff().header(&format!("v{version}"), "now").to_string();
         Ok(VersionDiff { version, content, diff })
     }
 
-    /// Writes that version's bytes as a new version.
-    pub fn restore(&self, user: &User, path: &ProjectPath, version: i32) -> Result<()> {
+    /// Writes that version's bytes as a new version, and gives the case's path. One from before a conversion comes
+    /// back in its own format.
+    pub fn restore(&self, user: &User, path: &ProjectPath, version: i32) -> Result<ProjectPath> {
         user.require(Role::Editor)?;
-        let subject = self.subject(path)?;
-        let content = self.version_of(&subject, version)?.content;
+        let (subject, path) = (self.subject(path)?, &path.file());
+        let Version { content, file, .. } = self.version_of(&subject, version)?;
+        let former: ProjectPath = file.parse()?;
+        if let Some(bytes) = subject.bytes.as_ref().filter(|_| former.format() != path.format()) {
+            let to = path.parent().join(&format!("{}.{}", path.stem(), former.extension().unwrap_or_default()))?;
+            self.writer(user)?.reformat(subject.id, (path, Revision::of(bytes)), &to, &content, Action::Restored)?;
+            return Ok(to);
+        }
         let expect = subject.bytes.map_or(Expect::New, |bytes| Expect::Revision(Revision::of(&bytes)));
-        self.writer(user)?.put_back(subject.id, path, &content, expect).map(drop)
+        self.writer(user)?.put_back(subject.id, path, &content, expect).map(|_| path.clone())
     }
 
     fn subject(&self, path: &ProjectPath) -> Result<Subject> {
@@ -109,6 +116,34 @@ impl App {
     }
 }
 
+/// A binary file is shown by the cases that it holds.
+fn as_text(user: &User, path: &ProjectPath, bytes: &[u8]) -> String {
+    match path.format().is_some_and(|format| format.is_binary()) {
+        true => visible_cases(user, path, bytes)
+            .cases
+            .iter()
+            .map(|case| format!("---\n{}", yaml::write(&case.document)))
+            .collect(),
+        false => retype::shown(&visible(user, path, bytes)),
+    }
+}
+
+/// What a version's changes are told of: its case, or its cases by their keys.
+fn compared(user: &User, version: &Version) -> Option<Node> {
+    /// Every page of the history reads its versions again.
+    const LARGEST_COMPARED: usize = 256 << 10;
+    let path: ProjectPath = version.file.parse().ok()?;
+    if !path.is_yaml() && (version.content.len() > LARGEST_COMPARED || !path.is_case() && !path.is_frame()) {
+        return None;
+    }
+    let mut cases = visible_cases(user, &path, &version.content).cases;
+    let document = match cases.len() {
+        0 | 1 => cases.pop()?.document,
+        _ => crate::case::Value::Map(cases.into_iter().map(|case| (case.key, case.document)).collect()).into(),
+    };
+    document.is_map().then_some(document)
+}
+
 pub(super) fn entries(
     conn: &mut Conn,
     user: &User,
@@ -118,8 +153,7 @@ pub(super) fn entries(
 ) -> Result<(Vec<HistoryEntry>, bool)> {
     // Two more, since the last entry is compared with the version before it, and a delete may lie between.
     let rows = versions::of_case(conn, case_id, offset, limit.saturating_add(2))?;
-    let documents: Vec<Option<Node>> =
-        rows.iter().map(|row| yaml::read_case(&visible(user, &row.content)).ok().filter(Node::is_map)).collect();
+    let documents: Vec<Option<Node>> = rows.iter().map(|row| compared(user, row)).collect();
     let entry = |(at, row): (usize, &Version)| {
         let before =
             (at + 1..rows.len()).find(|older| rows[*older].version.is_some()).filter(|_| row.version.is_some());

@@ -38,6 +38,11 @@ pub(super) fn join_text(base: &[u8], mine: &[u8], theirs: &[u8], winner: Side) -
     Ok((bytes, if conflicts.is_empty() { line_conflicts } else { conflicts }))
 }
 
+/// For a format that only lines can be joined in.
+pub(super) fn join_other_text(base: &[u8], mine: &[u8], theirs: &[u8], winner: Side) -> Joined {
+    if base == theirs { (mine.to_vec(), Vec::new()) } else { join_lines(base, mine, theirs, winner) }
+}
+
 fn join_lines(base: &[u8], mine: &[u8], theirs: &[u8], winner: Side) -> Joined {
     let texts = [base, mine, theirs].map(retype::shown);
     let [old, ours, other] = texts.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

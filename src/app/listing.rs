@@ -64,7 +64,12 @@ impl App {
     pub fn list(&self, filter: &ListFilter, offset: usize, limit: usize) -> Result<ListPage> {
         let page = self.index.search(&self.query(filter)?, offset, limit);
         let files: Vec<&str> = page.entries.iter().map(|entry| entry.path.as_str()).collect();
-        let verdicts = run_cases::last_verdicts(&mut *self.db.conn()?, &files)?;
+        let members = page.entries.iter().filter(|entry| entry.path.member().is_some());
+        let members: Vec<_> = members.filter_map(|entry| entry.path.as_str().rsplit_once('#')).collect();
+        let mut conn = self.db.conn()?;
+        let mut verdicts = run_cases::last_verdicts(&mut conn, &files)?;
+        verdicts.extend(run_cases::last_member_verdicts(&mut conn, &members)?);
+        drop(conn);
         let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
         let row = |entry: Arc<Entry>| Row {
             verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.as_ref()?.parse().ok()),

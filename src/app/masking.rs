@@ -3,17 +3,41 @@
 use std::borrow::Cow;
 
 use super::{Role, User};
-use crate::case::credentials::{mask, names_credential, passwords};
-use crate::formats::{retype, yaml};
+use crate::case::Node;
+use crate::case::credentials::{MASK, mask, names_credential, passwords};
+use crate::formats::{Format, retype, yaml};
+use crate::project::{ProjectPath, ReadFile, read_bytes};
 
 /// Nothing tells where a password begins or ends in a file that cannot be read.
 const WITHHELD: &[u8] = b"# This file is not valid YAML and may hold a password, so only editors see it.\n";
+const UNMASKABLE: &[u8] = b"This file may hold a password that cannot be hidden in it, so only editors see it.\n";
 
-/// A file's bytes as this user may see them. Every way of reading a case goes through here.
-pub(super) fn visible<'a>(user: &User, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-    if user.can(Role::Editor) {
-        return Cow::Borrowed(bytes);
+/// A file's bytes as this user may see them. Every way of reading a case goes through here or [`visible_cases`].
+pub(super) fn visible<'a>(user: &User, path: &ProjectPath, bytes: &'a [u8]) -> Cow<'a, [u8]> {
+    match path.format() {
+        _ if user.can(Role::Editor) => Cow::Borrowed(bytes),
+        Some(format) if format != Format::Yaml && !path.is_convention() || path.is_frame() && !path.is_yaml() => {
+            masked_text(path, format, bytes)
+        }
+        _ => masked_yaml(bytes),
     }
+}
+
+pub(super) fn visible_cases(user: &User, path: &ProjectPath, bytes: &[u8]) -> ReadFile {
+    let mut read = read_bytes(path, bytes);
+    read.cases.iter_mut().for_each(|case| hide_from(user, &mut case.document));
+    // They quote the rows that were left out.
+    read.notes.retain(|_| user.can(Role::Editor));
+    read
+}
+
+pub(super) fn hide_from(user: &User, document: &mut Node) {
+    if !user.can(Role::Editor) {
+        mask(document, &passwords(document));
+    }
+}
+
+fn masked_yaml(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Ok(mut document) = yaml::read_case(bytes) else {
         return Cow::Borrowed(if names_credential(&retype::shown(bytes)) { WITHHELD } else { bytes });
     };
@@ -26,4 +50,31 @@ pub(super) fn visible<'a>(user: &User, bytes: &'a [u8]) -> Cow<'a, [u8]> {
     let shows_one = |bytes: &Vec<u8>| passwords.iter().any(|password| retype::shown(bytes).contains(password));
     let edited = yaml::edit(bytes, &document).ok().filter(|edited| !shows_one(edited));
     Cow::Owned(edited.unwrap_or_else(|| yaml::write(&document).into_bytes()))
+}
+
+/// The file may spell a password otherwise than its case holds it, so the result is read again to be sure.
+fn masked_text<'a>(path: &ProjectPath, format: Format, bytes: &'a [u8]) -> Cow<'a, [u8]> {
+    const MOST_PASSWORDS: usize = 100;
+    let found_in = |read: &ReadFile| {
+        let all = read.cases.iter().flat_map(|case| passwords(&case.document)).filter(|password| password != MASK);
+        all.collect::<std::collections::BTreeSet<_>>()
+    };
+    let read = read_bytes(path, bytes);
+    let found = found_in(&read);
+    if read.unread.is_some() && (format.is_binary() || names_credential(&retype::shown(bytes))) {
+        return Cow::Borrowed(UNMASKABLE);
+    }
+    if found.is_empty() {
+        return Cow::Borrowed(bytes);
+    }
+    if format.is_binary() || found.len() > MOST_PASSWORDS || found.iter().any(|password| password.len() <= 3) {
+        return Cow::Borrowed(UNMASKABLE);
+    }
+    let masked = found.iter().rev().fold(retype::shown(bytes), |text, password| text.replace(password, MASK));
+    let again = read_bytes(path, masked.as_bytes());
+    if again.unread.is_none() && found_in(&again).is_empty() {
+        Cow::Owned(masked.into_bytes())
+    } else {
+        Cow::Borrowed(UNMASKABLE)
+    }
 }

@@ -2,19 +2,20 @@
 
 use chrono::{DateTime, Utc};
 
-use super::masking::visible;
+use super::masking::{visible, visible_cases};
 use super::{App, AppError, Attachment, Execution, HistoryEntry, Result, User};
 use crate::case::{Header, Node, Problem};
 use crate::db::cases::CaseRow;
 use crate::db::{attachments, run_cases, versions};
-use crate::formats::yaml;
-use crate::project::{ProjectError, ProjectPath, Revision, validate};
+use crate::formats::{retype, yaml};
+use crate::project::{ProjectError, ProjectPath, ReadFile, Revision, read_bytes, validate};
 use crate::run::reference_problems;
 
 const LATEST_RUNS: i64 = 20;
 const LATEST_VERSIONS: i64 = 10;
 
 pub struct OpenCase {
+    /// A file, or one of several cases in it.
     pub path: ProjectPath,
     pub revision: Revision,
     pub version: i32,
@@ -22,6 +23,8 @@ pub struct OpenCase {
     pub bytes: Vec<u8>,
     /// `None` for a file that is not YAML, or is broken.
     pub document: Option<Node>,
+    /// The cases of a file that is not YAML.
+    pub read: Option<ReadFile>,
     pub header: Header,
     pub problems: Vec<Problem>,
     /// Other files whose case has the same id.
@@ -56,19 +59,25 @@ impl App {
 
     fn opened(&self, user: &User, path: &ProjectPath, (row, bytes): (CaseRow, Vec<u8>)) -> Result<OpenCase> {
         let revision = Revision::of(&bytes);
-        let bytes = visible(user, &bytes).into_owned();
+        let holds_cases = !path.is_yaml() && (path.is_case() || path.is_frame());
+        let read = holds_cases.then(|| visible_cases(user, path, &bytes));
+        let bytes = visible(user, path, &bytes).into_owned();
         let document = path.is_yaml().then(|| yaml::read_case(&bytes).ok()).flatten();
-        let header = Header::read(document.as_ref().unwrap_or(&Node::default()), path.stem());
+        let own =
+            read.as_ref().and_then(|read| read.found(path).ok()).map(|found| &found.document).or(document.as_ref());
+        let header = Header::read(own.unwrap_or(&Node::default()), path.stem());
+        let problems = read.as_ref().map_or_else(|| validate(path, &bytes), ReadFile::validate);
         let namesakes = self.index.with_id(&header.id).into_iter().filter(|_| path.is_case());
         Ok(OpenCase {
             path: path.clone(),
             revision,
             version: row.version,
             header,
-            problems: validate(path, &bytes).err().unwrap_or_else(|| reference_problems(&self.project, path, &bytes)),
+            problems: problems.err().unwrap_or_else(|| reference_problems(&self.project, path, &bytes)),
             namesakes: namesakes.map(|other| other.path.clone()).filter(|other| other != path).collect(),
             bytes,
             document,
+            read,
             id: row.id,
         })
     }
@@ -80,7 +89,7 @@ impl App {
             created: versions::numbered(conn, case.id, 1)?.map(|first| (first.author, first.created_at)),
             history,
             has_more_history,
-            runs: run_cases::of_case(conn, case.id, None, LATEST_RUNS)?,
+            runs: run_cases::of_case(conn, case.id, case.path.member(), None, LATEST_RUNS)?,
             attachments: attachments::of_case(conn, case.id)?,
         })
     }
@@ -88,18 +97,30 @@ impl App {
     /// The case's latest runs: the user's own, or everyone's.
     pub fn executions(&self, user: &User, path: &ProjectPath, only_mine: bool) -> Result<Vec<Execution>> {
         let (row, _) = self.read_recorded(path)?;
-        Ok(run_cases::of_case(&mut *self.db.conn()?, row.id, only_mine.then_some(user.id), LATEST_RUNS)?)
+        Ok(run_cases::of_case(&mut *self.db.conn()?, row.id, path.member(), only_mine.then_some(user.id), LATEST_RUNS)?)
+    }
+
+    /// The cases that a file would hold if this text were saved.
+    pub fn read_typed(&self, path: &ProjectPath, typed: &str) -> ReadFile {
+        read_bytes(path, &retype::apply(&self.project.read(&path.file()).unwrap_or_default(), typed))
     }
 
     /// The revision that the index last saw, which tells an open page whether it is out of date.
     pub fn indexed_revision(&self, path: &ProjectPath) -> Option<Revision> {
-        self.index.get(path).map(|entry| entry.revision)
+        self.index.get(&path.file()).map(|entry| entry.revision)
     }
 
     /// Reads a case or a convention file. Nothing else in the project can be read through the server.
     pub(super) fn read_recorded(&self, path: &ProjectPath) -> Result<(CaseRow, Vec<u8>)> {
+        let path = &path.file();
         if !path.is_tracked() {
             return Err(AppError::NotFound(format!("`{path}` is not a case.")));
+        }
+        if !path.is_yaml() && self.index.get(path).is_none() {
+            self.absorb(&[ProjectPath::root()])?;
+        }
+        if self.index.stray(path).is_some() {
+            return Err(AppError::NotFound(format!("`{path}` holds no cases. The Import page says why.")));
         }
         let bytes = self.project.read(path).map_err(|error| match error {
             ProjectError::BadPath { .. } => AppError::NotFound(error.to_string()),

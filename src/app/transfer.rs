@@ -1,4 +1,4 @@
-//! Cases as YAML files, in and out.
+//! Files in and out, as they are or as one table.
 
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
@@ -6,8 +6,10 @@ use std::io::{BufWriter, Seek, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::masking::visible;
+use super::masking::{hide_from, visible};
 use super::{Action, App, AppError, Result, Role, User};
+use crate::author::spelled_out;
+use crate::formats::{ExportFormat, Exported};
 use crate::project::{Expect, ProjectPath, Revision};
 
 impl App {
@@ -39,15 +41,47 @@ impl App {
     /// A zip archive of these cases under their paths, in a file that is gone once it is closed.
     pub fn export(&self, user: &User, files: &[ProjectPath]) -> Result<File> {
         let mut archive = ZipWriter::new(BufWriter::new(tempfile::tempfile_in(self.data.root())?));
-        for path in files.iter().filter(|path| path.is_tracked()) {
+        let mut seen = std::collections::HashSet::new();
+        for path in &files
+            .iter()
+            .map(ProjectPath::file)
+            .filter(|file| self.index.get(file).is_some() && seen.insert(file.clone()))
+            .collect::<Vec<_>>()
+        {
             let bytes = self.project.read(path)?;
             archive
                 .start_file(path.as_str(), SimpleFileOptions::default().compression_level(Some(1)))
                 .map_err(anyhow::Error::from)?;
-            archive.write_all(&visible(user, &bytes))?;
+            archive.write_all(&visible(user, path, &bytes))?;
         }
         let mut file =
             archive.finish().map_err(anyhow::Error::from)?.into_inner().map_err(|error| error.into_error())?;
+        file.rewind()?;
+        Ok(file)
+    }
+
+    /// As [`App::export`], as one file from which an import gives the same cases. `paths` may be folders too.
+    pub fn export_as(&self, user: &User, paths: &[ProjectPath], format: ExportFormat) -> Result<File> {
+        let project = self.project.remembering();
+        let exported = |path: &ProjectPath| {
+            let read = project.read_file(path)?;
+            let valid = read.found(path).and_then(|found| found.case(path.stem()).map(|_| found));
+            let found = valid.map_err(|problems| {
+                AppError::BadInput(format!("Nothing was exported. {}", problems[0].in_file(path.file())))
+            })?;
+            let mut document = spelled_out(&found.document, path.stem());
+            hide_from(user, &mut document);
+            Ok(Exported { file: path.to_string(), document })
+        };
+        let cases = self.cases_in(paths)?.iter().map(exported).collect::<Result<Vec<_>>>()?;
+        if cases.is_empty() {
+            return Err(AppError::BadInput("No case is selected.".to_owned()));
+        }
+        let mut file = tempfile::tempfile_in(self.data.root())?;
+        format.write(&cases, BufWriter::new(&file)).map_err(|error| match error.kind() {
+            std::io::ErrorKind::InvalidData => AppError::BadInput(format!("{error}. Export it as CSV.")),
+            _ => error.into(),
+        })?;
         file.rewind()?;
         Ok(file)
     }

@@ -3,12 +3,11 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::masking::visible;
+use super::masking::visible_cases;
 use super::writer::Writer;
 use super::{App, AppError, Result, Role, User};
 use crate::case::Header;
 use crate::db::{attachments, cases};
-use crate::formats::yaml;
 use crate::project::{Expect, ProjectPath, Revision};
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
@@ -35,8 +34,11 @@ impl App {
     pub fn trash(&self, user: &User, offset: i64, limit: i64) -> Result<(Vec<TrashedCase>, i64)> {
         let conn = &mut *self.db.conn()?;
         let shown = |row: cases::Trashed| {
-            let document = yaml::read_case(&visible(user, &row.content)).unwrap_or_default();
-            let title = Header::read(&document, ProjectPath::parse(&row.file).unwrap_or_default().stem()).title;
+            let path = ProjectPath::parse(&row.file).unwrap_or_default();
+            let title = match visible_cases(user, &path, &row.content).cases.as_slice() {
+                [only] => Header::read(&only.document, path.stem()).title,
+                _ => path.stem().to_owned(),
+            };
             TrashedCase { id: row.id, file: row.file, title, deleted_at: row.at, deleted_by: row.by }
         };
         Ok((cases::trashed(conn, None, offset, limit)?.into_iter().map(shown).collect(), cases::count_trashed(conn)?))

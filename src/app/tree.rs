@@ -3,7 +3,11 @@
 use super::bulk::{Item, Task};
 use super::writer::not_a_suite;
 use super::{Action, App, AppError, Result, Role, User};
-use crate::project::{Children, Expect, ProjectPath};
+use crate::formats::Format;
+use crate::project::{Children, Entry, Expect, ProjectPath};
+
+const NEW_MARKDOWN: &str = include_str!("new_case.md");
+const NEW_CSV: &str = include_str!("new_cases.csv");
 
 /// A paste under way.
 pub struct Pasted {
@@ -17,6 +21,10 @@ pub struct Pasted {
 impl App {
     pub fn children(&self, folder: &ProjectPath) -> Children {
         self.index.children(folder)
+    }
+
+    pub fn cases_of(&self, file: &ProjectPath) -> Vec<std::sync::Arc<Entry>> {
+        self.index.entries_below(file)
     }
 
     pub fn folders(&self) -> Vec<ProjectPath> {
@@ -37,7 +45,7 @@ impl App {
             return Err(AppError::BadInput("Give the file a name.".to_owned()));
         }
         let mut path = folder.join(name.trim())?;
-        if !path.is_yaml() && !path.is_convention() {
+        if !matches!(path.format(), Some(Format::Yaml | Format::Markdown | Format::Csv)) {
             path = folder.join(&format!("{}.yaml", name.trim()))?;
         }
         if path.is_convention()
@@ -55,8 +63,14 @@ impl App {
                 "# Runs after each case in this folder and below, even one that failed.\nsteps: []\n"
             }
             _ if path.is_yaml() => "steps: []\n",
+            "setup" | "teardown" if path.is_frame() => "## Steps\n\n1. Open /\n",
+            _ if path.format() == Some(Format::Csv) && path.is_case() => NEW_CSV,
+            _ if path.is_case() => NEW_MARKDOWN,
             _ => "# Guidance for the cases in this folder\n",
         };
+        let name = crate::formats::slug(path.stem());
+        let template = template.replace("{title}", &name.replace(['-', '_'], " ")).replace("{id}", &name);
+        let template = if path.extension() == Some("tsv") { template.replace(',', "\t") } else { template };
         self.writer(user)?.put(&path, template.as_bytes(), Expect::New, Action::Created)?;
         Ok(path)
     }
@@ -65,11 +79,17 @@ impl App {
     pub fn rename(&self, user: &User, from: &ProjectPath, to: &ProjectPath) -> Result<ProjectPath> {
         let to = match from
             .extension()
-            .filter(|_| from.is_tracked() && !to.is_yaml() && !to.is_convention() && !self.project.is_folder(from))
+            .filter(|_| from.is_tracked() && to.format().is_none() && !self.project.is_folder(from))
         {
             Some(extension) => ProjectPath::parse(&format!("{to}.{extension}"))?,
             None => to.clone(),
         };
+        if from.format() != to.format() && !self.project.is_folder(from) {
+            return Err(AppError::BadInput(format!(
+                "A new name does not change what {} holds. Keep its ending.",
+                from.name()
+            )));
+        }
         let writer = self.writer(user)?;
         if *from != to {
             writer.relocate(from, &to)?;

@@ -54,9 +54,9 @@ impl Writer<'_> {
     }
 
     /// Writes a new file that gets the attachments of the case `original`.
-    pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8]) -> Result<Written> {
+    pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8], action: Action) -> Result<Written> {
         self.check_file(path)?;
-        self.write(path, bytes, Expect::New, Action::Duplicated, |conn, copy| {
+        self.write(path, bytes, Expect::New, action, |conn, copy| {
             for attachment in attachments::of_case(conn, original)? {
                 attachments::put(conn, &attachments::Attachment { case_id: copy.case_id, ..attachment })?;
             }
@@ -76,6 +76,29 @@ impl Writer<'_> {
             })?;
         }
         Ok(written)
+    }
+
+    /// Gives the case `id` a file in another format in place of its own, unless that has changed.
+    pub fn reformat(
+        &self,
+        id: i64,
+        (from, revision): (&ProjectPath, Revision),
+        to: &ProjectPath,
+        bytes: &[u8],
+        action: Action,
+    ) -> Result<()> {
+        self.check_file(from)?;
+        self.check_file(to)?;
+        let written = self.app.project.write_unchecked(to, bytes, Expect::New)?;
+        if let Err(error) = self.app.project.remove(from, revision) {
+            self.app.project.remove(to, written.revision)?;
+            return Err(error.into());
+        }
+        let paths = [from.clone(), to.clone()];
+        self.record(&paths, &paths, action, |conn| {
+            cases::place(conn, id, to.as_str(), &self.user.name)?;
+            self.append(conn, to, bytes, action)
+        })
     }
 
     /// Moves a file to the trash, and gives its identity there.
@@ -217,8 +240,14 @@ impl Writer<'_> {
         self.app.check_place(self.user, path)?;
         match path.is_tracked() || path.is_plan() {
             true => Ok(()),
+            false if path.member().is_some() => Err(AppError::BadInput(format!(
+                "It is one of several cases in `{}`. Edit that file, or convert it to YAML first.",
+                path.file()
+            ))),
             false if path.is_excluded() => Err(not_a_suite(path)),
-            false => Err(AppError::BadInput(format!("`{path}` cannot be a case: a case's name ends in .yaml."))),
+            false => Err(AppError::BadInput(format!(
+                "`{path}` cannot be a case: a case's name ends in .yaml, .md, .csv or the like."
+            ))),
         }
     }
 }
@@ -231,6 +260,8 @@ pub(super) fn not_a_suite(path: &ProjectPath) -> AppError {
 fn commit_message(action: Action, paths: &[ProjectPath], bug: Option<&str>) -> String {
     let verb = match action {
         Action::Created | Action::Uploaded | Action::Duplicated => "Add",
+        Action::Imported => "Import",
+        Action::Converted => "Convert",
         Action::Restored => "Restore",
         Action::Moved => "Move",
         Action::Deleted => "Delete",

@@ -34,12 +34,13 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
     if let Some(text) = node.as_text() {
         return collect_in_text(text, found);
     }
-    let is_target = |key: &str| matches!(key, "fill" | "type_keys" | "expect_value" | "target" | "nav_target");
+    let is_target =
+        |key: &str| matches!(key, "fill" | "type_keys" | "expect_value" | "target" | "nav_target" | "action");
     let types_one = node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
     for (key, inner) in node.entries() {
-        found.extend(
-            inner.as_text().filter(|_| !inner.is_absent() && (names_credential(key) || types_one && key == "value")),
-        );
+        found.extend(inner.as_text().filter(|_| {
+            !inner.is_absent() && (names_credential(key) || types_one && matches!(key.as_str(), "value" | "data"))
+        }));
         collect(inner, found);
     }
     node.items().iter().for_each(|item| collect(item, found));

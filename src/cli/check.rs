@@ -8,8 +8,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::{BAD_INPUT, counted, describe, printable, say, shown_path};
-use crate::case::{Case, Problem, Procedure};
+use super::{BAD_INPUT, counted, describe, printable, say, shown_path, warnings};
+use crate::case::{Problem, Procedure};
 use crate::project::{self, CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Selection};
 use crate::run::{Library, certain_problems};
 
@@ -31,7 +31,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     plans.extend(roots.filter(|root| is_named(root)).flat_map(project::plans_at));
     let mut seen = HashSet::new();
     plans.retain(|(project, file)| seen.insert((project.root().to_owned(), file.clone())));
-    ensure!(!selections.is_empty() || !plans.is_empty(), super::NO_CASES);
+    selections.iter().flat_map(warnings).try_for_each(say)?;
+    ensure!(selections.iter().any(|it| !it.cases.is_empty()) || !plans.is_empty(), super::NO_CASES);
     let (mut cases, mut problems) = (0, 0);
     for (project, file) in &plans {
         problems += check_plan(project, file)?;
@@ -47,11 +48,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 /// Prints the problems of the cases and of the files that they depend on, and counts them.
-fn check(Selection { project, cases }: &Selection) -> Result<usize> {
+fn check(Selection { project, cases, .. }: &Selection) -> Result<usize> {
     let mut files: BTreeSet<ProjectPath> = cases.iter().cloned().collect();
     let one_per_suite: HashMap<ProjectPath, &ProjectPath> = cases.iter().map(|case| (case.parent(), case)).collect();
     for frames in one_per_suite.values().map(|case| project.suite_frames(case)) {
-        files.extend(frames.setups.into_iter().chain(frames.teardowns).filter(ProjectPath::is_yaml));
+        files.extend(frames.setups.into_iter().chain(frames.teardowns));
     }
     files.insert(ProjectPath::parse(CONFIG_FILE)?);
 
@@ -102,14 +103,15 @@ fn id_or_problems(
     if path.is_config() {
         project.config().map_err(ProjectError::into_problems)?;
     }
-    let document = match project.read_document(path) {
+    let read = match project.read_file(path) {
         Err(ProjectError::NotFound(_)) if path.is_config() => return Ok(None),
-        document => document.map_err(ProjectError::into_problems)?,
+        read => read.map_err(ProjectError::into_problems)?,
     };
+    let found = read.found(path)?;
     if path.is_procedure() {
-        Procedure::read(&document, path.stem())?;
+        Procedure::read(&found.document, path.stem())?;
     }
-    let id = if path.is_config() { None } else { Some(Case::read(&document, path.stem())?.header.id) };
-    let problems = certain_problems(&document, library);
+    let id = if path.is_config() { None } else { Some(found.case(path.stem())?.header.id) };
+    let problems = certain_problems(&found.document, library);
     if problems.is_empty() { Ok(id.filter(|_| path.is_case())) } else { Err(problems) }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{BAD_INPUT, complain, counted, describe, printable, say};
+use super::{BAD_INPUT, complain, counted, describe, printable, say, warnings};
 use crate::case::{Case, Step};
 use crate::project::{self, ProjectPath, Selection};
 
@@ -28,39 +28,45 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let selections = project::select(&args.paths)?;
     let render = if args.json { as_json } else { as_line };
-    let mut is_valid = !selections.is_empty();
+    selections.iter().flat_map(warnings).for_each(complain);
+    let is_empty = selections.iter().all(|selection| selection.cases.is_empty());
+    let mut is_valid = !is_empty;
     // A JSON row is held back until it is known whether a comma follows.
     let mut held: Option<String> = None;
     if args.json {
         say("[")?;
     }
-    for Selection { project, cases } in &selections {
+    for Selection { project, cases, .. } in &selections {
         for batch in cases.chunks(BATCH) {
             let rows: Vec<_> =
                 batch.par_iter().map(|path| project.read_case(path).map(|it| render(path, &it))).collect();
+            let mut lines = Vec::with_capacity(batch.len());
             for (path, row) in batch.iter().zip(rows) {
                 match row {
-                    Ok(row) if args.json => held.replace(row).map_or(Ok(()), |row| say(format_args!("  {row},")))?,
-                    Ok(row) => say(row)?,
+                    Ok(row) if args.json => lines.extend(held.replace(row).map(|row| format!("  {row},"))),
+                    Ok(row) => lines.push(row),
                     Err(error) => {
                         is_valid = false;
                         complain(describe(project, path, &error.into_problems()));
                     }
                 }
             }
+            if !lines.is_empty() {
+                say(lines.join("\n"))?;
+            }
         }
     }
     if args.json {
         say(held.map_or("]".to_owned(), |row| format!("  {row}\n]")))?;
     }
-    if selections.is_empty() {
-        complain("error: no cases found; a case is a .yaml file");
+    if is_empty {
+        complain(format_args!("error: {}", super::NO_CASES));
     }
     Ok(if is_valid { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) })
 }
 
 fn as_line(path: &ProjectPath, Case { header, steps, .. }: &Case) -> String {
-    let line = format!("{:<12} {}  ({path}, {})", header.id, header.title, counted(steps.len(), "step"));
+    let line = format!("{:<12} {}  ({}, {})", header.id, header.title, path.file(), counted(steps.len(), "step"));
     printable(&line).replace('\n', " ")
 }
 
@@ -70,5 +76,6 @@ fn as_json(path: &ProjectPath, Case { header, steps, .. }: &Case) -> String {
         json!({"verb": step.command.verb.name, "action": action, "expected": step.expected})
     };
     let steps: Vec<_> = steps.iter().map(step).collect();
-    json!({"id": header.id, "title": header.title, "file": path, "section": header.section, "steps": steps}).to_string()
+    json!({"id": header.id, "title": header.title, "file": path.file(), "section": header.section, "steps": steps})
+        .to_string()
 }

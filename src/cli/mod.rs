@@ -30,11 +30,12 @@ use std::sync::LazyLock;
 use clap::{Parser, Subcommand};
 
 use crate::case::Problem;
-use crate::project::{Project, ProjectPath};
+use crate::project::{Project, ProjectPath, Selection};
 
 /// Bad usage, an invalid file or nothing selected.
 const BAD_INPUT: u8 = 2;
-const NO_CASES: &str = "no cases found; a case is a .yaml file, and `casebook init DIR` writes examples";
+const NO_CASES: &str =
+    "no cases found; a case is a file such as .yaml, .md or .csv, and `casebook init DIR` writes examples";
 
 #[derive(Parser)]
 #[command(name = "casebook", version, about)]
@@ -121,8 +122,15 @@ fn shown_path(project: &Project, path: &ProjectPath) -> PathBuf {
 
 /// Each problem as `file:line: fault`, with its fix below.
 fn describe(project: &Project, path: &ProjectPath, problems: &[Problem]) -> String {
-    let file = shown_path(project, path);
+    let file = shown_path(project, &path.file());
     printable(&problems.iter().map(|problem| problem.in_file(file.display())).collect::<Vec<_>>().join("\n"))
+}
+
+/// What a selection left out, each as a warning.
+fn warnings(Selection { project, notes, .. }: &Selection) -> impl Iterator<Item = String> {
+    notes.iter().map(|(file, note)| {
+        describe(project, file, &[Problem { fault: format!("warning: {}", note.fault), ..note.clone() }])
+    })
 }
 
 /// `1 case`, `2 cases`.

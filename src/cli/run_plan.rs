@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{counted, describe, say};
+use super::{complain, counted, describe, say, warnings};
 use crate::project::{self, Project, ProjectError, Selection, TestPlan};
 use crate::run::{Plan, Secrets};
 
@@ -16,11 +16,13 @@ pub struct Chosen {
 
 /// `plan` is a name or a plan's file. It picks among the cases that `paths` name.
 pub fn choose(paths: &[PathBuf], plan: Option<&str>) -> Result<Chosen> {
-    let Some(plan) = plan else { return Ok(Chosen { selections: project::select(paths)?, plan: None }) };
+    let select =
+        |paths: &[PathBuf]| project::select(paths).inspect(|all| all.iter().flat_map(warnings).for_each(complain));
+    let Some(plan) = plan else { return Ok(Chosen { selections: select(paths)?, plan: None }) };
     let named = project::plan_at(Path::new(plan));
     let mut selections = match &named {
-        Some((project, _)) if paths == [Path::new(".")] => project::select(&[project.root()])?,
-        _ => project::select(paths)?,
+        Some((project, _)) if paths == [Path::new(".")] => select(&[project.root().to_owned()])?,
+        _ => select(paths)?,
     };
     let with_plan = |project: &Project| {
         project.plan_file(plan).ok().filter(|file| project.exists(file)).map(|file| (project.clone(), file))
@@ -33,9 +35,10 @@ pub fn choose(paths: &[PathBuf], plan: Option<&str>) -> Result<Chosen> {
     let read = project.read_plan(&file).map_err(ProjectError::into_problems);
     let plan = read.or_else(|problems| bail!(describe(&project, &file, &problems)))?;
     selections.retain(|selection| selection.project == project);
+    let project = selections.first().map_or(project, |selection| selection.project.clone());
     let cases = plan.selector.pick(&project, selections.into_iter().flat_map(|selection| selection.cases).collect());
     ensure!(!cases.is_empty(), "the plan `{}` picks no case", file.stem());
-    Ok(Chosen { selections: vec![Selection { project, cases }], plan: Some(plan) })
+    Ok(Chosen { selections: vec![Selection { project, cases, notes: Vec::new() }], plan: Some(plan) })
 }
 
 /// Leaves out what an `automated` plan leaves to people, and tells how many cases that is.

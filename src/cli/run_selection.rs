@@ -52,13 +52,13 @@ impl Selecting {
         keep: impl Fn(&Project, &ProjectPath) -> bool,
     ) -> Result<Option<Selected>> {
         let Chosen { selections, plan: picker } = run_plan::choose(&self.paths, self.plan.as_deref())?;
-        ensure!(!selections.is_empty(), super::NO_CASES);
+        ensure!(selections.iter().any(|selection| !selection.cases.is_empty()), super::NO_CASES);
         let selections = self.with_tags(selections)?;
         options.env = options.env.or_else(|| picker.as_ref()?.environment.clone());
         options.env = options.env.or_else(|| std::env::var("TEST_ENVIRONMENT").ok().filter(|name| !name.is_empty()));
         let (mut whole, mut markers, mut manual) = (Plan::default(), Vec::new(), 0);
-        for Selection { project, mut cases } in selections {
-            cases.retain(|file| keep(&project, file));
+        for Selection { project, mut cases, .. } in selections {
+            cases.retain(|file| keep(&project, &file.file()));
             let mut plan = Plan::prepare(&project, &cases, &options)?;
             let environment = plan.environment.clone();
             let marker = |case: &_| Marker::of(&project, environment.as_deref(), case);

@@ -91,6 +91,11 @@ fn migrate(conn: &mut Conn) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The path of a case: its file, and after a `#` its key if it is one of several there.
+pub fn case_path(file: &str, member: &str) -> String {
+    if member.is_empty() { file.to_owned() } else { format!("{file}#{member}") }
+}
+
 /// Postgres text cannot hold NUL, which a case's title or a page's message may.
 pub fn storable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")

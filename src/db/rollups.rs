@@ -19,6 +19,7 @@ pub struct DailyResults {
 #[derive(Queryable)]
 pub struct CaseStats {
     pub file: String,
+    pub member: String,
     pub last_run: i64,
     pub verdict: String,
     pub duration_ms: i64,
@@ -33,7 +34,14 @@ pub fn of_all_cases(conn: &mut Conn) -> QueryResult<Vec<CaseStats>> {
     case_stats::table
         .inner_join(cases::table)
         .filter(cases::trashed_at.is_null())
-        .select((cases::file, case_stats::last_run, case_stats::verdict, case_stats::duration_ms, case_stats::recent))
+        .select((
+            cases::file,
+            case_stats::member,
+            case_stats::last_run,
+            case_stats::verdict,
+            case_stats::duration_ms,
+            case_stats::recent,
+        ))
         .load(conn)
 }
 

@@ -3,12 +3,12 @@
 use chrono::{DateTime, Utc};
 use diesel::pg::Pg;
 use diesel::prelude::*;
-use diesel::sql_types::{Array, BigInt, Bytea, Nullable, Text};
+use diesel::sql_types::{Array, BigInt, Bytea, Integer, Nullable, Text};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::schema::{cases, run_cases, runs, users};
-use super::{Conn, storable};
+use super::{Conn, case_path, storable};
 use crate::run::Outcome;
 
 #[derive(Debug, Clone, Queryable, Selectable, Serialize, ToSchema)]
@@ -22,6 +22,8 @@ pub struct RunCase {
     pub version: Option<i32>,
     /// Empty for an uploaded test that fits no case.
     pub file: String,
+    #[serde(skip)]
+    pub member: String,
     #[serde(rename = "id")]
     pub test_id: String,
     pub title: String,
@@ -120,6 +122,7 @@ pub struct Execution {
 #[derive(Default)]
 pub struct Listed {
     pub file: String,
+    pub member: String,
     pub test_id: String,
     pub title: String,
     pub project: String,
@@ -139,6 +142,7 @@ pub fn list(conn: &mut Conn, run_id: i64, listed: &[Listed]) -> QueryResult<()> 
         .bind::<Array<Nullable<Bytea>>, _>(listed.iter().map(|case| case.revision.as_deref()).collect::<Vec<_>>())
         .bind::<Array<Text>, _>(texts(|case| &case.project))
         .bind::<Array<Text>, _>(texts(|case| &case.section))
+        .bind::<Array<Text>, _>(texts(|case| &case.member))
         .execute(conn)?;
     Ok(())
 }
@@ -151,9 +155,13 @@ pub fn present_files(conn: &mut Conn, run_id: i64) -> QueryResult<Vec<String>> {
 /// As [`present_files`], each with whether it failed, was blocked or is inconclusive.
 pub fn present_files_and_failures(conn: &mut Conn, run_id: i64) -> QueryResult<Vec<(String, bool)>> {
     let rows = run_cases::table.left_join(cases::table).filter(run_cases::run_id.eq(run_id)).order(run_cases::position);
-    let columns = (run_cases::file, cases::file.nullable(), run_cases::signature.is_not_null());
-    let files: Vec<(String, Option<String>, bool)> = rows.filter(run_cases::file.ne("")).select(columns).load(conn)?;
-    Ok(files.into_iter().map(|(then, now, is_failure)| (now.unwrap_or(then), is_failure)).collect())
+    let columns = (run_cases::file, cases::file.nullable(), run_cases::member, run_cases::signature.is_not_null());
+    let files: Vec<(String, Option<String>, String, bool)> =
+        rows.filter(run_cases::file.ne("")).select(columns).load(conn)?;
+    Ok(files
+        .into_iter()
+        .map(|(then, now, member, is_failure)| (case_path(&now.unwrap_or(then), &member), is_failure))
+        .collect())
 }
 
 pub fn page(conn: &mut Conn, run_id: i64, filter: &CaseFilter, offset: i64, limit: i64) -> QueryResult<Vec<RunCase>> {
@@ -179,9 +187,18 @@ pub fn with_results(conn: &mut Conn, run_id: i64, positions: &[i32]) -> QueryRes
 }
 
 /// A case's latest runs, newest first; `user_id` narrows them to one person's.
-pub fn of_case(conn: &mut Conn, case_id: i64, user_id: Option<i32>, limit: i64) -> QueryResult<Vec<Execution>> {
+pub fn of_case(
+    conn: &mut Conn,
+    case_id: i64,
+    member: Option<&str>,
+    user_id: Option<i32>,
+    limit: i64,
+) -> QueryResult<Vec<Execution>> {
     let joined = run_cases::table.inner_join(runs::table.left_join(users::table));
     let mut query = joined.filter(run_cases::case_id.eq(case_id)).into_boxed();
+    if let Some(member) = member {
+        query = query.filter(run_cases::member.eq(member));
+    }
     if let Some(user_id) = user_id {
         query = query.filter(runs::user_id.eq(user_id));
     }
@@ -201,12 +218,27 @@ pub fn of_case(conn: &mut Conn, case_id: i64, user_id: Option<i32>, limit: i64) 
         .load(conn)
 }
 
-#[derive(Debug, Queryable)]
+#[derive(Debug, Queryable, QueryableByName)]
 pub struct LastVerdict {
+    /// The case's path.
+    #[diesel(sql_type = Text)]
     pub file: String,
+    #[diesel(sql_type = Integer)]
     pub version: i32,
+    #[diesel(sql_type = Nullable<Text>)]
     pub verdict: Option<String>,
+    #[diesel(sql_type = Nullable<Integer>)]
     pub version_that_ran: Option<i32>,
+}
+
+/// As [`last_verdicts`], for cases that are each a file and a member of it.
+pub fn last_member_verdicts(conn: &mut Conn, cases: &[(&str, &str)]) -> QueryResult<Vec<LastVerdict>> {
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (files, members): (Vec<&str>, Vec<&str>) = cases.iter().copied().unzip();
+    let query = diesel::sql_query(include_str!("last_member_verdicts.sql"));
+    query.bind::<Array<Text>, _>(files).bind::<Array<Text>, _>(members).load(conn)
 }
 
 /// Every list asks this, so it is written in the form whose plan Diesel keeps.

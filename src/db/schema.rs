@@ -198,6 +198,7 @@ diesel::table! {
         signature -> Nullable<Text>,
         mark_id -> Nullable<Int8>,
         quarantine -> Nullable<Text>,
+        member -> Text,
     }
 }
 
@@ -214,8 +215,9 @@ diesel::table! {
 }
 
 diesel::table! {
-    quarantines (case_id) {
+    quarantines (case_id, member) {
         case_id -> Int8,
+        member -> Text,
         reason -> Text,
         last_day -> Date,
         set_by -> Text,
@@ -235,6 +237,7 @@ diesel::table! {
 diesel::table! {
     case_stats (case_key, environment) {
         case_key -> Text,
+        member -> Text,
         environment -> Text,
         case_id -> Int8,
         last_run -> Int8,

@@ -25,6 +25,9 @@ pub struct Mark {
 pub struct Quarantine {
     #[diesel(select_expression = cases::file)]
     pub file: String,
+    /// Its key, if it is one of several cases in the file.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub member: String,
     pub reason: String,
     /// In UTC.
     #[serde(rename = "until")]
@@ -54,11 +57,17 @@ pub fn marks(conn: &mut Conn, ids: &[i64]) -> QueryResult<Vec<(i64, Mark)>> {
     marks::table.filter(marks::id.eq_any(ids)).select((marks::id, Mark::as_select())).load(conn)
 }
 
-pub fn quarantine(conn: &mut Conn, case_id: i64, reason: &str, last_day: NaiveDate, by: &str) -> QueryResult<()> {
+pub fn quarantine(
+    conn: &mut Conn,
+    (case_id, member): (i64, &str),
+    reason: &str,
+    last_day: NaiveDate,
+    by: &str,
+) -> QueryResult<()> {
     let terms = (quarantines::reason.eq(reason), quarantines::last_day.eq(last_day), quarantines::set_by.eq(by));
     diesel::insert_into(quarantines::table)
-        .values((quarantines::case_id.eq(case_id), terms))
-        .on_conflict(quarantines::case_id)
+        .values((quarantines::case_id.eq(case_id), quarantines::member.eq(member), terms))
+        .on_conflict((quarantines::case_id, quarantines::member))
         .do_update()
         .set(terms)
         .execute(conn)
@@ -66,19 +75,22 @@ pub fn quarantine(conn: &mut Conn, case_id: i64, reason: &str, last_day: NaiveDa
 }
 
 /// False when the case was not in quarantine.
-pub fn release(conn: &mut Conn, case_id: i64) -> QueryResult<bool> {
-    Ok(diesel::delete(quarantines::table.find(case_id)).execute(conn)? == 1)
+pub fn release(conn: &mut Conn, case: (i64, &str)) -> QueryResult<bool> {
+    Ok(diesel::delete(quarantines::table.find(case)).execute(conn)? == 1)
 }
 
 /// Those in force, of one case or of all; the first to expire comes first.
-pub fn quarantined(conn: &mut Conn, case_id: Option<i64>) -> QueryResult<Vec<Quarantine>> {
-    let (lowest, highest) = case_id.map_or((0, i64::MAX), |id| (id, id));
-    quarantines::table
+pub fn quarantined(conn: &mut Conn, case: Option<(i64, &str)>) -> QueryResult<Vec<Quarantine>> {
+    let (lowest, highest) = case.map_or((0, i64::MAX), |(id, _)| (id, id));
+    let mut found: Vec<Quarantine> = quarantines::table
         .inner_join(cases::table)
         .filter(quarantines::case_id.between(lowest, highest))
         .filter(quarantines::last_day.ge(Utc::now().date_naive()))
         .filter(cases::trashed_at.is_null())
         .order((quarantines::last_day, cases::file))
         .select(Quarantine::as_select())
-        .load(conn)
+        .load(conn)?;
+    // One on a whole file covers each of its cases.
+    found.retain(|it| case.is_none_or(|(_, member)| it.member.is_empty() || it.member == member));
+    Ok(found)
 }

@@ -89,6 +89,8 @@ stored_words! {
         Created = "created",
         Edited = "edited",
         Uploaded = "uploaded",
+        Imported = "imported",
+        Converted = "converted",
         Duplicated = "duplicated",
         Restored = "restored",
         Moved = "moved",

@@ -3,37 +3,57 @@
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::case::{Node, Value};
-
-const DEEPEST: usize = 64;
+use super::{DEEPEST, Lines};
+use crate::case::{Node, Problem, Value};
 
 pub fn read(bytes: &[u8]) -> serde_json::Result<Node> {
-    node(serde_json::from_slice(bytes)?, 0)
+    node(serde_json::from_slice(bytes)?, 0, &mut |_| 0)
 }
 
-fn node(json: &RawValue, depth: usize) -> serde_json::Result<Node> {
+/// As [`read`], with the line of each value.
+pub(super) fn read_file(text: &str) -> Result<Node, Problem> {
+    let (mut lines, mut reached) = (Lines::new(text, 1), 0);
+    let fix = "repair it: JSON has no comments, no code fence and no comma after the last item";
+    let fault = |error: serde_json::Error| {
+        let message = error.to_string();
+        format!("this is not valid JSON: {}", message.split(" at line ").next().unwrap_or_default())
+    };
+    let whole = serde_json::from_str(text).map_err(|error| Problem::new(error.line() as u32, fault(error), fix))?;
+    let read = node(whole, 0, &mut |value| {
+        reached = lines.at(value.as_ptr().addr() - text.as_ptr().addr());
+        reached
+    });
+    read.map_err(|error| Problem::new(reached, fault(error), "repair it here"))
+}
+
+/// Gives the line on which a part of the text starts.
+type LineOf<'a> = &'a mut dyn FnMut(&str) -> u32;
+
+fn node(json: &RawValue, depth: usize, line_of: LineOf) -> serde_json::Result<Node> {
     if depth > DEEPEST {
         return Err(Error::custom(format!("it is nested more than {DEEPEST} deep")));
     }
     let text = json.get();
+    let line = line_of(text);
     let value = match text.as_bytes()[0] {
-        b'{' => Value::Map(serde_json::Deserializer::from_str(text).deserialize_map(Entries { depth })?),
+        b'{' => Value::Map(serde_json::Deserializer::from_str(text).deserialize_map(Entries { depth, line_of })?),
         b'[' => {
             let items: Vec<&RawValue> = serde_json::from_str(text)?;
-            Value::List(items.into_iter().map(|item| node(item, depth + 1)).collect::<Result<_, _>>()?)
+            Value::List(items.into_iter().map(|item| node(item, depth + 1, line_of)).collect::<Result<_, _>>()?)
         }
         b'"' => Value::Text(serde_json::from_str(text)?),
         b'n' => Value::Empty,
         _ => Value::unquoted(text),
     };
-    Ok(value.into())
+    Ok(Node { value, line })
 }
 
-struct Entries {
+struct Entries<'a> {
     depth: usize,
+    line_of: LineOf<'a>,
 }
 
-impl<'de> Visitor<'de> for Entries {
+impl<'de> Visitor<'de> for Entries<'_> {
     type Value = Vec<(String, Node)>;
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -46,7 +66,7 @@ impl<'de> Visitor<'de> for Entries {
             if !seen.insert(key.clone()) {
                 return Err(Error::custom(format!("the key `{key}` is there twice")));
             }
-            entries.push((key, node(json, self.depth + 1).map_err(Error::custom)?));
+            entries.push((key, node(json, self.depth + 1, self.line_of).map_err(Error::custom)?));
         }
         Ok(entries)
     }

@@ -1,21 +1,52 @@
 //! Bytes to cases and back. No I/O.
 
 pub mod addresses;
+mod details;
+mod draft;
+mod export;
+mod format;
+mod gherkin;
 pub mod json;
 pub mod junit;
+mod prose;
+mod record;
 pub mod retype;
+mod role;
+mod table;
+mod testrail_xml;
 pub mod yaml;
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+pub use export::{ExportFormat, Exported};
+pub use format::{CaseFile, EXTENSIONS, Format, Found, LARGEST_EXPORT, Unread, key_of};
+pub use prose::front_matter;
+pub use role::Role;
+pub use table::{Column, Mapping};
+
 use crate::case::Problem;
 
-/// The largest file that is read as a case or as settings.
+/// The largest file that is read as a document or as settings.
 pub const LARGEST_FILE: usize = 4 << 20;
+/// The most that a workbook or a PDF may hold once it is unpacked.
+const LARGEST_UNPACKED: u64 = 512 << 20;
+/// How deep lists, maps and elements may nest.
+const DEEPEST: usize = 64;
 
-/// Reads UTF-8, or the encoding that a byte order mark names.
+/// Decodes a file. A byte order mark overrules the detector, and UTF-8, which nearly every file is, does not need it.
+fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
+    let detect = |_| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Deny)
+    };
+    str::from_utf8(bytes).map_or_else(detect, |_| UTF_8).decode(bytes)
+}
+
 pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, encoding, is_malformed) = decode(bytes);
     if is_malformed {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         return Err(Problem::new(line, format!("this is not {} text", encoding.name()), "save the file as UTF-8"));
@@ -23,11 +54,68 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
     Ok(text)
 }
 
+/// New text for a file, in its encoding. Where that would not be read back as it is, it becomes marked UTF-8.
+fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let marked = || ['\u{feff}'].into_iter().chain(text.chars()).collect::<String>();
+    match decode(original).1 {
+        encoding if encoding == UTF_16LE => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        encoding if encoding == UTF_16BE => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        encoding => match encoding.encode(text).0 {
+            bytes if Encoding::for_bom(original).is_none() && decode(&bytes).0 == text => bytes.into_owned(),
+            _ => marked().into_bytes(),
+        },
+    }
+}
+
 pub fn too_large() -> Problem {
-    let fault = format!("the file is larger than {} MiB", LARGEST_FILE >> 20);
-    Problem::new(0, fault, "split the case, or move its data into `_files/`")
+    larger_than(LARGEST_FILE)
+}
+
+pub fn larger_than(largest: usize) -> Problem {
+    Problem::new(
+        0,
+        format!("the file is larger than {} MiB", largest >> 20),
+        "split it, or move its data into `_files/`",
+    )
+}
+
+fn unpacks_too_far() -> Problem {
+    let fault = format!("the file unpacks to more than {} MiB, or to more than it claims", LARGEST_UNPACKED >> 20);
+    Problem::new(0, fault, "split it, or save only the cases")
+}
+
+/// Letters and digits of any script, joined by dashes. It may be empty.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let slug: String = words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(60).collect();
+    slug.trim_end_matches('-').to_owned()
+}
+
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is valid")
 }
 
 fn line_at(text: &str, offset: usize) -> u32 {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() as u32 + 1
+    Lines::new(text, 1).at(offset)
+}
+
+/// The lines of offsets that come in order, whatever ends them. An earlier offset gets the latest line.
+struct Lines<'a> {
+    bytes: &'a [u8],
+    offset: usize,
+    line: u32,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a str, first: u32) -> Self {
+        Self { bytes: text.as_bytes(), offset: 0, line: first }
+    }
+
+    fn at(&mut self, offset: usize) -> u32 {
+        let (start, end) = (self.offset, offset.clamp(self.offset, self.bytes.len()));
+        let ends = memchr::memchr2_iter(b'\n', b'\r', &self.bytes[start..end]);
+        self.line += ends.filter(|at| !self.bytes[start + at..].starts_with(b"\r\n")).count() as u32;
+        self.offset = end;
+        self.line
+    }
 }

@@ -5,15 +5,16 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::case_file::Memory;
 use super::walk::Found;
 use super::{CONFIG_FILE, Config, ProjectError, ProjectPath};
-use crate::case::{Case, Node};
-use crate::formats::{self, LARGEST_FILE, yaml};
+use crate::formats;
 
 #[derive(Debug, Clone)]
 pub struct Project {
     root: Arc<Path>,
     pub(super) procedures: Arc<super::procedures::Cache>,
+    pub(super) memory: Option<Arc<Memory>>,
 }
 
 impl PartialEq for Project {
@@ -33,7 +34,7 @@ impl Project {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
         let folder = folder.as_ref();
         match folder.canonicalize() {
-            Ok(root) if root.is_dir() => Ok(Self { root: root.into(), procedures: Arc::default() }),
+            Ok(root) if root.is_dir() => Ok(Self { root: root.into(), procedures: Arc::default(), memory: None }),
             Ok(_) => Err(ProjectError::bad_path(folder.display(), "a project is a folder, and this is a file")),
             Err(error) if is_missing(&error) => Err(ProjectError::FolderGone(folder.to_owned())),
             Err(error) => Err(ProjectError::io(folder, error)),
@@ -67,7 +68,7 @@ impl Project {
         path.needs_admin()
             || match self.config() {
                 Ok(config) => config.environments.iter().filter_map(|it| it.site.as_ref()).any(overlaps),
-                Err(_) => path.is_excluded() || path.extension().is_some() && !path.is_tracked(),
+                Err(_) => path.is_excluded() || path.extension().is_some() && !path.is_yaml() && !path.is_convention(),
             }
     }
 
@@ -88,7 +89,7 @@ impl Project {
         self.resolve(path).is_ok_and(|real| real.is_dir())
     }
 
-    /// Reads a file of at most [`LARGEST_FILE`] bytes.
+    /// Reads a file of at most [`ProjectPath::largest`] bytes.
     pub fn read(&self, path: &ProjectPath) -> Result<Vec<u8>, ProjectError> {
         let real = self.resolve(path)?;
         let metadata = fs::metadata(&real).map_err(|error| self.failure(path, error))?;
@@ -99,27 +100,17 @@ impl Project {
         if !about.is_file() {
             return Err(ProjectError::bad_path(path, "it is not a file"));
         }
-        if about.len() > LARGEST_FILE as u64 {
-            return Err(ProjectError::Invalid(vec![formats::too_large()]));
+        if about.len() > path.largest() as u64 {
+            return Err(ProjectError::Invalid(vec![formats::larger_than(path.largest())]));
         }
         let mut bytes = Vec::with_capacity(about.len() as usize + 1);
         File::open(real)
-            .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(path.largest() as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| self.failure(path, error))?;
         Ok(bytes)
     }
 
-    /// Reads and validates a case, a setup or a teardown.
-    pub fn read_case(&self, path: &ProjectPath) -> Result<Case, ProjectError> {
-        Case::read(&self.read_document(path)?, path.stem()).map_err(ProjectError::Invalid)
-    }
-
-    /// Reads a case's keys without validating them.
-    pub fn read_document(&self, path: &ProjectPath) -> Result<Node, ProjectError> {
-        yaml::read_case(&self.read(path)?).map_err(|problem| ProjectError::Invalid(vec![problem]))
-    }
-
-    /// The cases in a folder and below it, in natural order.
+    /// The files in a folder and below it whose names are those of cases, in natural order.
     pub fn case_files(&self, folder: &ProjectPath) -> Result<Vec<ProjectPath>, ProjectError> {
         let mut cases = Vec::new();
         for found in self.walk(folder)? {
@@ -133,7 +124,7 @@ impl Project {
         Ok(cases)
     }
 
-    /// The setups and teardowns of the folders above a case, in every format: check [`ProjectPath::is_yaml`].
+    /// The setups and teardowns of the folders above a case.
     pub fn suite_frames(&self, case: &ProjectPath) -> SuiteFrames {
         let named = |stem: &str| {
             case.ancestors()

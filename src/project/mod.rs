@@ -1,5 +1,6 @@
 //! The project folder: its settings, suites, index, atomic writes, watching and git.
 
+mod case_file;
 mod config;
 mod error;
 mod folder;
@@ -18,13 +19,14 @@ mod walk;
 mod watch;
 mod write;
 
+pub use case_file::{ReadFile, read_bytes};
 pub use config::{BuildProbe, BuildSource, Config, Credentials, Environment, UnknownEnvironment};
 pub use error::ProjectError;
 pub use folder::{Project, SuiteFrames};
 pub use git::{Author, Conflict, Git, GitError, GitStatus, LastCommit, Side, SyncOutcome};
 pub use index::{Change, Children, Entry, Facets, Folder, Index, Page, Query, Sort};
 pub use natural::natural_cmp;
-pub use path::{CONFIG_FILE, ProjectPath};
+pub use path::{CONFIG_FILE, LOG_MAPPING_FILE, ProjectPath};
 pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
 pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures};
 pub use revision::Revision;

@@ -10,14 +10,18 @@ use serde::{Deserialize, Serialize};
 
 use super::ProjectError;
 use super::natural::{natural_cmp, shared_prefix};
+use crate::formats::{Format, LARGEST_FILE};
 
 pub const CONFIG_FILE: &str = "casebook.yaml";
+/// Names the debug logs of the cases beside it.
+pub const LOG_MAPPING_FILE: &str = "feature-log-mapping.json";
 const FRAME_EXTENSIONS: [&str; 3] = ["yaml", "yml", "md"];
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 1024;
 
 /// Names joined by `/`, relative to the project folder, which is the empty path.
 /// Paths sort in natural order, name by name, so a folder is followed by all that it holds.
+/// One of several cases in a file is a member of it, and has the path `file#key`.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(try_from = "String")]
 #[schema(value_type = String, description = "A path in the project, its names joined by `/`.")]
@@ -58,13 +62,38 @@ impl ProjectPath {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }
 
-    /// The name without its extension.
+    /// The file's name without its extension.
     pub fn stem(&self) -> &str {
-        split_extension(self.name()).0
+        split_extension(split_member(self.name()).0).0
     }
 
     pub fn extension(&self) -> Option<&str> {
-        split_extension(self.name()).1
+        split_extension(split_member(self.name()).0).1
+    }
+
+    /// The key after the `#`, in the path of one of several cases in a file.
+    pub fn member(&self) -> Option<&str> {
+        split_member(self.name()).1
+    }
+
+    /// The path without its member.
+    pub fn file(&self) -> Self {
+        self.member().map_or_else(|| self.clone(), |key| Self(self.0[..self.0.len() - key.len() - 1].into()))
+    }
+
+    /// `key` is a [`crate::formats::Found::key`]. An empty one gives the file itself.
+    pub fn with_member(&self, key: &str) -> Self {
+        if key.is_empty() { self.file() } else { Self(format!("{}#{key}", self.file()).into()) }
+    }
+
+    /// What the extension says that the file holds cases as.
+    pub fn format(&self) -> Option<Format> {
+        Format::of_extension(self.extension()?)
+    }
+
+    /// The most bytes that this file is read with.
+    pub fn largest(&self) -> usize {
+        self.format().map_or(LARGEST_FILE, Format::largest)
     }
 
     /// The folder that holds this path. The root is its own parent.
@@ -90,11 +119,13 @@ impl ProjectPath {
     }
 
     pub fn is_yaml(&self) -> bool {
-        self.extension().is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"))
+        self.format() == Some(Format::Yaml)
     }
 
+    /// By its name alone. A file that is not YAML may turn out to hold none, or several.
     pub fn is_case(&self) -> bool {
-        self.is_yaml() && !self.is_excluded() && !self.is_frame() && !self.is_config()
+        let is_kept_name = self.is_convention() || self.is_config() || self.name() == LOG_MAPPING_FILE;
+        self.format().is_some() && !self.is_excluded() && !is_kept_name
     }
 
     /// True for a suite's setup, teardown, `rules.md` or `ui.md`.
@@ -116,7 +147,7 @@ impl ProjectPath {
 
     /// True for the files that the index knows: cases, convention files and procedures.
     pub fn is_tracked(&self) -> bool {
-        self.is_case() || self.is_convention() || self.is_procedure()
+        self.member().is_none() && (self.is_case() || self.is_convention() || self.is_procedure())
     }
 
     /// Some file systems ignore letter case, so this does too.
@@ -143,7 +174,19 @@ impl ProjectPath {
 }
 
 pub(super) fn is_excluded_name(name: &str) -> bool {
-    name.starts_with(['_', '.']) || name.starts_with("README") || name == "node_modules"
+    // Excel keeps a `~$` file beside a workbook that is open.
+    name.starts_with(['_', '.']) || name.starts_with("~$") || name.starts_with("README") || name == "node_modules"
+}
+
+/// A name that ends as a file of cases does is that file's, whatever else it holds.
+fn split_member(name: &str) -> (&str, Option<&str>) {
+    let format = |name| Format::of_extension(split_extension(name).1?);
+    let is_member = |(file, key): &(&str, &str)| {
+        !key.is_empty()
+            && format(name).is_none()
+            && Format::of_extension(split_extension(file).1.unwrap_or_default()).is_some_and(|it| it != Format::Yaml)
+    };
+    name.rsplit_once('#').filter(is_member).map_or((name, None), |(file, key)| (file, Some(key)))
 }
 
 fn split_extension(name: &str) -> (&str, Option<&str>) {
@@ -157,7 +200,9 @@ fn name_fault(name: &str) -> Option<&'static str> {
     match name {
         "" => Some("a path is names joined by single slashes, with none at either end"),
         "." | ".." => Some("`.` and `..` are not names in the project"),
-        _ if name.len() > LONGEST_NAME => Some("a name is longer than 255 bytes"),
+        _ if name.len() > LONGEST_NAME && split_member(name).0.len() > LONGEST_NAME => {
+            Some("a name is longer than 255 bytes")
+        }
         _ if name.eq_ignore_ascii_case(".git") => Some("`.git` belongs to git"),
         _ if name.contains(|c: char| c == '\\' || c.is_control()) => {
             Some("a name cannot hold a backslash or a control character")
@@ -168,11 +213,14 @@ fn name_fault(name: &str) -> Option<&'static str> {
 
 impl Ord for ProjectPath {
     fn cmp(&self, other: &Self) -> Ordering {
-        let shared = &self.0.as_bytes()[..shared_prefix(&self.0, &other.0)];
-        let start = shared.iter().rposition(|byte| *byte == b'/').map_or(0, |slash| slash + 1);
-        let (ours, theirs) = (first_name(&self.0[start..]), first_name(&other.0[start..]));
-        natural_cmp(ours, theirs).then(self.0.len().cmp(&other.0.len()))
+        cmp_paths(&self.0, &other.0)
     }
+}
+
+pub(super) fn cmp_paths(ours: &str, theirs: &str) -> Ordering {
+    let shared = &ours.as_bytes()[..shared_prefix(ours, theirs)];
+    let start = shared.iter().rposition(|byte| *byte == b'/').map_or(0, |slash| slash + 1);
+    natural_cmp(first_name(&ours[start..]), first_name(&theirs[start..])).then(ours.len().cmp(&theirs.len()))
 }
 
 fn first_name(path: &str) -> &str {

@@ -30,7 +30,7 @@ pub struct Paste {
 }
 
 const WOULD_HIDE: &str =
-    "the tree shows only .yaml and convention files, and no name that starts with `_`, `.` or README";
+    "the tree shows only cases and convention files, and no name that starts with `_`, `.` or README";
 
 impl Project {
     pub fn contents(&self, folder: &ProjectPath) -> Result<Contents, ProjectError> {
@@ -38,7 +38,7 @@ impl Project {
         for found in self.walk(folder)? {
             match found? {
                 Found::Folder(path) => contents.folders.push(path),
-                Found::File(path) => contents.files.push(path),
+                Found::File(path) => contents.files.extend(self.is_testware(&path).then_some(path)),
             }
         }
         contents.folders.sort_unstable();

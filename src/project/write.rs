@@ -6,9 +6,9 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use super::folder::is_missing;
-use super::{Config, Project, ProjectError, ProjectPath, Revision};
-use crate::case::{Case, Problem};
-use crate::formats::{self, LARGEST_FILE, yaml};
+use super::{Config, Project, ProjectError, ProjectPath, Revision, read_bytes};
+use crate::case::Problem;
+use crate::formats;
 
 /// What the writer believes is on disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,8 @@ pub fn validate(path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
         super::TestPlan::read(bytes, path.stem())?;
     } else if path.is_procedure() {
         super::procedures::read(bytes, path.stem())?;
-    } else if path.is_tracked() && path.is_yaml() {
-        Case::read(&yaml::read_case(bytes).map_err(|problem| vec![problem])?, path.stem())?;
+    } else if path.is_case() || path.is_frame() {
+        read_bytes(path, bytes).validate()?;
     } else if path.is_tracked() {
         formats::text(bytes).map_err(|problem| vec![problem])?;
     }
@@ -49,8 +49,8 @@ impl Project {
 
     /// As [`Self::write`], for bytes that must come back as they were, valid or not.
     pub fn write_unchecked(&self, path: &ProjectPath, bytes: &[u8], expect: Expect) -> Result<Written, ProjectError> {
-        if bytes.len() > LARGEST_FILE {
-            return Err(ProjectError::Invalid(vec![formats::too_large()]));
+        if bytes.len() > path.largest() {
+            return Err(ProjectError::Invalid(vec![formats::larger_than(path.largest())]));
         }
         let revision = Revision::of(bytes);
         let _lock = self.lock()?;

@@ -5,10 +5,9 @@ use serde_json::Value as Json;
 use super::variables::Variables;
 use crate::case::Node;
 use crate::formats;
-use crate::project::{Environment, Project, ProjectPath, natural_cmp};
+use crate::project::{Environment, LOG_MAPPING_FILE, Project, ProjectPath, natural_cmp};
 
 const USUAL_FOLDER: &str = "execution/debugging";
-const MAPPING_FILE: &str = "feature-log-mapping.json";
 
 /// Gives a value to each name under the case's `debug_log.extract`. The error says why the case is blocked.
 pub fn supply(
@@ -38,12 +37,12 @@ pub fn supply(
 /// How the names of the case's logs start: `{feature}_TR{N}_`.
 fn prefix(project: &Project, file: &ProjectPath, request: &Node) -> Result<String, String> {
     let mapped = || {
-        let bytes = project.read(&file.parent().join(MAPPING_FILE).ok()?).ok()?;
+        let bytes = project.read(&file.parent().join(LOG_MAPPING_FILE).ok()?).ok()?;
         formats::text(&bytes).ok()?.parse::<Json>().ok()?["feature"].as_str().map(str::to_owned)
     };
     let feature = request.text_at("feature").map(str::to_owned).or_else(mapped);
-    let feature =
-        feature.ok_or(format!("Give `debug_log` a `feature`, or put a {MAPPING_FILE} with one beside the case."))?;
+    let feature = feature
+        .ok_or(format!("Give `debug_log` a `feature`, or put a {LOG_MAPPING_FILE} with one beside the case."))?;
     let source = request.text_at("tr").unwrap_or(file.stem()).trim();
     match &source[source.trim_end_matches(|c: char| c.is_ascii_digit()).len()..] {
         "" => Err("Give `debug_log` a `tr`, the number in the log's name.".into()),

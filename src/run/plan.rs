@@ -10,7 +10,7 @@ use super::script::{Item, Script, Surroundings};
 use super::steps::web_address;
 use super::{Allowance, Outcome, Phase, PlannedStep};
 use crate::case::{Case, Header, Node, Problem, Step};
-use crate::formats::yaml;
+use crate::formats::Found;
 use crate::project::{CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment};
 
 #[derive(Debug, Clone, Default)]
@@ -45,6 +45,8 @@ pub struct Plan {
 
 #[derive(Debug, Clone)]
 pub struct PlannedCase {
+    /// Its file, or `file#key` for one of several in it.
+    pub path: ProjectPath,
     pub file: ProjectPath,
     pub id: String,
     pub title: String,
@@ -61,6 +63,7 @@ pub struct PlannedCase {
 impl Plan {
     /// Reads files, so it blocks.
     pub fn prepare(project: &Project, files: &[ProjectPath], options: &PlanOptions) -> Result<Self, PlanError> {
+        let project = &project.remembering();
         let config = project.config()?;
         let environment = config.environment(options.env.as_deref())?;
         if let Some(url) = options.base_url.as_ref().filter(|url| web_address(url, None).is_err()) {
@@ -83,7 +86,6 @@ struct Suite {
     teardowns: Vec<Item>,
     locks: Vec<String>,
     problems: Vec<Problem>,
-    obstacle: Option<String>,
 }
 
 struct Planner<'a> {
@@ -93,13 +95,29 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn cases_of(&mut self, file: &ProjectPath) -> Vec<PlannedCase> {
-        let bytes = self.sources.project.read(file).map_err(ProjectError::into_problems);
-        let revision = bytes.as_deref().ok().map(Revision::of);
-        let document = bytes.and_then(|bytes| yaml::read_case(&bytes).map_err(|problem| vec![problem]));
-        let Header { id, title, .. } = Header::read(document.as_ref().unwrap_or(&Node::default()), file.stem());
+    /// `path` names a case, or a file and so all its cases.
+    fn cases_of(&mut self, path: &ProjectPath) -> Vec<PlannedCase> {
+        match self.sources.project.read_file(path) {
+            Ok(read) if path.member().is_some() => self.case_of(path, Some(read.revision), read.found(path)),
+            Ok(read) => {
+                read.paths().flat_map(|path| self.case_of(&path, Some(read.revision), read.found(&path))).collect()
+            }
+            Err(error) => self.case_of(path, None, Err(error.into_problems())),
+        }
+    }
+
+    fn case_of(
+        &mut self,
+        path: &ProjectPath,
+        revision: Option<Revision>,
+        found: Result<&Found, Vec<Problem>>,
+    ) -> Vec<PlannedCase> {
+        let nothing = Node::default();
+        let document = found.as_ref().map_or(&nothing, |found| &found.document);
+        let Header { id, title, .. } = Header::read(document, path.member().unwrap_or(path.stem()));
         let empty = PlannedCase {
-            file: file.clone(),
+            path: path.clone(),
+            file: path.file(),
             id,
             title,
             revision,
@@ -108,14 +126,14 @@ impl Planner<'_> {
             problems: Vec::new(),
             script: Arc::default(),
         };
-        let planned = document.and_then(|document| {
-            let case = Case::read(&document, file.stem())?;
-            let Some(rows) = examples(&document)? else {
-                return Ok(vec![self.plan(empty.clone(), &case, &document, &Node::default())]);
+        let planned = found.and_then(|found| {
+            let case = found.case(path.stem())?;
+            let Some(rows) = examples(document)? else {
+                return Ok(vec![self.plan(empty.clone(), &case, document, &Node::default())]);
             };
             let with_row = |(row, number)| {
                 let (id, title) = (format!("{}[{number}]", empty.id), format!("{} (example {number})", empty.title));
-                self.plan(PlannedCase { id, title, ..empty.clone() }, &case, &document, row)
+                self.plan(PlannedCase { id, title, ..empty.clone() }, &case, document, row)
             };
             Ok(rows.iter().zip(1..).map(with_row).collect())
         });
@@ -135,7 +153,7 @@ impl Planner<'_> {
             closing: [suite.teardowns, own_or_projects(Phase::After, &case.after, &config.after)].concat(),
         };
         let mut script = Script::of(case, document, around, library.clone());
-        script.obstacle = obstacle(case, document).or(suite.obstacle).map(|reason| (Outcome::Blocked, reason));
+        script.obstacle = obstacle(case, document).map(|reason| (Outcome::Blocked, reason));
         self.sources.supply(&mut script, &planned.file, case, document, row);
 
         let redactor = script.redactor(std::iter::empty(), &|_| None);
@@ -158,20 +176,14 @@ impl Planner<'_> {
 fn suite_around(project: &Project, case: &ProjectPath, library: &Library) -> Suite {
     let frames = project.suite_frames(case);
     let mut suite = Suite::default();
-    let mut read = |phase, file: &ProjectPath| {
-        if !file.is_yaml() {
-            suite.obstacle = Some(format!("This version of Casebook cannot read {file}. Write it in YAML."));
-            return Vec::new();
+    let mut read = |phase, file: &ProjectPath| match project.read_case(file) {
+        Ok(frame) => {
+            suite.locks.extend(frame.locks);
+            Item::steps(phase, Some(file.as_str()), &frame.steps, library)
         }
-        match project.read_case(file) {
-            Ok(frame) => {
-                suite.locks.extend(frame.locks);
-                Item::steps(phase, Some(file.as_str()), &frame.steps, library)
-            }
-            Err(error) => {
-                suite.problems.extend(error.into_problems().into_iter().map(|it| from_file(file.as_str(), it)));
-                Vec::new()
-            }
+        Err(error) => {
+            suite.problems.extend(error.into_problems().into_iter().map(|it| from_file(file.as_str(), it)));
+            Vec::new()
         }
     };
     let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();

@@ -23,12 +23,12 @@ impl Plan {
         let (mut manual, mut files) = (Vec::new(), HashSet::new());
         for case in self.cases.iter().filter(|case| case.problems.is_empty()) {
             if let Some(reason) = case.hindrance(secrets)
-                && files.insert(case.file.clone())
+                && files.insert(case.path.clone())
             {
-                manual.push(ManualCase { file: case.file.clone(), title: case.title.clone(), reason });
+                manual.push(ManualCase { file: case.path.clone(), title: case.title.clone(), reason });
             }
         }
-        self.cases.retain(|case| !files.contains(&case.file));
+        self.cases.retain(|case| !files.contains(&case.path));
         manual
     }
 }

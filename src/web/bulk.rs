@@ -11,6 +11,7 @@ use super::reply::{Done, Reply, download, html};
 use super::show::{ShowNumber, ShowTime, clipped};
 use super::visit::Visit;
 use crate::app::{App, AppError, BulkEdit, Job, ReplacePreview, Result, SETTABLE_FIELDS, Status};
+use crate::formats::ExportFormat;
 use crate::project::ProjectPath;
 
 /// What a dialog is opened on.
@@ -132,7 +133,12 @@ pub async fn preview(visit: Visit, inputs: Inputs) -> Reply {
 }
 
 pub async fn export(visit: Visit, request: HttpRequest, inputs: Inputs) -> Reply {
-    download(&request, visit.call(move |app, user| app.export(user, &targets(app, &inputs)?)).await?, "cases.zip")
+    let format: Option<ExportFormat> = serde_json::from_value(inputs.get("format").into()).ok();
+    let file = visit.call(move |app, user| match format {
+        Some(format) => app.export_as(user, &targets(app, &inputs)?, format),
+        None => app.export(user, &targets(app, &inputs)?),
+    });
+    download(&request, file.await?, format.map_or("cases.zip", ExportFormat::file_name))
 }
 
 pub async fn progress(visit: Visit, id: web::Path<i64>) -> Reply {

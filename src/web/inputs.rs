@@ -82,7 +82,13 @@ const MOST_PARTS: usize = 500;
 const LARGEST_TOTAL: usize = 100 << 20;
 
 /// The files of a multipart form, each of at most `largest` bytes, and its other inputs.
-pub async fn uploads(mut form: Multipart, largest: usize) -> Result<(Vec<Upload>, Inputs)> {
+pub async fn uploads(form: Multipart, largest: usize) -> Result<(Vec<Upload>, Inputs)> {
+    let (files, inputs) = parts(form, largest).await?;
+    if files.is_empty() { Err(AppError::BadInput("Choose a file first.".to_owned())) } else { Ok((files, inputs)) }
+}
+
+/// As [`uploads`], for a form that may have no file.
+pub async fn parts(mut form: Multipart, largest: usize) -> Result<(Vec<Upload>, Inputs)> {
     let unreadable =
         |error: actix_multipart::MultipartError| AppError::BadInput(format!("The upload cannot be read: {error}"));
     let (mut files, mut inputs, mut total) = (Vec::new(), Vec::new(), 0);
@@ -111,9 +117,5 @@ pub async fn uploads(mut form: Multipart, largest: usize) -> Result<(Vec<Upload>
             }
         }
     }
-    if files.is_empty() {
-        Err(AppError::BadInput("Choose a file first.".to_owned()))
-    } else {
-        Ok((files, Inputs(inputs)))
-    }
+    Ok((files, Inputs(inputs)))
 }

@@ -6,6 +6,7 @@ mod bulk;
 mod cases;
 mod error;
 mod guard;
+mod import;
 mod inputs;
 mod log;
 mod login;

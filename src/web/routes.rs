@@ -1,5 +1,7 @@
 //! Every route, with the least role that may use it.
 
+use std::sync::LazyLock;
+
 use actix_web::http::Method;
 use actix_web::{FromRequest, Handler, HttpResponse, Responder, Scope, web};
 
@@ -10,6 +12,7 @@ use super::{
     Site, api, assets, bulk, cases, guard, login, overview, password, plans, run_mail, runs, settings, trash, tree,
 };
 use crate::app::{AppError, Role};
+use crate::formats::EXTENSIONS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -22,8 +25,10 @@ const VIEWER: Access = Access::Role(Role::Viewer);
 const EDITOR: Access = Access::Role(Role::Editor);
 const ADMIN: Access = Access::Role(Role::Admin);
 
-/// A path's slashes may be encoded or not. Its extension tells where it ends.
-const FILE: &str = r"{file:.+?\.(?i:ya?ml|md)}";
+/// A path's slashes may be encoded or not. Its extension tells where it ends, unless a member's key follows.
+static FILE: LazyLock<String> = LazyLock::new(|| {
+    format!(r"{{file:.+?\.(?i:{})(?:#[^/]+)?}}", EXTENSIONS.map(|(extension, _)| extension).join("|"))
+});
 
 pub struct Route {
     pub method: Method,
@@ -47,7 +52,7 @@ impl Route {
 
     pub(super) fn mount(scope: Scope, route: Self) -> Scope {
         scope.route(
-            &route.path.replace("{file}", FILE),
+            &route.path.replace("{file}", &FILE),
             guard::guarded(route.handler, route.access).method(route.method),
         )
     }
@@ -105,6 +110,8 @@ pub fn routes() -> Vec<Route> {
         route(delete(), "/cases/{file}/quarantine", EDITOR, runs::triage::release),
         route(get(), "/cases/{file}/yaml", VIEWER, api::tests::export),
         route(post(), "/cases/{file}/duplicate", EDITOR, cases::actions::duplicate),
+        route(post(), "/cases/{file}/convert", EDITOR, cases::actions::convert),
+        route(post(), "/cases/{file}/preview", EDITOR, cases::preview::typed),
         route(get(), "/cases/{file}", VIEWER, cases::page::open),
         route(post(), "/cases/{file}", EDITOR, cases::save::save),
         route(delete(), "/cases/{file}", EDITOR, cases::actions::delete),
@@ -126,6 +133,9 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/bulk/{id}", EDITOR, bulk::progress),
         route(post(), "/bulk/{id}/cancel", EDITOR, bulk::cancel),
         route(post(), "/bulk/{id}/undo", EDITOR, bulk::undo),
+        route(get(), "/import", EDITOR, super::import::show),
+        route(post(), "/import", EDITOR, super::import::start),
+        route(post(), "/import/preview", EDITOR, super::import::preview),
         route(get(), "/trash", VIEWER, trash::show),
         route(delete(), "/trash", ADMIN, trash::empty),
         route(post(), "/trash/{id}/restore", EDITOR, trash::restore),
@@ -229,9 +239,13 @@ pub fn routes() -> Vec<Route> {
         api(get(), "/api/tests/{file}/yaml", VIEWER, api::tests::export, "Download a case's file"),
         api(post(), "/api/tests/{file}/duplicate", EDITOR, api::tests::duplicate, "Copy a case"),
         api(post(), "/api/tests/{file}/move", EDITOR, api::tests::rename, "Move a case"),
+        api(post(), "/api/tests/{file}/convert", EDITOR, api::transfer::convert, "Convert a file to YAML"),
         api(get(), "/api/tests/{file}", VIEWER, api::tests::read, "Read a case, with its ETag"),
         api(put(), "/api/tests/{file}", EDITOR, api::tests::replace, "Save a case"),
         api(delete(), "/api/tests/{file}", EDITOR, api::tests::delete, "Move a case to the trash"),
+        api(post(), "/api/import/preview", EDITOR, api::transfer::preview, "Show what importing files would create and change"),
+        api(post(), "/api/import", EDITOR, api::transfer::import, "Import files as YAML cases"),
+        api(post(), "/api/export", VIEWER, api::transfer::export, "Export cases as CSV, xlsx or TestRail XML"),
         api(post(), "/api/bulk", EDITOR, api::bulk::start, "Change many cases"),
         api(get(), "/api/bulk/{id}", EDITOR, api::bulk::read, "Read a bulk job"),
         api(post(), "/api/bulk/{id}/cancel", EDITOR, api::bulk::cancel, "Cancel a bulk job"),

@@ -66,8 +66,14 @@ fn lines_of(app: &App, folder: &ProjectPath, depth: usize, open: &HashSet<Projec
         }
     }
     for file in children.files.iter().take(MOST_PER_FOLDER) {
-        let kind = LineKind::File { title: file.title.to_string(), is_broken: file.problem.is_some() };
-        lines.push(Line { path: file.path.clone(), depth, kind });
+        let (title, is_broken) = match file.path.member() {
+            Some(_) => {
+                let cases = app.cases_of(&file.path.file());
+                (cases.len().counted("case"), cases.iter().any(|case| case.problem.is_some()))
+            }
+            None => (file.title.to_string(), file.problem.is_some()),
+        };
+        lines.push(Line { path: file.path.file(), depth, kind: LineKind::File { title, is_broken } });
     }
     if children.files.len() > MOST_PER_FOLDER {
         lines.push(Line { path: folder.clone(), depth, kind: LineKind::More(children.files.len() - MOST_PER_FOLDER) });
@@ -80,7 +86,9 @@ pub async fn create(visit: Visit, inputs: Inputs) -> Reply {
     let made = visit.call(move |app, user| {
         let folder = inputs.folder("folder")?;
         if !is_folder {
-            return app.create_file(user, &folder, inputs.get("name"));
+            let (name, ending) = (inputs.get("name").trim(), inputs.get("ending"));
+            let ending = if name.is_empty() || name.ends_with(ending) { "" } else { ending };
+            return app.create_file(user, &folder, &format!("{name}{ending}"));
         }
         let made = folder.join(inputs.get("name").trim())?;
         app.create_folder(user, &made).map(|()| made)

@@ -29,7 +29,7 @@ function switchTo(view) {
 /** Asks whether the lists or the open case have changed, by whomever. */
 async function checkPulse() {
   const shown = openCase();
-  const response = await fetch(link('/list/pulse', { file: shown?.dataset.path ?? '', revision: shown?.dataset.revision ?? '' }), { headers: { 'HX-Request': 'true' } });
+  const response = await fetch(link('/list/pulse', shown?.dataset.revision ? { file: shown.dataset.path ?? '', revision: shown.dataset.revision } : { file: '' }), { headers: { 'HX-Request': 'true' } });
   if (!response.ok) return;
   /** @type {{generation: string, revision: string | null, moved: string | null}} */
   const { generation, revision, moved } = await response.json();

@@ -85,11 +85,12 @@ selectAll.addEventListener('change', () => {
 
 on('htmx:configRequest', '[data-counts]', (_, { detail }) => detail.formData.set('count', String(selected.size)));
 
-on('click', '[data-export]', async () => {
+on('click', '[data-export]', async (button) => {
+  const format = button.dataset.export ?? '';
   await settled;
-  const archive = await (await request(link('/list/export'), new URLSearchParams({ from: 'list', ...listSelection() }))).blob();
+  const archive = await (await request(link('/list/export'), new URLSearchParams({ from: 'list', format, ...listSelection() }))).blob();
   const href = URL.createObjectURL(archive);
-  Object.assign(document.createElement('a'), { href, download: 'cases.zip' }).click();
+  Object.assign(document.createElement('a'), { href, download: `cases.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 });
 

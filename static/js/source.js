@@ -1,4 +1,4 @@
-// The Source tab's line numbers.
+// A file's text: its line numbers, and the preview beside it.
 
 import { find, get, on } from './site.js';
 
@@ -11,6 +11,18 @@ function numberLines() {
 
 document.addEventListener('shown', numberLines);
 on('input', '.source', numberLines);
+
+// Of a long file, the preview shows the cases from the one that is being typed in.
+on('htmx:configRequest', '#read', (_, { detail }) => {
+  detail.formData.set('line', String(box()?.value.slice(0, box()?.selectionStart).split('\n').length));
+});
+
+document.addEventListener('shown', () => {
+  const open = find('.read-case[aria-current]');
+  if (!open || !box()) return open?.scrollIntoView({ block: 'nearest' });
+  get('#read').scrollTop = open.offsetTop - 8;
+  get('.source').scrollTop = (Number(get('h3', open).dataset.line) - 2) * parseFloat(getComputedStyle(get('.source')).lineHeight);
+});
 
 on('click', '[data-line]', (button) => {
   const lines = box()?.value.split('\n').slice(0, Number(button.dataset.line)) ?? [];

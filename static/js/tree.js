@@ -102,6 +102,8 @@ function take(isCut) {
 const JOBS = {
   run: () => openDialog('run', chosen(true)),
   'new-file': () => openDialog('new-file', [folder()]),
+  'new-md': () => openDialog('new-md', [folder()]),
+  'new-csv': () => openDialog('new-csv', [folder()]),
   'new-folder': () => openDialog('new-folder', [folder()]),
   create: (name = '') => act('/tree/new', { kind: 'file', folder: folder(), name }),
   copy: () => take(false),

@@ -53,14 +53,16 @@ fn what_cannot_be_selected_says_why() {
         ("b.yaml", LOGIN),
         ("c.md", ""),
         ("setup.yaml", ""),
+        ("c.png", ""),
         ("empty/x.txt", ""),
     ]);
     assert_eq!(listed(&project, &["b.yaml#C1"]), ["b.yaml"]);
     for (argument, told) in [
         ("gone.yaml", "there is no file, folder or case `gone.yaml`"),
         ("a.yaml#C2", "has no case with the id `C2`"),
-        ("C1", "fits several cases; name one of their files: a.yaml, b.yaml"),
-        ("c.md", "not a YAML file"),
+        ("C1", "fits several cases; name one of them: a.yaml, b.yaml"),
+        ("c.md", "this file holds no cases"),
+        ("c.png", "not a kind of file that holds cases"),
         ("setup.yaml", "not a case"),
         ("empty", "no cases found"),
     ] {
@@ -68,7 +70,8 @@ fn what_cannot_be_selected_says_why() {
         assert!(finished.code == 2 && finished.stderr.contains(told), "{finished:?}");
     }
     let checked = project.casebook(&["check"]);
-    assert_eq!(checked.stdout, "b.yaml: warning: a.yaml also has the id `C1`\nChecked 2 cases: no problems.\n");
+    let ending = "b.yaml: warning: a.yaml also has the id `C1`\nChecked 2 cases: no problems.\n";
+    assert!(checked.stdout.starts_with("c.md:1: warning") && checked.stdout.ends_with(ending), "{checked:?}");
     assert_eq!(checked.code, 0);
 }
 

@@ -42,7 +42,7 @@ fn the_way_a_file_was_saved_does_not_matter() {
 #[test]
 fn each_fault_has_its_line_and_a_fix() {
     for (bytes, line, told) in [
-        (&b"id: 1\ntitle: Caf\xe9\n"[..], 2, "save the file as UTF-8"),
+        (&b"\xef\xbb\xbfid: 1\ntitle: Caf\xe9\n"[..], 2, "save the file as UTF-8"),
         (b"i\0d\0:\0", 1, "save the file as UTF-8"),
         (b"id: 1\ntitle: a\nid: 2\n", 3, "twice, here and on line 1"),
         (b"id: 1\n---\nid: 2\n", 2, "one case per file"),

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::replace::replace_in_steps;
-use super::{Bulk, BulkEdit, Item, Task};
-use crate::app::editing::with_id;
+use super::{Bulk, BulkEdit, Item, Task, Writing};
+use crate::app::editing::{require_yaml, with_id};
 use crate::app::form::set_core_field;
 use crate::app::writer::Writer;
 use crate::app::{Action, App, AppError, Job, Result, Role, Status, User};
@@ -68,15 +68,50 @@ impl App {
             Task::Undo(made) => self.undo_one(&writer()?, made[at]),
             Task::Edit(edit) => self.edit_one(&writer()?, edit, &bulk.items[at]),
             Task::MoveBack => bulk.items[at].relocate(&writer()?),
+            Task::Write(writing) => self.write_one(&writer()?, writing, &bulk.items, at),
             Task::Copy => {
                 let Item { file, to: Some(to) } = &bulk.items[at] else { return Ok(Vec::new()) };
                 let (original, bytes) = self.read_recorded(file)?;
                 let writer = writer()?;
-                let bytes = if to.is_case() { with_id(&bytes, |id| self.index.free_id(id))? } else { bytes };
-                writer.put_copy(original.id, to, &bytes)?;
+                let bytes =
+                    if to.is_case() && to.is_yaml() { with_id(&bytes, |id| self.index.free_id(id))? } else { bytes };
+                writer.put_copy(original.id, to, &bytes, Action::Duplicated)?;
                 Ok(vec![to.clone()])
             }
         }
+    }
+
+    fn write_one(&self, writer: &Writer<'_>, writing: &Writing, items: &[Item], at: usize) -> Result<Touched> {
+        let file = &items[at].file;
+        match (writing.cases.get(at), writing.converts) {
+            (Some((text, _)), Some((original, _))) => {
+                writer.put_copy(original, file, text.as_bytes(), Action::Converted)?;
+            }
+            (Some((text, None)), None) => {
+                writer.put(file, text.as_bytes(), Expect::New, Action::Imported)?;
+            }
+            (Some((text, Some(seen))), None) => {
+                let mut document = yaml::read_case(text.as_bytes())?;
+                document.forget_lines();
+                // Laid over the file, the case keeps its comments.
+                let bytes =
+                    yaml::edit(&self.project.read(file)?, &document).unwrap_or_else(|_| text.clone().into_bytes());
+                writer.put(file, &bytes, Expect::Revision(*seen), Action::Imported)?;
+            }
+            (None, converts) => {
+                let is_written = |(item, (text, _)): (&Item, &(String, _))| {
+                    self.project.read(&item.file).is_ok_and(|it| it == text.as_bytes())
+                };
+                let is_unchanged = converts.map(|(_, seen)| seen) == Some(Revision::of(&self.project.read(file)?));
+                if !is_unchanged || !items.iter().zip(&writing.cases).all(is_written) {
+                    return Err(AppError::Conflict(
+                        "kept, since the new files do not hold all that it does".to_owned(),
+                    ));
+                }
+                writer.delete(file)?;
+            }
+        }
+        Ok(vec![file.clone()])
     }
 
     fn edit_one(&self, writer: &Writer<'_>, edit: &BulkEdit, item: &Item) -> Result<Touched> {
@@ -113,7 +148,8 @@ impl App {
     }
 
     fn rewrite(&self, writer: &Writer<'_>, file: &ProjectPath, change: impl FnOnce(&mut Node)) -> Result<Touched> {
-        if !file.is_tracked() || !file.is_yaml() {
+        require_yaml(file)?;
+        if !file.is_tracked() {
             return Err(AppError::BadInput("this is not a case".to_owned()));
         }
         let bytes = self.project.read(file)?;

@@ -3,6 +3,8 @@
 mod apply;
 mod replace;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use replace::ReplacePreview;
@@ -10,7 +12,7 @@ pub use replace::ReplacePreview;
 use super::jobs::Lane;
 use super::{Action, App, AppError, Job, Result, Role, User};
 use crate::db::{jobs, versions};
-use crate::project::ProjectPath;
+use crate::project::{ProjectPath, Revision};
 
 /// The core fields that it makes sense to give many cases at once.
 pub const SETTABLE_FIELDS: [&str; 8] =
@@ -45,10 +47,21 @@ pub enum BulkEdit {
 pub(super) enum Task {
     Edit(BulkEdit),
     Copy,
+    Write(Writing),
     /// Undoes a move, also of a folder's other files, which have no versions.
     MoveBack,
     /// Each entry is one that the undone job made: (case, version, action).
     Undo(Vec<(i64, Option<i32>, Action)>),
+}
+
+/// An import, or the conversion of a file of several cases.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Writing {
+    pub title: String,
+    /// For each item, its YAML and the revision that it replaces.
+    pub cases: Vec<(String, Option<Revision>)>,
+    /// The identity and revision of the file that the cases come from, which is the last item.
+    pub converts: Option<(i64, Revision)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +80,7 @@ impl App {
     /// Queues an edit of these files, and of all in these folders. A folder is moved whole.
     pub fn start_bulk(&self, user: &User, edit: BulkEdit, paths: Vec<ProjectPath>) -> Result<i64> {
         user.require(Role::Editor)?;
+        let paths = self.as_whole_files(paths);
         let refuse = |message: &str| Err(AppError::BadInput(message.to_owned()));
         match &edit {
             _ if paths.is_empty() => return refuse("No case is selected."),
@@ -90,12 +104,23 @@ impl App {
                 files.extend(self.project.contents(&path)?.files);
                 files.extend((!path.is_root()).then_some(path));
             } else {
-                files.extend(self.project.case_files(&path)?);
+                files.extend(self.project.contents(&path)?.files.into_iter().filter(ProjectPath::is_case));
             }
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.clone()));
         self.queue_bulk(user, Task::Edit(edit), files.into_iter().map(|file| Item { file, to: None }).collect())
+    }
+
+    /// All the cases of a file stand for that file. Some of them stay as they are, and are refused one by one.
+    fn as_whole_files(&self, paths: Vec<ProjectPath>) -> Vec<ProjectPath> {
+        let members: HashSet<&ProjectPath> = paths.iter().filter(|path| path.member().is_some()).collect();
+        let mut whole: HashSet<ProjectPath> = members.iter().map(|member| member.file()).collect();
+        whole.retain(|file| self.index.entries_below(file).iter().all(|entry| members.contains(&entry.path)));
+        paths
+            .iter()
+            .map(|path| Some(path.file()).filter(|file| whole.contains(file)).unwrap_or_else(|| path.clone()))
+            .collect()
     }
 
     fn start_move(&self, user: &User, folder: &ProjectPath, mut paths: Vec<ProjectPath>) -> Result<i64> {
@@ -174,6 +199,7 @@ impl Task {
             Self::Edit(BulkEdit::Move { folder }) => format!("Move to /{folder}"),
             Self::Edit(BulkEdit::Delete) => "Delete".to_owned(),
             Self::Copy => "Copy".to_owned(),
+            Self::Write(writing) => writing.title.clone(),
             Self::Undo(_) | Self::MoveBack => "Undo".to_owned(),
         }
     }

@@ -25,7 +25,8 @@ impl App {
     ) -> Result<ReplacePreview> {
         user.require(Role::Editor)?;
         let both_states = |file: &ProjectPath| {
-            let before = self.project.read_document(file).ok().filter(|_| file.is_tracked() && !find.is_empty())?;
+            let before = (file.is_tracked() && file.is_yaml() && !find.is_empty())
+                .then(|| self.project.read_document(file).ok())??;
             let mut after = before.clone();
             replace_in_steps(&mut after, find, with);
             (before != after).then_some((before, after))

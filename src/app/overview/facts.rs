@@ -8,7 +8,7 @@ use chrono::{DateTime, Days, NaiveDate, Utc};
 use crate::app::Result;
 use crate::app::runs::{flips, section_of};
 use crate::case::references;
-use crate::db::{Conn, rollups};
+use crate::db::{Conn, case_path, rollups};
 use crate::project::Entry;
 use crate::run::Outcome;
 
@@ -91,8 +91,8 @@ impl Facts {
         let at = Utc::now();
         let [mut projects, mut sections, mut named] = [(); 3].map(|()| Names::default());
         let stats = rollups::of_all_cases(conn)?;
-        let mut histories: HashMap<&str, History> = HashMap::with_capacity(stats.len());
-        stats.iter().for_each(|stats| histories.entry(&stats.file).or_default().add(stats));
+        let mut histories: HashMap<String, History> = HashMap::with_capacity(stats.len());
+        stats.iter().for_each(|stats| histories.entry(case_path(&stats.file, &stats.member)).or_default().add(stats));
         let case = |entry: Arc<Entry>| {
             let mut references: Vec<usize> =
                 entry.reference.iter().flat_map(|text| references::split(text)).map(|it| named.number(it)).collect();

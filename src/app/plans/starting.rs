@@ -42,9 +42,10 @@ impl App {
         }
         let secrets = self.secrets_for(environment.map(|it| it.name.as_str()))?;
         let options = PlanOptions { env: plan.environment.clone(), ..PlanOptions::default() };
+        let project = self.project.remembering();
         let manual_among = |files: &[ProjectPath]| {
             let mut prepared =
-                Plan::prepare(&self.project, files, &options).map_err(|error| AppError::Conflict(error.to_string()))?;
+                Plan::prepare(&project, files, &options).map_err(|error| AppError::Conflict(error.to_string()))?;
             Ok(prepared.take_manual(&secrets))
         };
         let manual = files.par_chunks(BATCH).map(manual_among).collect::<Result<Vec<_>>>()?.concat();

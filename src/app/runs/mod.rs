@@ -141,12 +141,12 @@ impl App {
     /// The file or folder that a script means by a path, `file#id` or a bare id.
     pub fn named(&self, name: &str) -> Result<ProjectPath> {
         let path = ProjectPath::parse(if name == "." { "" } else { name.trim_end_matches('/') })?;
-        if self.project.exists(&path) {
+        if self.project.exists(&path) || self.index.get(&path).is_some() {
             return Ok(path);
         }
         let (file, id) = name.rsplit_once('#').map_or((None, name), |(file, id)| (Some(file), id));
         let mut fitting = self.index.with_id(id);
-        fitting.retain(|entry| file.is_none_or(|file| entry.path.as_str() == file));
+        fitting.retain(|entry| file.is_none_or(|file| entry.path.file().as_str() == file));
         match fitting.as_slice() {
             [] => Err(AppError::NotFound(format!("There is no case `{name}`."))),
             [only] => Ok(only.path.clone()),
@@ -162,7 +162,7 @@ impl App {
         let files = run_cases::present_files_and_failures(&mut *self.db.conn()?, id)?;
         let files: Vec<ProjectPath> = (files.iter().filter(|(_, is_failure)| *is_failure || !only_failures))
             .filter_map(|(file, _)| file.parse().ok())
-            .filter(|file| self.project.exists(file))
+            .filter(|file: &ProjectPath| self.index.get(file).is_some() || self.project.exists(file))
             .collect();
         let config = self.config()?;
         // An uploaded run's environment is only a label.
@@ -193,18 +193,29 @@ impl App {
         self.audit(&mut *self.db.conn()?, Some(user), "run cancelled", &format!("run {id}"))
     }
 
-    fn cases_in(&self, paths: &[ProjectPath]) -> Result<Vec<ProjectPath>> {
+    /// Each case that these cases, files and folders hold, once.
+    pub(in crate::app) fn cases_in(&self, paths: &[ProjectPath]) -> Result<Vec<ProjectPath>> {
         let mut files = Vec::with_capacity(paths.len());
+        // The index may not have seen a file yet, or its latest edit.
+        let cases_of = |file: &ProjectPath| match (file.is_yaml(), file.member()) {
+            (false, None) => {
+                self.absorb(std::slice::from_ref(file))?;
+                Ok::<Vec<_>, AppError>(self.index.entries_below(file).iter().map(|entry| entry.path.clone()).collect())
+            }
+            _ => Ok(vec![file.clone()]),
+        };
         for path in paths {
             if path.is_case() && self.index.get(path).is_some() {
-                files.push(path.clone());
+                files.extend(cases_of(path)?);
             } else if self.project.is_folder(path) {
-                files.extend(self.project.case_files(path)?);
+                for file in self.project.case_files(path)? {
+                    files.extend(cases_of(&file)?);
+                }
             } else if path.is_convention() {
                 return Err(AppError::BadInput(format!("`{path}` is not a case. Run its folder instead.")));
             } else {
                 self.read_recorded(path)?;
-                files.push(path.clone());
+                files.extend(cases_of(&self.named(path.as_str())?)?);
             }
         }
         let mut seen = HashSet::new();

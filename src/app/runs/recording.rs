@@ -55,7 +55,8 @@ impl App {
         let entry = self.index.get(file);
         let entry = entry.as_deref();
         Listed {
-            file: file.to_string(),
+            file: file.file().to_string(),
+            member: file.member().unwrap_or_default().to_owned(),
             test_id: entry.map_or(file.stem(), |entry| &entry.id).to_owned(),
             title: entry.map_or(file.stem(), |entry| &entry.title).to_owned(),
             project: entry.and_then(|entry| entry.project.as_deref()).unwrap_or_default().to_owned(),
@@ -70,7 +71,7 @@ impl App {
             .map(|case| Listed {
                 test_id: case.id.clone(),
                 title: case.title.clone(),
-                ..self.listed(&case.file, case.revision)
+                ..self.listed(&case.path, case.revision)
             })
             .collect();
         run_cases::list(conn, run, &listed)?;

@@ -234,8 +234,14 @@ fn case_report(conn: &mut Conn, run: &RunSummary, position: i32, live: Option<Ve
     Ok(CaseReport {
         steps: live.filter(|_| case.verdict.is_none()).unwrap_or(stored),
         mark: case.mark_id.map(|id| triage::marks(conn, &[id])).transpose()?.and_then(|mut it| Some(it.pop()?.1)),
-        quarantine: case.case_id.map(|id| triage::quarantined(conn, Some(id))).transpose()?.and_then(|mut it| it.pop()),
-        present_file: row.filter(|row| !row.missing).and_then(|row| row.file.parse().ok()),
+        quarantine: case
+            .case_id
+            .map(|id| triage::quarantined(conn, Some((id, &case.member))))
+            .transpose()?
+            .and_then(|mut it| it.pop()),
+        present_file: row
+            .filter(|row| !row.missing)
+            .and_then(|row| crate::db::case_path(&row.file, &case.member).parse().ok()),
         case,
         result,
     })

@@ -97,8 +97,8 @@ impl App {
         Ok(runs::assignees(&mut *self.db.conn()?)?)
     }
 
-    fn case_id(&self, path: &ProjectPath) -> Result<i64> {
-        Ok(self.read_recorded(path)?.0.id)
+    fn case_id<'a>(&self, path: &'a ProjectPath) -> Result<(i64, &'a str)> {
+        Ok((self.read_recorded(path)?.0.id, path.member().unwrap_or_default()))
     }
 }
 

@@ -112,7 +112,9 @@ impl App {
         if !test.ids.is_empty() {
             return test.ids.iter().filter_map(|id| only(id)).collect();
         }
-        if let Some(entry) = test.file.parse().ok().and_then(|file| self.index.get(&file)) {
+        if let Some(entry) =
+            test.file.parse().ok().and_then(|file| self.index.get(&file)).filter(|entry| entry.path.member().is_none())
+        {
             return vec![entry];
         }
         let named = ids_in(&test.name, &only);

@@ -1,5 +1,5 @@
 WITH ended AS (
-    SELECT DISTINCT ON (case_key) case_key, coalesce(environment, '') AS environment, case_id, verdict, duration_ms,
+    SELECT DISTINCT ON (case_key) case_key, coalesce(environment, '') AS environment, case_id, member, verdict, duration_ms,
         signature IS NULL AS has_passed
     FROM run_cases JOIN runs ON runs.id = run_id
     WHERE run_id = $1 AND position = ANY($2) AND verdict <> 'skipped'
@@ -9,12 +9,12 @@ WITH ended AS (
     WHERE has_passed AND since_run <= $1
         AND (case_marks.case_key, case_marks.environment) = (ended.case_key, ended.environment)
 )
-INSERT INTO case_stats AS known (case_key, environment, case_id, last_run, verdict, duration_ms, recent)
-SELECT case_key, environment, case_id, $1, verdict, duration_ms,
+INSERT INTO case_stats AS known (case_key, environment, case_id, member, last_run, verdict, duration_ms, recent)
+SELECT case_key, environment, case_id, member, $1, verdict, duration_ms,
     CASE WHEN $3 THEN '' WHEN has_passed THEN 'P' WHEN verdict = 'failed' THEN 'F' ELSE '' END
 FROM ended WHERE case_id IS NOT NULL
 ON CONFLICT (case_key, environment) DO UPDATE
-SET last_run = greatest(known.last_run, $1),
+SET member = excluded.member, last_run = greatest(known.last_run, $1),
     -- A step that is settled in an old run is not the case's latest word.
     verdict = CASE WHEN $3 AND known.last_run > $1 THEN known.verdict ELSE excluded.verdict END,
     duration_ms = CASE WHEN $3 THEN known.duration_ms ELSE excluded.duration_ms END,

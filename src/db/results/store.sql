@@ -6,6 +6,8 @@ SET verdict = given.verdict, duration_ms = given.duration_ms, message = given.me
     quarantine = (
         SELECT reason FROM quarantines
         WHERE case_id = run_cases.case_id AND given.signature IS NOT NULL AND last_day >= (now() AT TIME ZONE 'UTC')::date
+            AND member IN ('', run_cases.member)
+        ORDER BY member DESC LIMIT 1
     )
 FROM (
     -- OFFSET hides the run from the planner, which takes a new run for tiny and would compare all pairs of rows.

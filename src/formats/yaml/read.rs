@@ -6,9 +6,8 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::syntax_error;
 use crate::case::{Node, Problem, Value, settle_types};
-use crate::formats::{self, LARGEST_FILE};
+use crate::formats::{self, DEEPEST, LARGEST_FILE};
 
-const DEEPEST: usize = 64;
 /// The memory that anchors and aliases may copy.
 const COPY_BUDGET: usize = 16 << 20;
 

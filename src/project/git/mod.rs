@@ -105,7 +105,9 @@ impl Git {
                     [status.ahead, status.behind] = [ahead, behind].map(|count| count[1..].parse().unwrap_or(0));
                 }
                 ["1", .., path] => paths.extend(self.in_project(path)),
-                ["?", ..] => paths.extend(self.in_project(&record[2..]).filter(is_testware)),
+                ["?", ..] => {
+                    paths.extend(self.in_project(&record[2..]).filter(|path| is_testware(&self.project, path)))
+                }
                 _ => {}
             }
         }
@@ -188,8 +190,8 @@ impl Git {
 }
 
 /// A sync adds the new files that Casebook reads. Another file, such as `.env`, may hold a secret.
-fn is_testware(path: &ProjectPath) -> bool {
+fn is_testware(project: &Project, path: &ProjectPath) -> bool {
     let is_hidden = path.as_str().split('/').any(|name| name.starts_with('.'));
     let is_in_own_folder = path.as_str().starts_with('_') && !path.parent().is_root();
-    !is_hidden && (path.is_tracked() || path.is_config() || is_in_own_folder)
+    !is_hidden && (project.is_testware(path) || path.is_config() || is_in_own_folder)
 }

@@ -11,7 +11,7 @@ use super::step_text::{StepText, TextPlace};
 use super::text;
 use crate::case::catalogue::Family;
 use crate::case::{Case, Header, Node, Problem};
-use crate::formats::{self, yaml};
+use crate::formats::{self, Found, Unread};
 use crate::project::{Project, ProjectError, ProjectPath, Revision};
 
 /// A list shows no more of a field than this many bytes, so that no file can fill the memory.
@@ -22,6 +22,8 @@ const MOST_TAGS: usize = 100;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub path: ProjectPath,
+    /// Among the several cases of its file, from 1. Otherwise 0.
+    pub(super) position: u32,
     /// That of no bytes, if the file cannot be read.
     pub revision: Revision,
     pub id: Box<str>,
@@ -39,7 +41,7 @@ pub struct Entry {
     pub problem: Option<Box<Problem>>,
     /// Has a step that cannot run.
     pub blocked: bool,
-    /// False for a setup, a teardown, `rules.md` and `ui.md`.
+    /// False for a setup, a teardown, `rules.md`, `ui.md`, and a file that holds no cases.
     pub is_case: bool,
     pub modified: SystemTime,
     pub(super) stamp: Stamp,
@@ -69,10 +71,11 @@ impl Stamp {
 pub(super) enum Reading {
     Unchanged,
     Gone,
-    Read(Box<Entry>),
+    /// One entry, or one for each of several cases.
+    Read(Vec<Entry>),
 }
 
-/// Looks at the file at `path`, which the index knew as `known`.
+/// Looks at the file at `path`, whose first entry in the index is `known`.
 pub(super) fn read(project: &Project, step_text: &StepText, path: &ProjectPath, known: Option<&Entry>) -> Reading {
     let mut real = project.unresolved(path);
     let found = match real.symlink_metadata() {
@@ -90,35 +93,64 @@ pub(super) fn read(project: &Project, step_text: &StepText, path: &ProjectPath, 
     if stamp != Stamp::UNSURE && known.is_some_and(|known| known.stamp == stamp) {
         return Reading::Unchanged;
     }
-    let entry = match found.and_then(|file| project.read_at(path, &real, &file)) {
+    let mut entries = match found.and_then(|file| project.read_at(path, &real, &file)) {
         Err(ProjectError::NotFound(_) | ProjectError::FolderGone(_)) => return Reading::Gone,
-        Err(error) => {
-            Entry { problem: first(error.into_problems()), ..Entry::of(path, Revision::of(b""), &Node::default()) }
-        }
+        Err(error) => vec![Entry::broken(path, Revision::of(b""), error.into_problems())],
         Ok(bytes) => {
             let revision = Revision::of(&bytes);
-            match known.filter(|known| known.revision == revision && known.problem.is_none()) {
+            let mut entries = match known.filter(|known| known.revision == revision && known.problem.is_none()) {
                 Some(known) if (known.stamp, known.modified) == (stamp, modified) => return Reading::Unchanged,
-                Some(known) => Entry { stamp, ..known.clone() },
-                None => Entry { stamp, ..Entry::parse(path, revision, &bytes, step_text) },
-            }
+                Some(known) if known.position == 0 => vec![known.clone()],
+                _ => Entry::parse(path, revision, &bytes, step_text),
+            };
+            entries.iter_mut().for_each(|entry| entry.stamp = stamp);
+            entries
         }
     };
-    Reading::Read(Box::new(Entry { modified, ..entry }))
+    entries.iter_mut().for_each(|entry| entry.modified = modified);
+    Reading::Read(entries)
 }
 
 impl Entry {
-    fn parse(path: &ProjectPath, revision: Revision, bytes: &[u8], step_text: &StepText) -> Self {
-        let document =
-            if path.is_yaml() { yaml::read_case(bytes) } else { formats::text(bytes).map(|_| Node::default()) };
-        let document = match document {
-            Ok(document) => document,
-            Err(problem) => {
-                return Self { problem: first(vec![problem]), ..Self::of(path, revision, &Node::default()) };
-            }
+    /// The path of its file.
+    pub(super) fn file(&self) -> &str {
+        let path = self.path.as_str();
+        if self.position == 0 { path } else { path.rsplit_once('#').map_or(path, |(file, _)| file) }
+    }
+
+    /// True for a file that is named as cases are, and holds none.
+    pub(super) fn is_stray(&self) -> bool {
+        !self.is_case && self.path.is_case()
+    }
+
+    fn parse(path: &ProjectPath, revision: Revision, bytes: &[u8], step_text: &StepText) -> Vec<Self> {
+        let read = match path.format().filter(|_| path.is_yaml() || path.is_case() || path.is_frame()) {
+            Some(format) => format.read(bytes, path.stem()),
+            None => return vec![Self::broken(path, revision, formats::text(bytes).err().into_iter().collect())],
         };
-        let mut entry = Self::of(path, revision, &document);
-        match Case::read(&document, path.stem()) {
+        let cases = match read {
+            Ok(file) => file.cases,
+            Err(Unread::NoCases(why)) => {
+                return vec![Self { is_case: false, ..Self::broken(path, revision, vec![why]) }];
+            }
+            Err(Unread::Invalid(problem)) => return vec![Self::broken(path, revision, vec![problem])],
+        };
+        let is_alone = cases.len() == 1;
+        let entry = |(found, position): (Found, u32)| match is_alone {
+            true => Self::of_case(path, revision, &found, step_text),
+            false => Self { position, ..Self::of_case(&path.with_member(&found.key), revision, &found, step_text) },
+        };
+        cases.into_iter().zip(1..).map(entry).collect()
+    }
+
+    fn broken(path: &ProjectPath, revision: Revision, problems: Vec<Problem>) -> Self {
+        Self { problem: first(problems), ..Self::of(path, revision, &Node::default()) }
+    }
+
+    fn of_case(path: &ProjectPath, revision: Revision, found: &Found, step_text: &StepText) -> Self {
+        let document = &found.document;
+        let mut entry = Self::of(path, revision, document);
+        match found.case(path.stem()) {
             Ok(Case { before, steps, after, .. }) => {
                 let mut all = steps.iter().chain(before.iter().chain(&after).flatten());
                 entry.blocked = all.any(|step| step.command.verb.family == Family::NotRunnable);
@@ -126,10 +158,10 @@ impl Entry {
             Err(problems) => entry.problem = first(problems),
         }
         if path.is_procedure() {
-            entry.problem = crate::case::Procedure::read(&document, path.stem()).err().and_then(first);
+            entry.problem = crate::case::Procedure::read(document, path.stem()).err().and_then(first);
         }
         if entry.is_case {
-            entry.step_text = step_text.append(&text::of_steps(&document));
+            entry.step_text = step_text.append(&text::of_steps(document));
         }
         entry
     }
@@ -145,6 +177,7 @@ impl Entry {
         }
         Self {
             path: path.clone(),
+            position: 0,
             revision,
             id: clipped(&header.id).into(),
             title: clipped(&header.title).into(),

@@ -38,7 +38,7 @@ pub struct Index {
 #[derive(Debug, Clone, Default)]
 pub struct Children {
     pub folders: Vec<Folder>,
-    /// Convention files, then cases.
+    /// Convention files, then case files, each by its first case.
     pub files: Vec<Arc<Entry>>,
 }
 
@@ -74,7 +74,7 @@ impl Index {
     }
 
     pub fn save_cache(&self) -> Result<(), ProjectError> {
-        cache::save(&self.cache_file, &self.project, &self.step_text, &self.entries())
+        cache::save(&self.cache_file, &self.project, &self.step_text, &[self.entries(), self.strays()].concat())
             .map_err(|error| ProjectError::io(&self.cache_file, error))
     }
 
@@ -82,6 +82,22 @@ impl Index {
         &self.project
     }
 
+    /// The files that are named as cases are, and hold none. Each one's `problem` says why.
+    pub fn strays(&self) -> Vec<Arc<Entry>> {
+        self.table.read().strays.values().cloned().collect()
+    }
+
+    pub fn stray(&self, path: &ProjectPath) -> Option<Arc<Entry>> {
+        self.table.read().strays.get(path).cloned()
+    }
+
+    /// Every case file and convention file, in no order.
+    pub fn files(&self) -> Vec<ProjectPath> {
+        let table = self.table.read();
+        table.files(None).into_iter().filter(|file| !table.strays.contains_key(file)).collect()
+    }
+
+    /// For a file of several cases, the first.
     pub fn get(&self, path: &ProjectPath) -> Option<Arc<Entry>> {
         self.table.read().get(path).cloned()
     }
@@ -149,7 +165,7 @@ impl Index {
         }
         between.push(next..whole.end);
         let cases = between.into_iter().flatten().map(|at| table.at(order[at]));
-        children.files.extend(cases.filter(|entry| is_child(&entry.path)).cloned());
+        children.files.extend(cases.filter(|entry| entry.position <= 1 && is_child(&entry.path)).cloned());
         children
     }
 }

@@ -30,12 +30,13 @@ struct Suspects {
 impl Index {
     /// Looks again at files, or at whole folders, that may have come, changed or gone. Each change is told once.
     pub fn refresh(&self, paths: &[ProjectPath]) -> Vec<Change> {
-        let mut paths: Vec<&ProjectPath> = paths.iter().filter(|path| !path.is_hidden()).collect();
+        let files: Vec<ProjectPath> = paths.iter().map(ProjectPath::file).collect();
+        let mut paths: Vec<&ProjectPath> = files.iter().filter(|path| !path.is_hidden()).collect();
         paths.sort_unstable();
         paths.dedup_by(|later, earlier| later.starts_with(earlier));
         let mut suspects = Suspects::default();
         for path in paths.into_iter().filter(|path| !self.is_behind_link(path)) {
-            suspects.files.extend(self.table.read().entries_below(path).map(|entry| entry.path.clone()));
+            suspects.files.extend(self.table.read().files(Some(path)));
             let folders = self.folders.read();
             suspects.folders.extend(folders.range(path..).take_while(|folder| folder.starts_with(path)).cloned());
             drop(folders);
@@ -43,7 +44,7 @@ impl Index {
             if self.is_real_folder(path) {
                 suspects.folders.insert(path.clone());
                 self.discover(path, &mut suspects);
-            } else if path.is_tracked() && self.get(path).is_none() {
+            } else if path.is_tracked() && self.table.read().known(path).is_none() {
                 suspects.files.push(path.clone());
             }
         }
@@ -54,7 +55,7 @@ impl Index {
 
     /// Checks the cached entries and finds the other files.
     pub(super) fn fill(&self, progress: &(dyn Fn(usize, usize) + Sync)) {
-        let files = self.table.read().entries().map(|entry| entry.path.clone()).collect();
+        let files = self.table.read().files(None);
         let mut suspects = Suspects { files, folders: BTreeSet::new() };
         self.discover(&ProjectPath::root(), &mut suspects);
         self.examine(suspects, progress, drop);
@@ -67,7 +68,7 @@ impl Index {
         for found in self.project.walk(folder).into_iter().flatten() {
             match found {
                 Ok(Found::Folder(path)) => drop(suspects.folders.insert(path)),
-                Ok(Found::File(path)) if self.table.read().get(&path).is_none() => suspects.files.push(path),
+                Ok(Found::File(path)) if self.table.read().known(&path).is_none() => suspects.files.push(path),
                 Ok(Found::File(_)) | Err(ProjectError::NotFound(_)) => {}
                 Err(error) => tracing::warn!("left out of the list of cases: {error}"),
             }
@@ -98,19 +99,20 @@ impl Index {
         for (number, batch) in files.chunks(BATCH).enumerate() {
             // Held from reading to storing, so that an older reading never replaces a newer one.
             let _turn = self.refreshing.lock();
-            let known: Vec<_> = batch.iter().map(|path| self.get(path)).collect();
+            let known: Vec<_> = batch.iter().map(|path| self.table.read().known(path).cloned()).collect();
             let readings: Vec<Reading> = match batch.len() {
                 // A save does not queue behind other work in the thread pool.
                 1..=4 => batch.iter().zip(&known).map(read).collect(),
                 _ => batch.par_iter().zip(&known).map(read).collect(),
             };
             for (path, reading) in batch.iter().zip(readings) {
-                let (after, replaced) = match reading {
+                let entries = match reading {
                     Reading::Unchanged => continue,
-                    Reading::Gone => (None, self.table.write().take(path)),
-                    Reading::Read(entry) => (Some(entry.revision), self.table.write().put(*entry)),
+                    Reading::Gone => Vec::new(),
+                    Reading::Read(entries) => entries,
                 };
-                let before = replaced.map(|entry| entry.revision);
+                let after = entries.first().filter(|entry| !entry.is_stray()).map(|entry| entry.revision);
+                let before = self.table.write().replace(path, entries);
                 if before != after {
                     changed(Change { path: path.clone(), before, after });
                 }

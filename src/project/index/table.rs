@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::text::Names;
 use super::{Entry, Slot, Sort};
-use crate::project::{ProjectPath, natural_cmp};
+use crate::project::path::cmp_paths;
+use crate::project::{ProjectPath, Revision, natural_cmp};
 
 #[derive(Default)]
 pub struct Table {
@@ -17,7 +18,11 @@ pub struct Table {
     slots: Vec<Option<Arc<Entry>>>,
     free_slots: Vec<Slot>,
     slot_of: HashMap<ProjectPath, Slot>,
+    /// The slots of each file that holds several cases, in its order.
+    members: HashMap<ProjectPath, Vec<Slot>>,
     pub conventions: BTreeMap<ProjectPath, Arc<Entry>>,
+    /// Files that hold no cases, which are known only so as not to be read again.
+    pub strays: BTreeMap<ProjectPath, Arc<Entry>>,
     /// The slots in each [`Sort`] order. Absent while the table is first filled, when sorting once is cheaper.
     orders: Option<[Vec<Slot>; SORTS.len()]>,
     pub names: Names,
@@ -30,11 +35,28 @@ pub struct Table {
     pub broken: Slots,
 }
 
+/// With more changes than this, sorting again is cheaper than finding each one's place.
+const MOST_PLACED: usize = 500;
 const SORTS: [Sort; 5] = [Sort::File, Sort::Id, Sort::Title, Sort::Priority, Sort::Modified];
 
 impl Table {
+    /// For a file of several cases, the first.
     pub fn get(&self, path: &ProjectPath) -> Option<&Arc<Entry>> {
-        self.slot_of(path).map(|slot| self.at(slot)).or_else(|| self.conventions.get(path))
+        let slot = self.slot_of(path).or_else(|| self.members.get(path)?.first().copied());
+        slot.map(|slot| self.at(slot)).or_else(|| self.conventions.get(path))
+    }
+
+    /// As [`Self::get`], also for a file that holds no cases.
+    pub fn known(&self, path: &ProjectPath) -> Option<&Arc<Entry>> {
+        self.get(path).or_else(|| self.strays.get(path))
+    }
+
+    /// Every file that is known at or below `path`, or everywhere, each once.
+    pub fn files(&self, path: Option<&ProjectPath>) -> Vec<ProjectPath> {
+        let entries: Box<dyn Iterator<Item = _>> =
+            path.map_or_else(|| Box::new(self.entries()) as _, |path| Box::new(self.entries_below(path)) as _);
+        let strays = self.strays.values().filter(|stray| path.is_none_or(|path| stray.path.starts_with(path)));
+        entries.chain(strays).filter(|entry| entry.position <= 1).map(|entry| entry.path.file()).collect()
     }
 
     pub fn slot_of(&self, path: &ProjectPath) -> Option<Slot> {
@@ -61,8 +83,9 @@ impl Table {
     /// Where the cases at or below `path` are in the [`Sort::File`] order.
     pub fn range(&self, path: &ProjectPath) -> Range<usize> {
         let order = self.order(Sort::File);
-        let start = order.partition_point(|slot| self.at(*slot).path < *path);
-        start..start + order[start..].partition_point(|slot| self.at(*slot).path.starts_with(path))
+        let start = order.partition_point(|slot| cmp_paths(self.at(*slot).file(), path.as_str()).is_lt());
+        let is_within = |entry: &Entry| entry.path.starts_with(path) || entry.file() == path.as_str();
+        start..start + order[start..].partition_point(|slot| is_within(self.at(*slot)))
     }
 
     pub fn cases_below(&self, path: &ProjectPath) -> &[Slot] {
@@ -85,12 +108,29 @@ impl Table {
         order[start..].iter().map(|slot| self.at(*slot)).take_while(move |entry| &*entry.id == id)
     }
 
-    /// Adds an entry, or replaces the one of its path, which is returned.
-    pub fn put(&mut self, mut entry: Entry) -> Option<Arc<Entry>> {
-        if !entry.is_case {
-            return self.conventions.insert(entry.path.clone(), Arc::new(entry));
+    /// Gives a file new entries, or none, and tells the revision that it had if it held cases or was a convention file.
+    pub fn replace(&mut self, file: &ProjectPath, entries: Vec<Entry>) -> Option<Revision> {
+        let (before, members) =
+            (self.get(file).map(|entry| entry.revision), self.members.remove(file).unwrap_or_default());
+        let must_sort = members.len() + entries.len() > MOST_PLACED && self.orders.take().is_some();
+        // From the last, so that the sorted sets lose their ends and the new entries get the same slots.
+        for slot in members.into_iter().rev() {
+            self.take(&self.at(slot).path.clone());
         }
-        let replaced = self.take(&entry.path);
+        self.take(file);
+        entries.into_iter().for_each(|entry| self.put(entry));
+        if must_sort {
+            self.sort();
+        }
+        before
+    }
+
+    /// Adds an entry whose path has none.
+    pub fn put(&mut self, mut entry: Entry) {
+        if !entry.is_case {
+            let others = if entry.is_stray() { &mut self.strays } else { &mut self.conventions };
+            return drop(others.insert(entry.path.clone(), Arc::new(entry)));
+        }
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() as Slot - 1
@@ -108,12 +148,16 @@ impl Table {
         let places = self.places(&entry);
         self.orders.iter_mut().flatten().zip(places).for_each(|(order, place)| order.insert(place, slot));
         self.slot_of.insert(entry.path.clone(), slot);
+        if entry.position > 0 {
+            self.members.entry(entry.path.file()).or_default().push(slot);
+        }
         self.slots[slot as usize] = Some(Arc::new(entry));
-        replaced
     }
 
-    pub fn take(&mut self, path: &ProjectPath) -> Option<Arc<Entry>> {
-        let Some(slot) = self.slot_of.remove(path) else { return self.conventions.remove(path) };
+    fn take(&mut self, path: &ProjectPath) -> Option<Arc<Entry>> {
+        let Some(slot) = self.slot_of.remove(path) else {
+            return self.conventions.remove(path).or_else(|| self.strays.remove(path));
+        };
         let places = self.places(self.at(slot));
         for (order, place) in self.orders.iter_mut().flatten().zip(places) {
             order.remove(place);
@@ -136,7 +180,7 @@ impl Table {
         SORTS.map(|sort| {
             self.order(sort).partition_point(|slot| {
                 let other = self.at(*slot);
-                compare(sort, other, entry).then_with(|| other.path.cmp(&entry.path)).is_lt()
+                compare(sort, other, entry).then_with(|| by_place(other, entry)).is_lt()
             })
         })
     }
@@ -145,13 +189,17 @@ impl Table {
     pub fn sort(&mut self) {
         let mut by_path: Vec<Slot> =
             (0..self.slots.len() as Slot).filter(|at| self.slots[*at as usize].is_some()).collect();
-        by_path.par_sort_by(|a, b| self.at(*a).path.cmp(&self.at(*b).path));
+        by_path.par_sort_by(|a, b| by_place(self.at(*a), self.at(*b)));
         self.orders = Some(SORTS.map(|sort| {
             let mut order = by_path.clone();
             order.par_sort_by(|a, b| compare(sort, self.at(*a), self.at(*b)));
             order
         }));
     }
+}
+
+fn by_place(a: &Entry, b: &Entry) -> Ordering {
+    cmp_paths(a.file(), b.file()).then(a.position.cmp(&b.position))
 }
 
 fn compare(sort: Sort, a: &Entry, b: &Entry) -> Ordering {

@@ -26,7 +26,8 @@ struct Labels<'a, Tag> {
 
 impl Selector {
     fn covers(&self, case: &ProjectPath) -> bool {
-        self.paths.is_empty() || self.paths.contains(case) || case.ancestors().any(|above| self.paths.contains(&above))
+        let mut holders = case.ancestors().chain([case.file(), case.clone()]);
+        self.paths.is_empty() || holders.any(|holder| self.paths.contains(&holder))
     }
 
     fn fits(&self, labels: &Labels<'_, impl AsRef<str>>) -> bool {
@@ -40,7 +41,13 @@ impl Selector {
 
     /// The named paths that do not exist, in order.
     pub fn missing_in(&self, project: &Project) -> impl Iterator<Item = ProjectPath> + use<> {
-        let mut missing: Vec<_> = self.paths.iter().filter(|path| !project.exists(path)).cloned().collect();
+        let project = project.remembering();
+        let is_missing = |path: &&ProjectPath| match path.member() {
+            Some(_) => !project.read_file(path).is_ok_and(|read| read.found(path).is_ok() && read.cases.len() > 1),
+            None if path.is_case() && !path.is_yaml() => !project.holds_cases(path),
+            None => !project.exists(path),
+        };
+        let mut missing: Vec<_> = self.paths.iter().filter(is_missing).cloned().collect();
         missing.sort();
         missing.into_iter()
     }
@@ -63,7 +70,9 @@ impl Selector {
         let fits = |entry: &Entry| {
             let Entry { tags, project, priority, .. } = entry;
             self.fits(&Labels { tags, project: project.as_deref(), priority: priority.as_deref() })
-                || entry.problem.is_some() && index.project().read_document(&entry.path).is_err()
+                || entry.problem.is_some()
+                    && entry.path.member().is_none()
+                    && index.project().read_document(&entry.path).is_err()
         };
         let entries = index.entries();
         let picked = entries.iter().filter(|entry| entry.is_case && self.covers(&entry.path) && fits(entry));

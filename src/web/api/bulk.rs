@@ -14,7 +14,7 @@ use crate::web::openapi::{Answer, Operation};
 use crate::web::visit::Visit;
 
 /// Most jobs end within this, so that a script need not poll.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize, ToSchema)]
 pub struct BulkRequest {
@@ -87,7 +87,7 @@ pub async fn undo(visit: Visit, id: web::Path<i64>) -> Result<BulkJob> {
     described(&visit, visit.call(move |app, user| app.undo_bulk(user, *id)).await?, PATIENCE).await
 }
 
-async fn described(visit: &Visit, id: i64, patience: Duration) -> Result<BulkJob> {
+pub(super) async fn described(visit: &Visit, id: i64, patience: Duration) -> Result<BulkJob> {
     let Job { id, title, status, cancelled, total, done, changed, faults, .. } = wait_for(visit, id, patience).await?;
     Ok(BulkJob { id, title, status, cancelled, total, done, changed, errors: faults })
 }

@@ -33,5 +33,5 @@ pub async fn diff(visit: Visit, File(path): File, numbered: web::Path<Numbered>)
 }
 
 pub async fn restore(visit: Visit, File(path): File, numbered: web::Path<Numbered>) -> Tagged<Json<Placed>> {
-    placed(&visit, Json, move |app, user| app.restore(user, &path, numbered.version).map(|()| path)).await
+    placed(&visit, Json, move |app, user| app.restore(user, &path, numbered.version)).await
 }

@@ -10,6 +10,7 @@ pub mod plans;
 pub mod runs;
 pub mod settings;
 pub mod tests;
+pub mod transfer;
 pub mod trash;
 pub mod triage;
 

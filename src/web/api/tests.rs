@@ -15,7 +15,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Paging;
 use crate::app::{App, AppError, ListFilter, NewCase, OpenCase, Result, Row, User};
 use crate::case::Node;
-use crate::formats::LARGEST_FILE;
+use crate::formats::{LARGEST_EXPORT, LARGEST_FILE};
 use crate::project::{ProjectPath, Revision};
 use crate::run::Outcome;
 use crate::web::guard::text_of;
@@ -51,6 +51,8 @@ pub struct Cases {
 #[derive(Serialize, ToSchema)]
 pub struct CaseSummary {
     file: ProjectPath,
+    /// What routes and runs name it by: its file, or `file#key` for one of several.
+    path: ProjectPath,
     id: String,
     title: String,
     portal: Option<String>,
@@ -177,7 +179,8 @@ pub async fn list(visit: Visit, Filter(filter): Filter, paging: web::Query<Pagin
 fn summary(row: &Row) -> CaseSummary {
     let entry = &row.entry;
     CaseSummary {
-        file: entry.path.clone(),
+        file: entry.path.file(),
+        path: entry.path.clone(),
         id: entry.id.to_string(),
         title: entry.title.to_string(),
         portal: entry.portal.as_deref().map(str::to_owned),
@@ -190,7 +193,7 @@ fn summary(row: &Row) -> CaseSummary {
         verdict: row.verdict,
         blocked: entry.blocked,
         duplicate_id: row.has_duplicate_id,
-        error: entry.problem.as_ref().map(|problem| problem.in_file(&entry.path)),
+        error: entry.problem.as_ref().map(|problem| problem.in_file(entry.path.file())),
     }
 }
 
@@ -199,6 +202,16 @@ pub async fn read(visit: Visit, File(path): File) -> Tagged<Json<CaseDocument>> 
 }
 
 fn as_json(case: OpenCase) -> Tagged<Json<CaseDocument>> {
+    if let Some(read) = case.read.as_ref().filter(|read| read.unread.is_none()) {
+        let json = match read.found(&case.path) {
+            Ok(found) => found.document.to_json(),
+            Err(_) if case.path.member().is_some() => {
+                return Err(AppError::NotFound(format!("There is no case `{}`.", case.path)));
+            }
+            Err(_) => json!({"cases": read.cases.iter().map(|found| found.document.to_json()).collect::<Value>()}),
+        };
+        return Ok(tagged(Json(CaseDocument(json)), case.revision));
+    }
     let json = match &case.document {
         Some(document) if document.is_absent() => json!({}),
         Some(document) => document.to_json(),
@@ -231,7 +244,7 @@ pub async fn create(visit: Visit, options: web::Query<Options>, sent: SentCase) 
 }
 
 pub async fn upload(visit: Visit, options: web::Query<Options>, form: Multipart) -> Tagged<Created<Placed>> {
-    let (files, _) = uploads(form, LARGEST_FILE).await?;
+    let (files, _) = uploads(form, LARGEST_EXPORT).await?;
     placed(&visit, Created, move |app, user| match files.as_slice() {
         [file] => app.upload(user, &options.folder, &file.name, &file.bytes, options.replace),
         _ => Err(AppError::BadInput("Send one file at a time.".to_owned())),
@@ -255,7 +268,10 @@ pub async fn delete(visit: Visit, request: HttpRequest, File(path): File) -> Res
 pub async fn export(visit: Visit, File(path): File) -> Tagged<Download> {
     let case = visit.call(move |app, user| app.open_case(user, &path)).await?;
     let mut file = HttpResponse::Ok();
-    let file = file.content_type("application/yaml").insert_header(saved_as(case.path.name())).body(case.bytes);
+    let file = file
+        .content_type(if case.path.is_yaml() { "application/yaml" } else { "application/octet-stream" })
+        .insert_header(saved_as(case.path.file().name()))
+        .body(case.bytes);
     Ok(tagged(Download(file), case.revision))
 }
 

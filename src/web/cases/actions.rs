@@ -3,9 +3,10 @@
 use actix_multipart::Multipart;
 use actix_web::web;
 
-use crate::app::AppError;
-use crate::formats::LARGEST_FILE;
+use crate::app::{AppError, Converted};
+use crate::formats::LARGEST_EXPORT;
 use crate::web::api::history::Numbered;
+use crate::web::bulk::follow;
 use crate::web::inputs::{File, uploads};
 use crate::web::reply::{Done, Reply};
 use crate::web::show::ShowNumber;
@@ -16,6 +17,18 @@ pub async fn duplicate(visit: Visit, File(path): File) -> Reply {
     Done { open: Some(visit.urls().case(&copy)), ..Done::saying(format!("Duplicated as {}.", copy.name())) }.reply()
 }
 
+pub async fn convert(visit: Visit, File(path): File) -> Reply {
+    match visit.call(move |app, user| app.convert(user, &path)).await? {
+        Converted::File(file) => {
+            Done { open: Some(visit.urls().case(&file)), ..Done::saying(format!("Converted to {}.", file.name())) }
+                .reply()
+        }
+        Converted::Job(job, first) => {
+            follow(&visit, job, Done { open: Some(visit.urls().case(&first)), ..Done::default() }).await
+        }
+    }
+}
+
 pub async fn delete(visit: Visit, File(path): File) -> Reply {
     let message = format!("{} is in the trash.", path.name());
     let id = visit.call(move |app, user| app.delete_case(user, &path, None)).await?;
@@ -24,13 +37,13 @@ pub async fn delete(visit: Visit, File(path): File) -> Reply {
 }
 
 pub async fn restore(visit: Visit, File(path): File, numbered: web::Path<Numbered>) -> Reply {
-    let (open, version) = (visit.urls().case(&path), numbered.version);
-    visit.call(move |app, user| app.restore(user, &path, version)).await?;
+    let version = numbered.version;
+    let open = visit.urls().case(&visit.call(move |app, user| app.restore(user, &path, version)).await?);
     Done { open: Some(open), ..Done::saying(format!("Restored v{version}.")) }.reply()
 }
 
 pub async fn upload(visit: Visit, form: Multipart) -> Reply {
-    let (files, inputs) = uploads(form, LARGEST_FILE).await?;
+    let (files, inputs) = uploads(form, LARGEST_EXPORT).await?;
     let stored = visit.call(move |app, user| {
         let (folder, may_replace) = (inputs.folder("folder")?, inputs.get("replace") == "true");
         let (mut stored, mut refused) = (Vec::new(), Vec::new());

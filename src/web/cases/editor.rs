@@ -6,6 +6,7 @@ use askama::Template;
 use serde::Deserialize;
 
 use super::panels::PanelsView;
+use super::preview::Preview;
 use super::step::{StepRow, offered_verbs};
 use crate::app::form::{
     CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepList,
@@ -21,6 +22,7 @@ use crate::web::visit::Visit;
 const PRIORITIES: [&str; 4] = ["Low", "Medium", "High", "Critical"];
 const TYPES: [&str; 8] =
     ["Acceptance", "Functional", "Performance", "Regression", "Security", "Smoke & Sanity", "Usability", "Other"];
+const LARGEST_TYPED: usize = 1 << 20;
 const MOST_SUGGESTIONS: usize = 200;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -34,6 +36,8 @@ pub enum Tab {
 pub enum Body {
     Form(CaseForm),
     Source(String),
+    /// A file that is binary, or too large for a text box.
+    Shown,
 }
 
 #[derive(Template)]
@@ -44,6 +48,8 @@ pub struct Editor {
     pub case: Option<OpenCase>,
     panels: Option<PanelsView>,
     pub body: Body,
+    /// Of a file that is not YAML.
+    preview: Option<Preview>,
     /// The revision that the body was made from, which is older than the case's after a refused save.
     pub base: Option<Revision>,
     /// Where a new case is to go.
@@ -90,6 +96,7 @@ impl Editor {
             case: None,
             panels: None,
             body: Body::Form(CaseForm::of(&Node::empty_map())),
+            preview: None,
             base: None,
             folder: folder.to_owned(),
             file_name: String::new(),
@@ -109,9 +116,15 @@ impl Editor {
         Ok(Self {
             body: match case.document.as_ref().filter(|document| tab == Tab::Form && CaseForm::can_show(document)) {
                 Some(document) => Body::Form(CaseForm::of(document)),
+                None if case.read.is_some()
+                    && (case.bytes.len() > LARGEST_TYPED || path.format().is_some_and(|it| it.is_binary())) =>
+                {
+                    Body::Shown
+                }
                 None => Body::Source(retype::shown(&case.bytes)),
             },
             panels: Some(PanelsView::new(&visit, &blank.jira, path, app.panels(visit.user(), &case)?)),
+            preview: case.read.as_ref().map(|read| Preview::of(visit.clone(), read, path, None)),
             base: Some(case.revision),
             problems: case.problems.clone(),
             case: Some(case),
@@ -119,12 +132,33 @@ impl Editor {
         })
     }
 
+    /// Has the preview follow the text that was typed, and not the file.
+    pub fn preview_typing(&mut self) {
+        if let (Some(_), Some(case), Body::Source(text)) = (&self.preview, &self.case, &self.body) {
+            let read = crate::project::read_bytes(&case.path, text.as_bytes());
+            self.preview = Some(Preview::of(self.visit.clone(), &read, &case.path, None));
+        }
+    }
+
+    /// Of the whole file, for what cannot be done to one of several cases in it.
+    fn file_link(&self) -> String {
+        self.case.as_ref().map(|case| self.visit.urls().case(&case.path.file())).unwrap_or_default()
+    }
+
+    fn tab(&self) -> &'static str {
+        match self.body {
+            Body::Form(_) => "form",
+            Body::Source(_) => "source",
+            Body::Shown => "shown",
+        }
+    }
+
     fn link(&self) -> String {
         self.case.as_ref().map_or_else(|| self.visit.urls().to("/cases/new"), |case| self.visit.urls().case(&case.path))
     }
 
-    fn path(&self) -> &str {
-        self.case.as_ref().map_or("", |case| case.path.as_str())
+    fn file(&self) -> String {
+        self.case.as_ref().map(|case| case.path.file().to_string()).unwrap_or_default()
     }
 
     fn is_guilty(&self, key: &str) -> bool {

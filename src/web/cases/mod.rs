@@ -5,6 +5,7 @@ pub mod editor;
 pub mod list;
 pub mod page;
 pub mod panels;
+pub mod preview;
 pub mod save;
 pub mod step;
 

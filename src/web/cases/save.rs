@@ -80,13 +80,17 @@ fn save_existing(app: &App, visit: Visit, path: &ProjectPath, inputs: &Inputs) -
 }
 
 fn write(app: &App, visit: &Visit, path: &ProjectPath, inputs: &Inputs) -> Result<Saved> {
+    // A file that is only shown has nothing to save before it runs.
+    if inputs.get("tab") == "shown" {
+        return Ok(Saved::Unchanged);
+    }
     let winner = match inputs.get("intent") {
         "keep-mine" => Some(Side::Mine),
         "keep-theirs" => Some(Side::Theirs),
         _ => None,
     };
     let edit = Edit {
-        path,
+        path: &path.file(),
         base: inputs.revision()?,
         bug: Some(inputs.get("bug")),
         environment: Some(inputs.get("environment")),
@@ -131,6 +135,7 @@ fn as_typed(mut editor: Editor, inputs: &Inputs, error: Option<AppError>) -> Res
         Tab::Form => Body::Form(CaseForm::from_inputs(&inputs.0)),
         Tab::Source => Body::Source(inputs.get("source").to_owned()),
     };
+    editor.preview_typing();
     editor.is_unsaved = true;
     editor.base = inputs.revision().ok();
     editor.bug = inputs.get("bug").to_owned();

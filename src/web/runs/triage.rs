@@ -102,7 +102,10 @@ pub async fn unmark(visit: Visit, group: web::Path<(i64, String)>) -> Reply {
 
 pub async fn quarantined(visit: Visit) -> Reply {
     let all = visit.call(|app, _| app.quarantines(None)).await?;
-    let cases = all.into_iter().filter_map(|it| Some((it.file.parse().ok()?, it))).collect();
+    let cases = all
+        .into_iter()
+        .filter_map(|it| Some((it.file.parse::<ProjectPath>().map(|file| file.with_member(&it.member)).ok()?, it)))
+        .collect();
     html(&QuarantinePage { visit, cases })
 }
 

@@ -245,7 +245,7 @@ async fn a_merge_keeps_comments_and_keys_on_their_steps_and_follows_a_move() {
 async fn a_case_of_200_steps_is_edited_at_its_end() {
     let steps: String = (1..=200).map(|number| format!("  - click: Button {number}\n")).collect();
     let site = TestSite::with(&[("c.yaml", &format!("steps:\n{steps}"))]);
-    site.project.write("latin.yaml", b"title: A\nsteps:\n  - expect_no_text: M\xfcller\n");
+    site.project.write("latin.yaml", b"\xef\xbb\xbftitle: A\nsteps:\n  - expect_no_text: M\xfcller\n");
     let tab = site.browser("Ana", "/cases/c.yaml").await;
     tab.evaluate("document.querySelector('.step:last-child').scrollIntoView()").await;
     tab.fill(of_step(200, "Label"), "Last").await;

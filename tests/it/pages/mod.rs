@@ -2,6 +2,7 @@
 
 mod accounts;
 mod form;
+mod formats;
 mod git;
 mod list;
 mod main_job;

@@ -75,7 +75,7 @@ async fn yaml_is_uploaded_with_the_same_validation() {
     let site = TestSite::with(&[]);
     let tab = site.browser("Ana", "/cases").await;
     tab.click("More actions").await;
-    tab.click("Upload YAML…").await;
+    tab.click("Upload files…").await;
     tab.fill("Into folder", "new/").await;
     choose_file(&tab, "#dialog [type=file]", "c.yaml", "steps:\n  - clik: x\n").await;
     tab.click("Upload").await;

@@ -9,15 +9,13 @@ mod layout;
 mod lines;
 mod plan;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-
 use self::layout::{Member, Part, Shape};
 use self::plan::{Anchors, Fate};
 use super::read::read_case;
 use super::scalar::{self, Context};
 use super::write::{Style, has_members};
 use crate::case::{Node, Problem, Value, settle_types};
-use crate::formats::{self, LARGEST_FILE};
+use crate::formats::{self, LARGEST_FILE, encode_like};
 
 /// Gives `original` with the edits that make it `intended`; the same bytes if it is that already.
 /// A list item is recognised by its [`Node::line`] in `original`, or without one by its content.
@@ -81,17 +79,6 @@ fn comparable(mut document: Node) -> Node {
     settle_types(&mut document);
     empty_nulls(&mut document);
     document
-}
-
-fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let Some((encoding, mark_length)) = Encoding::for_bom(original) else { return text.into() };
-    let mut bytes = original[..mark_length].to_vec();
-    match encoding {
-        _ if encoding == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
-        _ if encoding == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
-        _ => bytes.extend(text.as_bytes()),
-    }
-    bytes
 }
 
 struct Editor<'a> {

@@ -1,0 +1,90 @@
+//! Excel workbooks.
+
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetType, Xlsx};
+
+use super::{MOST_COLUMNS, MOST_ROWS, Row, Sheet, too_many};
+use crate::case::Problem;
+use crate::formats::{LARGEST_UNPACKED, unpacks_too_far};
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
+    refuse_bombs(bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
+    // Many cells can share one long text.
+    let mut room = LARGEST_UNPACKED;
+    let mut sheets = Vec::new();
+    for name in names {
+        // Cell by cell, since a range would hold every empty cell between two far corners.
+        let (mut cells, mut rows) = (workbook.worksheet_cells_reader(&name).map_err(unreadable)?, Vec::<Row>::new());
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            let (text, (row, column)) = (shown(cell.get_value()), cell.get_position());
+            let line = row.saturating_add(1);
+            match column as usize {
+                _ if text.trim().is_empty() => continue,
+                MOST_COLUMNS.. => return Err(too_many("columns", MOST_COLUMNS, line)),
+                _ if rows.len() > MOST_ROWS => return Err(too_many("rows", MOST_ROWS, line)),
+                _ => {}
+            }
+            if rows.last().is_none_or(|last| last.line != line) {
+                rows.push(Row::at(line));
+            }
+            let Some(row) = rows.last_mut() else { continue };
+            let skipped = (column as usize).saturating_sub(row.width());
+            room = room.checked_sub((text.len() + 4 * skipped) as u64).ok_or_else(unpacks_too_far)?;
+            (0..skipped).for_each(|_| row.push(""));
+            row.push(&text);
+        }
+        // A row ends at its last value, which says nothing of its cells' places.
+        let width = rows.iter().map(Row::width).max().unwrap_or(0);
+        room = room.checked_sub((4 * width * rows.len()) as u64).ok_or_else(unpacks_too_far)?;
+        rows.retain(Row::says_something);
+        rows.iter_mut().for_each(|row| row.ends.resize(width, row.text.len() as u32));
+        sheets.push(Sheet { name, rows });
+    }
+    Ok(sheets)
+}
+
+/// The sizes that an archive claims refuse most bombs at once. The rest lie, and are caught by unpacking.
+fn refuse_bombs(bytes: &[u8]) -> Result<(), Problem> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    if archive.decompressed_size().is_some_and(|size| size > u128::from(LARGEST_UNPACKED)) {
+        return Err(unpacks_too_far());
+    }
+    let mut room = LARGEST_UNPACKED;
+    for at in 0..archive.len() {
+        let part = archive.by_index(at).map_err(unreadable)?;
+        let claimed = part.size().min(room);
+        let size = io::copy(&mut part.take(claimed + 1), &mut io::sink()).map_err(unreadable)?;
+        if size > claimed {
+            return Err(unpacks_too_far());
+        }
+        room -= size;
+    }
+    Ok(())
+}
+
+fn shown<'a>(value: &'a DataRef) -> std::borrow::Cow<'a, str> {
+    match value {
+        DataRef::SharedString(text) => (*text).into(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.as_str().into(),
+        DataRef::Int(number) => number.to_string().into(),
+        // Excel shows 15 digits, which hides the noise of binary fractions.
+        DataRef::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string().into(),
+        DataRef::Bool(flag) => (if *flag { "TRUE" } else { "FALSE" }).into(),
+        DataRef::DateTime(time) => match time.as_datetime() {
+            Some(at) if time.as_f64() < 1.0 => at.time().to_string().into(),
+            Some(at) => at.to_string().trim_end_matches(" 00:00:00").to_owned().into(),
+            None => time.to_string().into(),
+        },
+        DataRef::Error(error) => error.to_string().into(),
+        DataRef::Empty => "".into(),
+    }
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Problem {
+    let fix = "open it in a spreadsheet and save it as .xlsx, without a password";
+    Problem::new(0, format!("this is not a readable workbook: {error}"), fix)
+}
