@@ -41,6 +41,22 @@ fn time(text: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_day_is_never_taken_for_another(number in 700_000..760_000, noise in "\\PC{0,20}") {
+            let day = NaiveDate::from_num_days_from_ce_opt(number).unwrap();
+            for form in DAYS.iter().chain(&["%d/%m/%Y", "%m/%d/%Y", "%-d.%-m.%y", "%y-%m-%d"]) {
+                let read = as_value("date", &day.format(form).to_string());
+                prop_assert!(read.as_ref().map_or(!DAYS.contains(form), |read| *read == day.to_string()), "{form} {read:?}");
+            }
+            prop_assert!(as_value("datetime-local", &(noise + "T")).is_err());
+        }
+    }
 
     #[test]
     fn only_what_can_mean_one_thing_is_read() {

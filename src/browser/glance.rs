@@ -63,8 +63,13 @@ impl Page {
     pub(super) async fn lines(&self, function: &str, within: Option<String>, clock: Clock) -> Result<Vec<String>> {
         let query = Query { within, ..Query::new(&"".into(), Purpose::Value, 0) };
         loop {
+            self.tabs.leave_closed();
             self.let_start(clock, false).await?;
-            match unless_replaced(self.visit::<Lines>(function, &query, Value::Null, clock).await)? {
+            let visit = self.visit::<Lines>(function, &query, Value::Null, clock).await;
+            if self.tabs.leave_closed() {
+                continue;
+            }
+            match unless_replaced(visit)? {
                 Some(visit) => return Ok(visit.answers().into_iter().flat_map(|frame| frame.lines).collect()),
                 None if clock.is_over() || self.look(|state| state.documents == 0) => return Ok(Vec::new()),
                 None => sleep(TICK).await,

@@ -55,6 +55,7 @@ impl Page {
     /// Waits until the last action's requests have ended, because their answers make the login.
     pub async fn export_login(&self) -> Result<Login> {
         let clock = Clock::start(DEFAULT_TIMEOUT);
+        self.tabs.leave_closed();
         self.let_answer(clock).await?;
         let storage = self.ask_the_page("storage", json!([]), clock).await?;
         let answer = self.call_for_context("Storage.getCookies", json!({})).await?;

@@ -86,6 +86,7 @@ impl Page {
 
     /// Sends any DevTools command to the page.
     pub async fn command(&self, method: &str, parameters: Value) -> Result<Value> {
+        self.tabs.leave_closed();
         self.call(method, parameters, Instant::now() + DEFAULT_TIMEOUT).await
     }
 

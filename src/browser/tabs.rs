@@ -71,7 +71,7 @@ impl Tabs {
     }
 
     /// Goes back to the tab before, if the current one was closed and there is one.
-    fn leave_closed(&self) -> bool {
+    pub fn leave_closed(&self) -> bool {
         let earlier = self.all().into_iter().rfind(|tab| tab.state.borrow().gone.is_none());
         let earlier = earlier.filter(|_| self.current().state.borrow().is_closed);
         earlier.map(|tab| self.enter(tab)).is_some()

@@ -9,7 +9,7 @@ use crate::support::path;
 #[test]
 fn states_counts_and_the_title_are_checked() {
     let mut batch = Batch::default();
-    batch.on("<title>Devices</title><button id=save disabled>Save</button><button aria-disabled=true>Send</button><h1>Heading</h1>
+    batch.on("<title>Devices</title><button id=save disabled>Save</button><button aria-disabled=true>Send</button><h1>Heading</h1><select aria-label=Site><option>Oslo</select>
         <label><input type=checkbox checked> News</label><label><input type=checkbox> Ads</label><p hidden>Secret</p>
         <label>Id <input readonly></label><div>Name <input autofocus></div><a role=tab aria-selected=true>General</a>
         <ul><li class=active><a href=#>Home</a><li class=inactive><a href=#>Away</a></ul><p>Edit</p><button>Edit</button><button>Edit</button>
@@ -32,7 +32,10 @@ fn states_counts_and_the_title_are_checked() {
         );
     }
     batch
-        .passes("{expect_state: Home, value: selected}, {expect_count: Edit, value: 2}, {expect_count: css=li, value: '>1'}, expect_title: Devices")
+        .passes(
+            "{expect_state: Home, value: selected}, {expect_state: Oslo, value: selected},
+            {expect_count: Edit, value: 2}, {expect_count: css=li, value: '>1'}, expect_title: Devices",
+        )
         .fails("{expect_state: Heading, value: enabled}", "not a control")
         .fails("{expect_count: Edit, value: '<=1'}", "shown 2 times, not at most 1")
         .fails("click: Try, {expect_count: Error, value: 0, timeout: 3s}", "shown 1 times")

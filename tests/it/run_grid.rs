@@ -12,6 +12,7 @@ use nix::unistd::Pid;
 
 use crate::run_files::{DOWNLOADS, UPLOADS};
 use crate::support::pages::{Pages, execute};
+use crate::support::site::TestSite;
 use crate::support::{TempProject, path};
 
 const PASSWORD: &str = "Xyzzy-42";
@@ -125,6 +126,32 @@ fn on_the_server_a_grids_browser_keeps_to_the_environments_hosts() {
         assert!(case.verdict == Outcome::Blocked && case.message.contains(words), "{case:#?}");
     }
     assert_eq!((cases[3].verdict, own.log().len(), stranger.log().len()), (Outcome::Passed, 0, 0), "{cases:#?}");
+}
+
+#[tokio::test]
+async fn the_server_uploads_an_attachment_through_its_grid_and_shows_the_pages_faults() {
+    let grid = StandIn::start();
+    let page = "<label>Photo <input type=file onchange=\"fetch('/missing').then(async () => {
+        console.error('No <b>room</b>'); document.body.append(await files[0].text()) })\"></label>";
+    let project = TempProject::with(&[
+        ("casebook.yaml", "environments: {demo: {site: _site}}"),
+        ("_site/index.html", page),
+        ("a.yaml", r#"steps: [{upload: Photo, file: own.txt, expected: '"Attached" is shown'}]"#),
+    ]);
+    let site = TestSite::serving(project, &["--grid", &grid.url()]);
+    site.api("Ana").upload("/api/tests/a.yaml/attachments", "own.txt", "Attached").await.json();
+    let run = site.api("Ana").run(serde_json::json!({"files": ["a.yaml"]})).await;
+    assert_eq!(
+        (&run["cases"][0]["verdict"], grid.sessions()),
+        (&"passed".into(), vec!["deleted after use".into()]),
+        "{run}"
+    );
+
+    let tab = site.browser("Vic", "/runs/1?case=0").await;
+    tab.click("Console errors").await;
+    tab.click("Failed requests").await;
+    tab.sees("No <b>room</b>").await;
+    tab.sees("missing: 404").await;
 }
 
 #[test]

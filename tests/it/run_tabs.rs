@@ -32,6 +32,7 @@ fn a_case_moves_between_tabs() {
             close_tab: true, expect_title: Shop")
         .passes("click: Sign in, switch_tab: new, click: Allow, expect_text: Signed in")
         .passes("click: Sign in, switch_tab: new, click: Slowly, expect_text: Signed in")
+        .passes("click: Sign in, switch_tab: new, {click: Slowly, wait_for_content_change: true}, expect_title: Shop")
         .fails("{switch_tab: new}", "no tab that is new")
         .fails("click: Help, switch_tab: Help, {switch_tab: Shopping}", "Nearest:  “Shop”")
         .fails("{close_tab: true}", "none left")

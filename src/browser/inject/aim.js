@@ -141,8 +141,7 @@ async function takeAim(query) {
   if (query.turn) scrollTowards(found.match.element, query.turn - 1);
   else if (!hasArea(inWindow(found.match.element.getBoundingClientRect()))) scrollTowards(found.match.element, 0);
   // Text and options go to the element itself, not to a place that a script could move it from.
-  const needsPlace =
-    query.purpose !== 'fill' && !(query.purpose === 'select' && isNativeSelect(found.match.element));
+  const needsPlace = query.purpose !== 'fill' && !(query.purpose === 'select' && isNativeSelect(found.match.element));
   if (!(await staysStill(current, needsPlace || mayBeReacting ? 1 : 0))) return hindered('keeps moving');
   mayBeReacting = false;
 
@@ -238,7 +237,16 @@ function onKey(event) {
 
 /** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
 function guardInput() {
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'])
+  for (const type of [
+    'pointerdown',
+    'mousedown',
+    'pointerup',
+    'mouseup',
+    'click',
+    'dblclick',
+    'auxclick',
+    'contextmenu',
+  ])
     addEventListener(type, onPointer, true);
   addEventListener('beforeinput', onTyping, true);
   addEventListener('keydown', onKey, true);

@@ -79,7 +79,7 @@ Object.assign(casebook, {
   beginKeys,
   typedAcrossFields,
   /** @param {Query} query Its `detail` is the state that is wanted. */
-  readState: (query) => reading(query, ({ element }) => ({ value: stateOf(element, String(query.detail)) })),
+  readState: (query) => reading(query, (match) => ({ value: stateOf(match, String(query.detail)) })),
   /** @param {Query} query */
   readBeside: (query) => reading(query, valueBeside),
   surveyTables,

@@ -14,7 +14,8 @@ function subjectsCalled(query, scopes) {
     const { element, whole, exact, text } = occurrence;
     const isOwnText = (likenessOf(whole, text) ?? CONTAINED) <= DECORATED || whole.startsWith(`${text}:`);
     const isSignpost = climb(element, (each) => each.matches(`nav,button,${withRoles('tab button navigation')}`));
-    const rank = (exact ? 0 : OTHER_CASE * 100) + (isOwnText ? 0 : whole.startsWith(text) ? 2 : 4) + (isSignpost ? 5 : 0);
+    const rank =
+      (exact ? 0 : OTHER_CASE * 100) + (isOwnText ? 0 : whole.startsWith(text) ? 2 : 4) + (isSignpost ? 5 : 0);
     return { element, occurrence, rank, name: text, doubt: exact ? NO_DOUBT : ONLY_LOOSE };
   });
   return best([...fields, ...(scopes ? narrowTo(texts, scopes) : texts)], ({ rank }) => rank);
@@ -45,7 +46,8 @@ function cellsBeside(cell) {
  * @param {Node} label The label's last text node. @param {boolean} hasValue Whether the value begins in that node.
  * @returns {Node[]} */
 function nodesBeside(label, hasValue) {
-  const isInline = (/** @type {Node} */ node) => !(node instanceof Element) || /^inline/.test(getComputedStyle(node).display);
+  const isInline = (/** @type {Node} */ node) =>
+    !(node instanceof Element) || /^inline/.test(getComputedStyle(node).display);
   for (let branch = label, parent; (parent = parentOf(branch)); branch = parent) {
     if (branch instanceof Element && !(hasValue && isInline(branch))) {
       if (hasValue) return [];
@@ -79,7 +81,9 @@ function separateTexts(nodes) {
     ({ node, start }, at) => at === 0 || text[start - 1] === GAP || boxOf(node) !== boxOf(pieces[at - 1].node),
   );
   return starts
-    .map(({ node, start }, at) => isLegible(node) && tidy(text.slice(start, starts[at + 1]?.start).replaceAll(GAP, ' ')))
+    .map(
+      ({ node, start }, at) => isLegible(node) && tidy(text.slice(start, starts[at + 1]?.start).replaceAll(GAP, ' ')),
+    )
     .flatMap((line) => line || []);
 }
 
@@ -106,7 +110,9 @@ function valueBeside({ occurrence }) {
   const fields = nodes
     .flatMap((node) => (node instanceof Element ? [node, ...selectAll(FIELDS, node)] : []))
     .filter((each) => each.matches(FIELDS) && !each.matches(`${TOGGLES},[type=password]`) && isVisible(each));
-  const texts = separateTexts(nodes).filter((each) => each !== whole).map(withoutSeparator);
+  const texts = separateTexts(nodes)
+    .filter((each) => each !== whole)
+    .map(withoutSeparator);
   const all = [...new Set([...texts, ...fields.map(valueIn)])].filter(Boolean);
   const value = all.join(' ');
   const unlabelled = all.map((each) => each.replace(/^[^:]+: /, ''));

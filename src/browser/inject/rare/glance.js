@@ -4,7 +4,14 @@ const MOST_LINES = 100;
 const LONGEST_LINE = 300;
 const LANDMARKS = `dialog,nav,form,table,${withRoles('dialog alertdialog alert navigation table grid menu listbox tablist')}`;
 /** @type {Record<string, string>} */
-const IMPLIED_ROLES = { a: 'link', nav: 'navigation', select: 'combobox', summary: 'button', textarea: 'textbox', tr: 'row' };
+const IMPLIED_ROLES = {
+  a: 'link',
+  nav: 'navigation',
+  select: 'combobox',
+  summary: 'button',
+  textarea: 'textbox',
+  tr: 'row',
+};
 
 /** @param {Element} element */
 function roleOf(element) {

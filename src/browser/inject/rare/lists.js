@@ -41,7 +41,8 @@ function choiceIn(element) {
     return valueIn(element);
   if (element.matches('[role=listbox]:has([role=option])'))
     return selectAll('[role=option][aria-selected=true]', element).map(optionText).join(', ');
-  if (!(element instanceof HTMLInputElement)) return textWithout(element, NOT_THE_CHOICE).replace(/ ?[\p{Co}▲-◄⌄⏷]$/u, '');
+  if (!(element instanceof HTMLInputElement))
+    return textWithout(element, NOT_THE_CHOICE).replace(/ ?[\p{Co}▲-◄⌄⏷]$/u, '');
   // A list that is searched by typing keeps its input empty, and draws the choice beside it.
   for (let box = parentOf(element), level = 0; box && level < 3; box = parentOf(box), level++) {
     if (selectAll(FIELDS, box).some((each) => each !== element && each.checkVisibility())) break;
@@ -57,7 +58,9 @@ function choiceIn(element) {
 /** The element that tells a list's state. @param {Element} element */
 function triggerOf(element) {
   const standIn = element.matches(DRAWN_LISTS) ? null : standInOf(element);
-  return standIn && !standIn.matches(DRAWN_LISTS) ? (selectAll(DRAWN_LISTS, standIn)[0] ?? standIn) : (standIn ?? element);
+  return standIn && !standIn.matches(DRAWN_LISTS)
+    ? (selectAll(DRAWN_LISTS, standIn)[0] ?? standIn)
+    : (standIn ?? element);
 }
 
 /** @param {Element} element */
@@ -101,7 +104,9 @@ function optionsInUse() {
     .flatMap((key) => trigger.getAttribute(key)?.split(/\s+/) ?? [])
     .flatMap((id) => root.getElementById(id) ?? [])
     .filter((popup) => popup.matches(`[role=listbox],:has(${OPTIONS})`) && isVisible(popup));
-  const own = [trigger, ...popups].flatMap((holder) => selectAll(OPTIONS, holder)).filter((option) => isVisible(option));
+  const own = [trigger, ...popups]
+    .flatMap((holder) => selectAll(OPTIONS, holder))
+    .filter((option) => isVisible(option));
   if (own.length || popups.length) return [...new Set(own)];
   const fresh = selectAll(OPTIONS).filter((option) => !shownBefore.has(option) && isVisible(option));
   if (fresh.length) return fresh;
@@ -159,7 +164,11 @@ async function everyOption() {
   do {
     await nextFrame().then(nextFrame);
     const known = new Set(options);
-    options.push(...optionsInUse().map(optionText).filter((text) => !known.has(text)));
+    options.push(
+      ...optionsInUse()
+        .map(optionText)
+        .filter((text) => !known.has(text)),
+    );
   } while (scroller && list && performance.now() < list.expires && scrollOn(scroller));
   if (list) [list.option] = optionsInUse();
   return { options, has_prompt: false };

@@ -69,7 +69,9 @@ function zoneOf(element) {
   if (!heading && !element.matches(SECTIONS)) return element;
   const nodes = (heading ? scopeAround(heading).nodes : [element]).filter((node) => node instanceof Element);
   const lists = 'ul,ol,[role=list],[role=listbox],[class*=drop i],[class*=list i],[class*=sortable i]';
-  const inner = nodes.flatMap((node) => [node, ...selectAll(lists, node)]).find((each) => each.matches(lists) && isVisible(each));
+  const inner = nodes
+    .flatMap((node) => [node, ...selectAll(lists, node)])
+    .find((each) => each.matches(lists) && isVisible(each));
   return inner ?? (nodes.length === 1 ? nodes[0] : element);
 }
 

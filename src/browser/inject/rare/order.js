@@ -6,9 +6,18 @@ const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?
 /** @param {string[]} values @param {',' | '.'} point @returns {number[]} With `NaN` for what is not an amount. */
 function asAmounts(values, point) {
   const group = point === '.' ? ',' : '.';
-  const form = new RegExp(`^([-+−]?)[\\p{Sc}#]? ?(-?)(\\d{1,3}(?:[ '${group}]\\d{3})+|\\d+)(?:[${point}](\\d+))? ?([^\\d]*)$`, 'u');
+  const form = new RegExp(
+    `^([-+−]?)[\\p{Sc}#]? ?(-?)(\\d{1,3}(?:[ '${group}]\\d{3})+|\\d+)(?:[${point}](\\d+))? ?([^\\d]*)$`,
+    'u',
+  );
   const parts = values.map((value) => form.exec(value));
-  const units = parts.map((part) => part?.[5].toLowerCase().replace(/^(.)ib$/, '$1b').replace(/(..)s$/, '$1') ?? '');
+  const units = parts.map(
+    (part) =>
+      part?.[5]
+        .toLowerCase()
+        .replace(/^(.)ib$/, '$1b')
+        .replace(/(..)s$/, '$1') ?? '',
+  );
   const areSizes = units.every((unit) => BYTE_UNITS.includes(unit));
   return parts.map((part, at) => {
     if (!part || (!areSizes && units[at] !== units[0])) return NaN;
@@ -30,7 +39,12 @@ function asMoments(values, order) {
 /** Numbers and dates must be in their own order. Texts may be in any usual one.
  * @param {string[]} values @param {boolean} descending @returns {number | null} The first value that is out of place. */
 function firstOutOfOrder(values, descending) {
-  const keys = [asMoments(values, '$1/$2/$3'), asMoments(values, '$2/$1/$3'), asAmounts(values, '.'), asAmounts(values, ',')];
+  const keys = [
+    asMoments(values, '$1/$2/$3'),
+    asMoments(values, '$2/$1/$3'),
+    asAmounts(values, '.'),
+    asAmounts(values, ','),
+  ];
   const measures = keys.filter((numbers) => !numbers.some(Number.isNaN));
   /** @type {((a: number, b: number) => number)[]} */
   const comparisons = measures.length

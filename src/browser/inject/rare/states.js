@@ -20,8 +20,8 @@ function isSelected(element) {
   return holders.some((each) => Array.from(each.classList).some(isMark));
 }
 
-/** The element's state, in the terms of the one that is wanted. @param {Element} element @param {string} wanted */
-function stateOf(element, wanted) {
+/** The state of a match, in the terms of the one that is wanted. @param {Match} match @param {string} wanted */
+function stateOf({ element, name }, wanted) {
   switch (wanted) {
     case 'enabled':
     case 'disabled':
@@ -42,6 +42,7 @@ function stateOf(element, wanted) {
       return focused && control && holds(control, focused) && document.hasFocus() ? 'focused' : 'not focused';
     }
     case 'selected':
+      if (element instanceof HTMLSelectElement) return valueIn(element) === name ? 'selected' : 'not selected';
       return isSelected(element) ? 'selected' : 'not selected';
     default:
       return 'visible';

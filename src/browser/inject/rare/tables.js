@@ -53,7 +53,9 @@ function cellsAt(node) {
 function textsOfCell(cell) {
   const whole = shownText([cell]);
   if (!cell.firstElementChild) return [whole];
-  const values = selectAll(FIELDS, cell).filter((field) => surfacesOf(field).length && !field.matches('[type=password]'));
+  const values = selectAll(FIELDS, cell).filter(
+    (field) => surfacesOf(field).length && !field.matches('[type=password]'),
+  );
   const bare = textWithout(cell, '[aria-hidden=true],button,[role=button],select');
   const icons = selectAll('[aria-label],[title],img[alt]', cell).filter((icon) => !whole && isVisible(icon));
   const names = icons.map((icon) => tidy(icon.ariaLabel ?? icon.getAttribute('alt') ?? icon.getAttribute('title')));
@@ -65,10 +67,13 @@ function textsOfCell(cell) {
 function visibleTables() {
   /** @type {Table[]} */
   const tables = [];
-  for (const table of selectAll(TABLES).filter((each) => isVisible(each)).map(readTable)) {
+  for (const table of selectAll(TABLES)
+    .filter((each) => isVisible(each))
+    .map(readTable)) {
     const last = tables.at(-1);
     const continues = last && !last.rows.length && !table.headings.length;
-    if (continues && last.headings.length === table.rows[0]?.cells.length) tables.splice(-1, 1, { ...table, headings: last.headings });
+    if (continues && last.headings.length === table.rows[0]?.cells.length)
+      tables.splice(-1, 1, { ...table, headings: last.headings });
     else tables.push(table);
   }
   return tables;
@@ -87,7 +92,9 @@ function visibleLists() {
 
 /** @param {Table} table @param {string} label @returns {Match & {at: number} | undefined} */
 function columnOf({ element, headings }, label) {
-  const columns = headings.flatMap((names, at) => matchOf(element, names, label, CONTROL).map((match) => ({ ...match, at })));
+  const columns = headings.flatMap((names, at) =>
+    matchOf(element, names, label, CONTROL).map((match) => ({ ...match, at })),
+  );
   const [column, rival] = best(columns, ({ rank }) => rank);
   return rival && column.doubt !== NO_DOUBT ? undefined : column;
 }
