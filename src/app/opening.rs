@@ -116,7 +116,7 @@ impl App {
         if !path.is_tracked() {
             return Err(AppError::NotFound(format!("`{path}` is not a case.")));
         }
-        if !path.is_yaml() && self.index.get(path).is_none() {
+        if !path.is_yaml() && self.index.get(path).or(self.index.stray(path)).is_none() && self.project.exists(path) {
             self.absorb(&[ProjectPath::root()])?;
         }
         if self.index.stray(path).is_some() {

@@ -12,6 +12,8 @@ use crate::case::{Node, Problem, Value};
 /// The key that holds, by their own names, the columns and labels that mean nothing to Casebook.
 pub const FIELDS: &str = "fields";
 
+const LONGEST_SECTION: usize = 1024;
+
 /// The order in which a person would write the keys. Others come between the description and the preconditions.
 const FIRST_KEYS: [&str; 9] =
     ["id", "title", "section", "project", "priority", "type", "tags", "reference", "description"];
@@ -51,6 +53,9 @@ impl Draft {
             }
             Role::Description => append(&mut self.keys, key, &text, line),
             _ => {
+                // A section's name comes once, and is copied into each of its cases.
+                let text =
+                    if role == Role::Section { &text[..text.floor_char_boundary(LONGEST_SECTION)] } else { &text };
                 let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
                 match self.keys.text_at(key) {
                     None => self.keys.set(key, text_at(text, line)),
@@ -186,6 +191,9 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 
 /// As [`clean`], for a whole document, whose markup and indentation mean something.
 pub fn plain_text(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.to_owned();
+    }
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     let is_seen = |c: &char| {
         matches!(c, '\n' | '\t') || !c.is_control() && !matches!(c, '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')

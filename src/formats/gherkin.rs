@@ -21,6 +21,10 @@ pub fn read(text: &str) -> Result<Vec<Draft>, Unread> {
         return Err(Unread::no_cases("it is empty", "start it with `Feature:`"));
     }
     let feature = parse(&text)?;
+    // All that is not a scenario's own may be copied into each.
+    let scenarios = || feature.scenarios.iter().chain(feature.rules.iter().flat_map(|rule| &rule.scenarios));
+    let own: usize = scenarios().map(|scenario| scenario.span.end - scenario.span.start).sum();
+    super::refuse_many_copies(text.len().saturating_sub(own), scenarios().count())?;
     let mut cases = Vec::new();
     let of_feature = feature.scenarios.iter().map(|scenario| (None, scenario));
     let of_rules = feature.rules.iter().flat_map(|rule| rule.scenarios.iter().map(move |it| (Some(rule), it)));

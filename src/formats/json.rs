@@ -19,11 +19,34 @@ pub(super) fn read_file(text: &str) -> Result<Node, Problem> {
         format!("this is not valid JSON: {}", message.split(" at line ").next().unwrap_or_default())
     };
     let whole = serde_json::from_str(text).map_err(|error| Problem::new(error.line() as u32, fault(error), fix))?;
+    // Each level reads all that is below it again, so a large file is measured first.
+    if let Some(at) = first_too_deep(text) {
+        return Err(Problem::new(
+            lines.at(at),
+            format!("lists and objects nest more than {DEEPEST} deep"),
+            "flatten the data",
+        ));
+    }
     let read = node(whole, 0, &mut |value| {
         reached = lines.at(value.as_ptr().addr() - text.as_ptr().addr());
         reached
     });
     read.map_err(|error| Problem::new(reached, fault(error), "repair it here"))
+}
+
+fn first_too_deep(json: &str) -> Option<usize> {
+    let (mut depth, mut is_in_text, mut is_escaped) = (0, false, false);
+    json.bytes().position(|byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_in_text = !is_in_text,
+            b'[' | b'{' if !is_in_text => depth += 1,
+            b']' | b'}' if !is_in_text => depth -= 1,
+            _ => {}
+        }
+        depth > DEEPEST
+    })
 }
 
 /// Gives the line on which a part of the text starts.

@@ -84,6 +84,15 @@ fn unpacks_too_far() -> Problem {
     Problem::new(0, fault, "split it, or save only the cases")
 }
 
+/// What stands above several cases is copied into each, so a small file could fill the memory.
+fn refuse_many_copies(shared_bytes: usize, cases: usize) -> Result<(), Problem> {
+    if shared_bytes.saturating_mul(cases) as u64 <= LARGEST_UNPACKED / 8 {
+        return Ok(());
+    }
+    let fault = format!("what its cases share comes to more than {} MiB when each has a copy", LARGEST_UNPACKED >> 23);
+    Err(Problem::new(0, fault, "split the file, or move what they share into a setup"))
+}
+
 /// Letters and digits of any script, joined by dashes. It may be empty.
 pub fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());

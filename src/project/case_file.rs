@@ -12,7 +12,7 @@ use crate::formats::{Format, Found, Unread};
 /// A file of 50,000 cases may have as many faults, and nobody reads them all at once.
 const MOST_PROBLEMS: usize = 100;
 
-/// The files of several cases that have been read, so that they are not read again for each.
+/// The files of several cases, or of none, that have been read, so that they are not read again.
 pub(super) type Memory = Mutex<HashMap<ProjectPath, Arc<ReadFile>>>;
 
 #[derive(Debug)]
@@ -94,7 +94,7 @@ impl Project {
             return Ok(known);
         }
         let read = Arc::new(read_bytes(&file, &self.read(&file)?));
-        if let Some(memory) = memory.filter(|_| read.cases.len() > 1) {
+        if let Some(memory) = memory.filter(|_| read.cases.len() != 1) {
             memory.lock().insert(file, read.clone());
         }
         Ok(read)

@@ -305,6 +305,7 @@ fn what_is_beyond_a_limit_is_refused() {
         ("a.xml", deep("<case>", "</case>").into(), "64 deep"),
         ("a.json", format!("{{\"steps\": {}}}", deep("[", "]")).into(), "64 deep"),
         ("a.md", format!("{}step", "- ".repeat(100)).into(), "64 deep"),
+        ("a.md", format!("---\nx: {}\n---\n{}", "y".repeat(200_000), "# A\nSteps: Go\n".repeat(400)).into(), "64 MiB"),
         ("a.md", vec![b'\n'; 5 << 20], "4 MiB"),
         ("a.csv", format!("Steps{}x", ",".repeat(2000)).into(), "1000 columns"),
         ("a.feature", format!("Feature: A{}", "\n".repeat(10_001)).into(), "10000 lines"),

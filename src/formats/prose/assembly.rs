@@ -5,9 +5,13 @@ use std::collections::HashSet;
 use super::outline::Segment;
 use crate::case::{Node, Problem};
 use crate::formats::draft::{self, Draft};
+use crate::formats::refuse_many_copies;
 use crate::formats::role::Role;
 
-pub(super) fn cases(segments: Vec<Segment>, is_frame: bool, notes: &mut Vec<Problem>) -> Vec<Draft> {
+/// The keys that a case does not get from what stands above it.
+const UNSHARED: [&str; 5] = ["id", "title", "description", "steps", draft::FIELDS];
+
+pub(super) fn cases(segments: Vec<Segment>, is_frame: bool, notes: &mut Vec<Problem>) -> Result<Vec<Draft>, Problem> {
     let is_sure =
         |it: &Segment| is_frame || it.is_explicit || it.body.is_a_test || it.has_id && it.body.has_numbered_list();
     let is_likely = |it: &Segment| !is_sure(it) && it.body.has_loose_instructions();
@@ -35,8 +39,14 @@ pub(super) fn cases(segments: Vec<Segment>, is_frame: bool, notes: &mut Vec<Prob
     }
     let count: usize = parts.iter().map(|part| usize::from(part.is_case) + part.tabled.len()).sum();
     if is_frame || count == 1 && parts.iter().all(|part| part.tabled.is_empty()) {
-        return vec![as_one_case(parts)];
+        return Ok(vec![as_one_case(parts)]);
     }
+    let is_shared = |(key, _): &&(String, Node)| !UNSHARED.contains(&key.as_str());
+    let size = |part: &Part| {
+        part.draft.keys.entries().iter().filter(is_shared).map(|(key, it)| key.len() + it.inline().len()).sum::<usize>()
+    };
+    let above_cases = parts.iter().filter(|part| part.holds_cases || !part.tabled.is_empty());
+    refuse_many_copies(above_cases.map(size).max().unwrap_or(0), count)?;
     let (mut cases, mut about_all) = (Vec::with_capacity(count), Vec::new());
     for at in 0..parts.len() {
         let (tabled, parent) = (std::mem::take(&mut parts[at].tabled), parts[at].parent);
@@ -58,7 +68,7 @@ pub(super) fn cases(segments: Vec<Segment>, is_frame: bool, notes: &mut Vec<Prob
     if let Some(first) = cases.first_mut() {
         about_all.iter().for_each(|(heading, text)| first.put(Role::Other, heading, &text.inline(), text.line));
     }
-    cases
+    Ok(cases)
 }
 
 /// A segment that has been read to its end.
@@ -118,7 +128,7 @@ fn inherit(mut case: Draft, parts: &[Part], parent: usize) -> Draft {
         headings.extend(part.draft.get(Role::Title).filter(|_| !part.is_case));
         for (key, shared) in part.draft.keys.entries() {
             match (key.as_str(), case.keys.get(key)) {
-                ("id" | "title" | "description" | "steps" | draft::FIELDS, _) => {}
+                (key, _) if UNSHARED.contains(&key) => {}
                 (_, None) => case.keys.set(key, shared.clone()),
                 (_, Some(own)) if own.is_list() && own != shared => {
                     let both = Node::list(shared.items().iter().chain(own.items()).cloned());

@@ -92,7 +92,13 @@ impl Body {
         if let Some(title) = label::step_title(&line.text) {
             return self.open_step(title, line.line, false);
         }
-        match Label::of(&line.text).and_then(|label| Some((self.role_of(&label, &line)?, label))) {
+        // An item of a list is a label only with a colon or in bold, which spares most steps the look-up.
+        let may_be_label = line.marker.is_none() || line.text.contains([':', '：', '*']);
+        match may_be_label
+            .then(|| Label::of(&line.text))
+            .flatten()
+            .and_then(|label| Some((self.role_of(&label, &line)?, label)))
+        {
             Some((role, label)) => self.add_labelled(role, &label, &line),
             None => {
                 if self.aside.as_ref().is_some_and(|aside| self.resumes_actions(aside, &line)) {

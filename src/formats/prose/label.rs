@@ -51,7 +51,7 @@ pub fn step_title(text: &str) -> Option<&str> {
     static STEP: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^([*_]*)(?i-u:step)[ _#]*[0-9]+(?:\.[0-9]+)*[a-z]?([*_]*) *(?:[:.)–—-]([*_]*) *|$)")
     });
-    let found = STEP.captures(text)?;
+    let found = text.starts_with(['S', 's', '*', '_']).then(|| STEP.captures(text))??;
     let is_closed = !found[2].is_empty() || found.get(3).is_some_and(|closing| !closing.is_empty());
     let rest = &text[found.get_match().end()..];
     Some(match &found[1] {
@@ -66,7 +66,7 @@ pub fn split_expected(text: &str) -> Option<(&str, &str)> {
     static INSIDE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?: *(?:[–—|→-]|[-=]>))? +[*_]*(?i-u:expected(?: results?| outcome)?)[*_]*:[*_]* +")
     });
-    let found = INSIDE.find(text).filter(|_| text.contains(':'))?;
+    let found = text.contains(':').then(|| INSIDE.find(text))??;
     let is_quoted = text[..found.start()].matches(['"', '“', '”', '`']).count() % 2 == 1;
     (!is_quoted).then(|| (&text[..found.start()], &text[found.end()..]))
 }

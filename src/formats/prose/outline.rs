@@ -70,7 +70,7 @@ pub(super) fn read(
             Block::Aside { name, text, line } => outline.body().draft.put(Role::Other, name, &text, line),
         }
     }
-    let mut cases = assembly::cases(outline.segments, outline.is_frame, outline.notes);
+    let mut cases = assembly::cases(outline.segments, outline.is_frame, outline.notes)?;
     cases.iter_mut().for_each(|case| guideline::name_log(case, stem));
     if cases.is_empty() {
         return Err(Unread::no_cases("it has no steps", "put a numbered list under a heading `Steps`"));
@@ -194,11 +194,17 @@ impl Outline<'_> {
                 }
                 self.name_case(&label, line.line);
             }
-            None if is_outermost && Title::of(&line.text).is_explicit => {
+            None if is_outermost && self.starts_a_case(&line.text) => {
                 self.open_segment(UNMARKED, &line.text, line.line)
             }
             _ => self.body().add(line),
         }
+    }
+
+    /// A line that only repeats the open case's id does not.
+    fn starts_a_case(&self, text: &str) -> bool {
+        let Title { id, is_explicit, .. } = Title::of(text);
+        is_explicit && (id.is_none() || id != self.segments[self.current].body.draft.get(Role::Id))
     }
 
     /// A title that is labelled as one outranks the heading above it.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use super::cells::{add_steps, is_a_list, step_number};
 use super::columns::Columns;
 use super::{Row, facts};
@@ -59,7 +61,7 @@ pub fn read(columns: &Columns, rows: Vec<Row>, notes: &mut Vec<Problem>) -> Vec<
         }
     }
     let Gatherer { cases, shared_preconditions, .. } = gatherer;
-    let cases = cases.into_iter().filter(|it| !it.rows.is_empty());
+    let cases = cases.into_par_iter().filter(|it| !it.rows.is_empty());
     cases.map(|gathered| finish(gathered, columns, &shared_preconditions)).collect()
 }
 

@@ -27,6 +27,8 @@ pub type Mapping = HashMap<String, Role>;
 pub struct Column {
     pub name: String,
     pub role: Role,
+    /// The role is the mapping's, and not what its name suggests.
+    pub is_mapped: bool,
     /// Its first value.
     pub example: String,
 }
@@ -158,6 +160,7 @@ pub fn columns_of(sheets: &[Sheet], mapping: &Mapping) -> Vec<Column> {
                 all.push(Column {
                     name: name.clone(),
                     role: *role,
+                    is_mapped: mapping.contains_key(name),
                     example: clean(example).chars().take(80).collect(),
                 });
             }
