@@ -24,6 +24,7 @@ mod overview;
 mod plans;
 mod procedures;
 mod runs;
+mod sentences;
 mod settings;
 mod store;
 mod transfer;
@@ -61,6 +62,7 @@ pub use runs::{
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
     Triage, can_be_settled,
 };
+pub use sentences::Census;
 pub use settings::{EnvironmentSettings, Reached, Retention, SettingsFile, StoredSecret};
 pub use store::Store;
 pub use trash::TrashedCase;
@@ -103,6 +105,7 @@ pub struct App {
     builds: builds::Stamps,
     live_runs: runs::LiveRuns,
     overview: overview::Kept,
+    census: sentences::Kept,
     stopping: CancellationToken,
 }
 
@@ -139,6 +142,7 @@ impl App {
             builds,
             live_runs: runs::LiveRuns::default(),
             overview: overview::Kept::default(),
+            census: sentences::Kept::default(),
             stopping: CancellationToken::new(),
         });
         app.catch_up_with_disk(progress)?;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::{Action, App, AppError, Result, User};
 use crate::case::{Header, Procedure};
-use crate::project::{CONFIG_FILE, Environment, Expect, PROCEDURES_FOLDER, Procedures, ProjectPath, Query};
-use crate::run::{Library, calls};
+use crate::project::{CONFIG_FILE, Expect, PROCEDURES_FOLDER, Procedures, ProjectPath, Query};
+use crate::run::calls;
 
 const TEMPLATE: &str = "parameters: []\nsteps: []\n";
 
@@ -44,9 +44,7 @@ impl App {
         }
         files.sort_unstable();
         files.dedup();
-        let config = self.config().unwrap_or_default();
-        let environment = config.environment(None).ok().flatten().cloned().unwrap_or_else(Environment::default);
-        let library = Library::new(&self.project, procedures.clone(), &environment).into();
+        let library = self.library(None).into();
         let caller = |path: ProjectPath| {
             let document = self.project.read_document(&path).ok().filter(|document| calls(document, name, &library))?;
             Some(Caller { title: Header::read(&document, path.stem()).title, path })

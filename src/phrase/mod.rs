@@ -9,6 +9,7 @@ mod draft;
 mod form;
 mod forms;
 mod label;
+mod lesson;
 mod lexicon;
 mod pattern;
 mod place;
@@ -19,6 +20,7 @@ mod vocabulary;
 mod words;
 
 use draft::Draft;
+pub use lesson::Lesson;
 use sentence::{Mood, Reader};
 pub use vocabulary::{Page, Vocabulary};
 

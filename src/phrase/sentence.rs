@@ -9,7 +9,7 @@ use super::{Vocabulary, clause, place};
 
 /// In tokens. The work on one sentence is bounded, so that on a text it is linear.
 pub const LONGEST_SENTENCE: usize = 120;
-const LONGEST_CLAUSE: usize = 40;
+pub const LONGEST_CLAUSE: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mood {

@@ -45,8 +45,9 @@ impl Vocabulary {
     /// An entry of `data` is a text, or a map of fields' labels to their values.
     pub fn new(procedures: Vec<Arc<Procedure>>, pages: &BTreeMap<String, Page>, data: &[(String, Node)]) -> Self {
         let mut phrases = Vec::new();
-        for procedure in procedures.iter().filter(|procedure| !procedure.phrases.is_empty()) {
-            let is_check = !procedure.steps.is_empty() && procedure.steps.iter().all(only_checks);
+        // Until a procedure has steps, its sentences stay unread, which blocks their cases without making them invalid.
+        for procedure in procedures.iter().filter(|it| !it.phrases.is_empty() && !it.steps.is_empty()) {
+            let is_check = procedure.steps.iter().all(only_checks);
             let patterns = procedure.phrases.iter().map(|phrase| pattern_of(phrase, procedure));
             phrases.extend(patterns.map(|pattern| Phrase { pattern, procedure: procedure.clone(), is_check }));
         }

@@ -41,7 +41,8 @@ impl Task {
                 Ok(read) => Ok(Self::of(&Step { line: step.line, ..read }, vocabulary)),
                 Err(problem) => Err(misread(format!("As it was read, {problem}; {}.", problem.fix))),
             };
-            steps.map_err(|unread| misread(unread.to_string()))?.iter().map(task).collect()
+            let steps = steps.map_err(|unread| Misread { advice: unread.to_string(), sentence: unread.sentence });
+            steps?.iter().map(task).collect()
         };
         let test = |condition: &Condition| match condition.clone() {
             Condition::Comparison { left, right, is_equal } => Test::Comparison { left, right, is_equal },

@@ -20,6 +20,7 @@ mod reply;
 mod routes;
 mod run_mail;
 mod runs;
+mod sentences;
 mod settings;
 mod show;
 mod trash;

@@ -21,6 +21,7 @@ const draftName = () => `${openCase()?.dataset.link} ${get('[name=tab]', form())
 /** Call it after any change to the form. */
 export function noteEdit() {
   openCase()?.toggleAttribute('data-unsaved', true);
+  document.dispatchEvent(new Event('edited'));
   clearTimeout(draftTimer);
   draftTimer = setTimeout(keepDraft, DRAFT_AFTER);
 }

@@ -3,7 +3,7 @@
 use super::extra::{self, Extra};
 use super::{as_browsers_hold, lines_of, lookup, one_a_line, relisted};
 use crate::case::catalogue::{self, Field, INTERACT, Kind, Op, Verb};
-use crate::case::{Node, Problem, Procedure, Value, Written, scalars};
+use crate::case::{Node, Problem, Procedure, Step, Value, Written, scalars};
 use crate::formats::yaml;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -90,6 +90,11 @@ impl StepForm {
     /// A verb of the long form may have a target, as its file decides.
     pub fn has_target(&self) -> bool {
         self.known_verb().is_some_and(|verb| verb.target.is_some() || verb.op == Op::LongForm)
+    }
+
+    /// The step that these inputs mean, if they are valid.
+    pub fn read(&self) -> Option<Step> {
+        Step::read(&self.apply(None).ok()?).ok()
     }
 
     pub(super) fn apply(&self, base: Option<&Node>) -> Result<Node, Problem> {

@@ -7,14 +7,16 @@ use serde::Deserialize;
 
 use super::panels::PanelsView;
 use super::preview::Preview;
+use super::readings::{Reading, Share, explain};
 use super::step::{StepRow, offered_verbs};
 use crate::app::form::{
-    CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepList,
+    CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepForm, StepList,
 };
 use crate::app::{App, Clash, OpenCase, Result};
 use crate::case::{Node, Problem};
 use crate::formats::retype;
 use crate::project::{Procedures, ProjectPath, Revision};
+use crate::run::{Explanation, Library};
 use crate::web::show::{Jira, ShowTime, priority_class};
 use crate::web::urls::encode;
 use crate::web::visit::Visit;
@@ -61,6 +63,7 @@ pub struct Editor {
     /// By the name of a field.
     suggestions: Vec<(&'static str, Vec<String>)>,
     procedures: Arc<Procedures>,
+    library: Library,
     jira: Jira,
     pub problems: Vec<Problem>,
     pub clash: Option<Clash>,
@@ -91,6 +94,7 @@ impl Editor {
             environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
             procedures: app.procedures(),
+            library: app.library(None),
             jira: Jira(config.jira_url),
             visit,
             case: None,
@@ -213,7 +217,17 @@ impl Editor {
     }
 
     fn list_rows<'a>(&'a self, list: &'a StepList) -> impl Iterator<Item = StepRow<'a>> {
-        list.steps.iter().map(|step| StepRow::new(step.clone(), &self.procedures, None, self.visit.can_edit()))
+        list.steps.iter().zip(self.explained(&list.steps)).map(|(step, explanation)| {
+            StepRow::new(step.clone(), &self.procedures, None, self.visit.can_edit()).with(explanation)
+        })
+    }
+
+    fn explained(&self, steps: &[StepForm]) -> Vec<Explanation> {
+        explain(steps, &self.library)
+    }
+
+    fn conditions(&self, form: &CaseForm, name: &str) -> askama::Result<String> {
+        Reading::new(name, &Explanation::of_conditions(form.field(name), &self.library)).render()
     }
 
     /// Who the file itself says created it, or else the author of its first version.
@@ -242,10 +256,14 @@ impl Editor {
         names.split(' ').filter_map(|name| CORE_FIELDS.iter().find(|field| field.name == name)).map(input).collect()
     }
 
-    fn step_rows<'a>(&'a self, form: &'a CaseForm) -> impl Iterator<Item = StepRow<'a>> {
-        form.steps.iter().zip(1..).map(|(step, number)| {
+    fn step_rows<'a>(
+        &'a self,
+        form: &'a CaseForm,
+        explanations: &'a [Explanation],
+    ) -> impl Iterator<Item = StepRow<'a>> {
+        form.steps.iter().zip(explanations).zip(1..).map(|((step, explanation), number)| {
             let problem = self.problems.iter().find(|problem| problem.step == Some(number));
-            StepRow::new(step.clone(), &self.procedures, problem, self.visit.can_edit())
+            StepRow::new(step.clone(), &self.procedures, problem, self.visit.can_edit()).with(explanation.clone())
         })
     }
 }

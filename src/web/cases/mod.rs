@@ -6,6 +6,7 @@ pub mod list;
 pub mod page;
 pub mod panels;
 pub mod preview;
+pub mod readings;
 pub mod save;
 pub mod step;
 

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use askama::Template;
 
+use super::readings::{Reading, explain};
 use crate::app::form::{CaseForm, Extra, StepForm};
 use crate::case::catalogue::{self, Family, Field, Kind, Verb};
 use crate::case::{Parameter, Problem, Procedure};
 use crate::project::Procedures;
+use crate::run::Explanation;
 use crate::web::inputs::Inputs;
 use crate::web::reply::{Reply, html};
 use crate::web::visit::Visit;
@@ -20,6 +22,7 @@ pub struct StepRow<'a> {
     step: StepForm,
     procedure: Option<Arc<Procedure>>,
     problem: Option<&'a Problem>,
+    explanation: Explanation,
     can_edit: bool,
     /// A closed step has inputs only for the details that it has, which keeps a long case light.
     is_open: bool,
@@ -28,8 +31,12 @@ pub struct StepRow<'a> {
 impl<'a> StepRow<'a> {
     pub fn new(step: StepForm, procedures: &Procedures, problem: Option<&'a Problem>, can_edit: bool) -> Self {
         let procedure = step.callee().and_then(|name| procedures.get(name)?.procedure.clone().ok());
-        let row = Self { step, procedure, problem, can_edit, is_open: false };
+        let row = Self { step, procedure, problem, explanation: Explanation::default(), can_edit, is_open: false };
         if problem.is_some() { row.opened() } else { row }
+    }
+
+    pub fn with(self, explanation: Explanation) -> Self {
+        Self { explanation, ..self }
     }
 
     fn opened(mut self) -> Self {
@@ -122,6 +129,7 @@ pub fn offered_verbs() -> impl Iterator<Item = (&'static str, Vec<&'static Verb>
 /// A step's row again, with all the inputs of the verb that it has now.
 pub async fn row(visit: Visit, inputs: Inputs) -> Reply {
     let step = CaseForm::from_inputs(&inputs.0).steps.pop().unwrap_or_default();
-    let procedures = visit.call(|app, _| Ok(app.procedures())).await?;
-    html(&StepRow::new(step, &procedures, None, true).opened())
+    let (procedures, library) = visit.call(|app, _| Ok((app.procedures(), app.library(None)))).await?;
+    let explanation = explain(std::slice::from_ref(&step), &library).remove(0);
+    html(&StepRow::new(step, &procedures, None, true).with(explanation).opened())
 }

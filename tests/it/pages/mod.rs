@@ -9,6 +9,7 @@ mod main_job;
 mod panels;
 mod procedures;
 mod runs;
+mod sentences;
 mod settings;
 mod tree;
 
