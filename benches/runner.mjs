@@ -1,5 +1,5 @@
 // Runs the flows of speed/flows.json with Casebook and with Playwright Test, and fails if a ratio is below its target.
-// Usage: node benches/runner.mjs CASEBOOK [all|one|evidence]...    ROUNDS=3 sets how often each runner is timed.
+// Usage: node benches/runner.mjs CASEBOOK [all|one|evidence|english]...    ROUNDS=3 sets how often each runner is timed.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -23,6 +23,20 @@ const browser =
   execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
 const scratch = mkdtempSync(join(tmpdir(), 'casebook-bench-'));
 const cases = join(scratch, 'cases');
+const casesInEnglish = join(scratch, 'english');
+const MOST_COST_OF_ENGLISH = 1.05;
+
+/** How a tester might word each verb. @type {Record<string, (target: string, value: string) => string>} */
+const SENTENCES = {
+  open: (path) => `Go to ${path}`,
+  click: (label) => `Click ${label}`,
+  check: (label) => `Tick the ${label} checkbox`,
+  fill: (label, value) => `Enter "${value}" in the ${label} field`,
+  select: (label, value) => `Select ${value} from the ${label} dropdown`,
+  expect_text: (text) => `Verify that "${text}" is shown`,
+  expect_url: (path) => `Verify that the URL is ${path}`,
+  expect_value: (label, value) => `Verify that the ${label} field has the value "${value}"`,
+};
 
 const everything = { logins: 40, saves: 30, restarts: 10, leaks: 0 };
 // Casebook keeps its default number of jobs. Playwright is judged by the better of these.
@@ -52,9 +66,12 @@ function writeCases() {
   /** @type {Flow[]} */
   const flows = JSON.parse(readFileSync(join(kit, 'flows.json'), 'utf8'));
   mkdirSync(cases);
+  mkdirSync(casesInEnglish);
   for (const { name, steps } of flows) {
     const lines = steps.map(([verb, target, value]) => `  - ${JSON.stringify({ [verb]: target, value })}\n`);
     writeFileSync(join(cases, `${name}.yaml`), `steps:\n${lines.join('')}`);
+    const sentences = steps.map(([verb, target, value]) => SENTENCES[verb](target, value));
+    writeFileSync(join(casesInEnglish, `${name}.yaml`), `steps: ${JSON.stringify(sentences)}`);
   }
 }
 
@@ -91,6 +108,20 @@ function usual({ times }, clock) {
   return median(times.map((time) => time[clock]));
 }
 
+/** Times the runners in turn. @param {Runner[]} runners @param {Stats} growth @param {string} url
+ * @returns {Promise<number[]>} The median wall time of each. */
+async function alternate(runners, growth, url) {
+  for (let round = 0; round < rounds; round++) {
+    for (const runner of runners) runner.times.push(await measure(runner, growth, url));
+  }
+  return runners.map((runner) => usual(runner, 'wall'));
+}
+
+/** @param {Runner} runner */
+function print(runner) {
+  console.log(`  ${runner.name.padEnd(26)} ${usual(runner, 'wall').toFixed(2)} s wall, ${usual(runner, 'cpu').toFixed(2)} s CPU`);
+}
+
 /** @param {Scenario} scenario @param {string} url @returns {Promise<boolean>} Whether the target is met. */
 async function compare(scenario, url) {
   const playwright = [
@@ -109,26 +140,33 @@ async function compare(scenario, url) {
       times: [],
     })),
   ];
-  for (let round = 0; round < rounds; round++) {
-    for (const runner of runners) runner.times.push(await measure(runner, scenario.growth, url));
-  }
-  const [ours, ...theirs] = runners.map((runner) => usual(runner, 'wall'));
+  const [ours, ...theirs] = await alternate(runners, scenario.growth, url);
   const ratio = Math.min(...theirs) / ours;
   console.log(`\n${scenario.title}: ${ratio.toFixed(2)} times as fast; the target is ${scenario.target}`);
-  for (const runner of runners) {
-    console.log(
-      `  ${runner.name.padEnd(26)} ${usual(runner, 'wall').toFixed(2)} s wall, ${usual(runner, 'cpu').toFixed(2)} s CPU`,
-    );
-  }
+  runners.forEach(print);
   return ratio >= scenario.target;
+}
+
+/** @param {string} url @returns {Promise<boolean>} Whether the flows in English are about as fast as in YAML. */
+async function compareEnglish(url) {
+  const runners = Object.entries({ YAML: cases, English: casesInEnglish }).map(([name, folder]) => ({
+    name,
+    program: resolve(casebook),
+    args: ['run', '--base-url', url, folder],
+    times: [],
+  }));
+  const [yaml, english] = await alternate(runners, everything, url);
+  console.log(`\n40 cases in English: ${(english / yaml).toFixed(2)} times as long; the limit is ${MOST_COST_OF_ENGLISH}`);
+  runners.forEach(print);
+  return english / yaml <= MOST_COST_OF_ENGLISH;
 }
 
 const app = spawn(process.execPath, [join(kit, 'app.mjs'), '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
 try {
   const url = String((await once(app.stdout, 'data'))[0]).trim();
   writeCases();
-  for (const name of chosen.length ? chosen : Object.keys(scenarios)) {
-    if (!(await compare(scenarios[name], url))) process.exitCode = 1;
+  for (const name of chosen.length ? chosen : [...Object.keys(scenarios), 'english']) {
+    if (!(await (name === 'english' ? compareEnglish(url) : compare(scenarios[name], url)))) process.exitCode = 1;
   }
 } finally {
   app.kill();

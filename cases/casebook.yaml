@@ -8,6 +8,8 @@ environments:
       email: qa@harbor.example
       # The demo's password is no secret. For a real one, write ${secrets.QA_PASSWORD}.
       demo_password: open-sesame
+    pages:                            # what sentences call them, as in "Go to the devices page"
+      devices: /devices.html
 
   # Your own application:
   # staging:

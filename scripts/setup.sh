@@ -60,6 +60,7 @@ if [ "${1:-}" = --tests ]; then
     else
         python3 -c 'import aiosmtpd' 2>/dev/null || python3 -m pip install --user aiosmtpd
     fi
+    python3 -m pip --version >/dev/null 2>&1 || need pip python3-pip python
     has shellcheck || need ShellCheck shellcheck shellcheck
     [ "$(uname)" != Linux ] || has systemd-analyze || need systemd-analyze systemd ""
     has mariadbd /usr/sbin/mariadbd || need MariaDB mariadb-server mariadb

@@ -62,7 +62,7 @@ const CHECKING: &[Advice] = &[
         "Only a quoted text can be checked for absence",
         "\"Invalid password\" is not shown",
     ),
-    ("[<a>] {name} (<is> <shown> | ~appear)", NO_TEXT, "\"NAME\" is shown"),
+    ("{name} (<is> <shown> | ~appear)", NO_TEXT, "\"NAME\" is shown"),
 ];
 
 const OTHERWISE: [(&str, &str); 2] = [

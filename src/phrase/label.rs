@@ -254,6 +254,7 @@ fn belongs(name: &[Token], at: usize, kind: Kind) -> bool {
             before.is_some_and(|it| it.is("date terms number proof place country table type end")) && after.is_some()
         }
         "to" if after.is_none_or(|after| words::is_purpose(&after.lower)) => name.len() == 1 && token.is_capitalised(),
+        "enabled" | "disabled" | "required" | "visible" if kind.is_ticked() => at > 0 && name[0].is_capitalised(),
         "my" | "your" | "our" => at == 0 && token.is_capitalised(),
         _ if name.len() == 1 && token.is_capitalised() => {
             !words::is_grammar(word) && !words::is_open_choice(word) || token.is("no none one")

@@ -16,7 +16,7 @@ macro_rules! word_list {
 word_list! {
     /// They hold a sentence together.
     is_grammar: "a an the this that these those it its them their his her him he she they we i one ones each every
-    both either neither another such some any several many few no not none nothing never and or nor but then than so
+    both either neither another such some any several many few no not none nothing nobody never and or nor but then than so
     if unless when whenever while until till once twice thrice times because though although whether which who whose
     what where is are was were be been being am has have had does do did should must will would shall can could may
     might cannot can't isn't aren't doesn't don't won't shouldn't again also too just still already only very there

@@ -6,7 +6,7 @@ use crate::support::TempProject;
 fn the_examples_are_valid() {
     let folder = TempProject::with(&[]);
     assert_eq!(folder.casebook(&["init", "new/qa"]).code, 0);
-    assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 8 cases and 1 plan: no problems.\n");
+    assert_eq!(folder.casebook(&["check", "new/qa"]).stdout, "Checked 9 cases and 1 plan: no problems.\n");
 }
 
 #[test]
@@ -26,5 +26,5 @@ fn a_newcomers_first_run_passes() {
     assert_eq!(finished.code, 0, "{}{}", finished.stdout, finished.stderr);
     let run: serde_json::Value = folder.read("run.json").parse().unwrap();
     let verdicts: Vec<_> = run["cases"].as_array().unwrap().iter().map(|case| &case["verdict"]).collect();
-    assert_eq!(verdicts, ["passed"; 8], "{}", finished.stdout);
+    assert_eq!(verdicts, ["passed"; 9], "{}", finished.stdout);
 }

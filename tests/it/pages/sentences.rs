@@ -17,14 +17,15 @@ steps:
         tab.sees(text).await;
     }
     tab.sees("1 of 2 (50%) runs without a model").await;
-    tab.sees("Will be blocked It does not say what the control is called.").await;
+    tab.sees("Will be blocked. It does not say what the control is called.").await;
 
     tab.fill(of_step(2, "Action"), "Go to Admin > Users").await;
     tab.sees("Click “Users”").await;
     tab.sees("2 of 2 (100%) run without a model").await;
     tab.fill("Postconditions", "The URL is /users").await;
     tab.sees("Expect address “/users”").await;
-    add_step(&tab, "interact", &["Make it so"]).await;
+    add_step(&tab, "interact", &[]).await;
+    tab.fill(of_step(3, "Action"), "Make it so").await;
     tab.sees("2 of 3 (66%) run without a model").await;
 }
 

@@ -1,0 +1,3 @@
+steps:
+  - Open /miniwob/click-dialog.html and click START
+  - Click the Close button

@@ -1,0 +1,3 @@
+steps:
+  - Open /miniwob/click-test.html and click START
+  - Click the "Click Me!" button

@@ -1,0 +1,4 @@
+steps:
+  - Open /miniwob/use-spinner.html and click START
+  - Read "Select {number} with the spinner"
+  - Type ${number} into the text field and click Submit
