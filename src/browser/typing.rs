@@ -23,6 +23,13 @@ impl Page {
         self.enter(&target.into(), text, Manner::AtOnce).await
     }
 
+    /// For a label that may as well be a dropdown's.
+    pub async fn fill_or_select(&self, target: &Target, text: &str) -> Result<Done> {
+        let is_list = Search::new(self, target, Purpose::Value, 0).find("read").await?.native
+            || matches!(Search::new(self, target, Purpose::Fill, 0).look("read").await?, Finding::Missing);
+        if is_list { self.select(target.clone(), text).await } else { self.fill(target.clone(), text).await }
+    }
+
     /// As `fill`, with the events of each character's key.
     pub async fn type_keys(&self, target: impl Into<Target>, text: &str) -> Result<Done> {
         self.enter(&target.into(), text, if text.is_empty() { Manner::AtOnce } else { Manner::KeyByKey }).await

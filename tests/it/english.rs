@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use casebook::case::Node;
+use casebook::case::{Node, Step};
 use casebook::phrase::{self, Unread, Vocabulary};
 use casebook::run::{CaseResult, Outcome, Settings};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::support::TempProject;
-use crate::support::pages::{Pages, outcomes};
+use crate::support::pages::{Pages, fails, outcomes};
 
 type Grammar = fn(&str, &Vocabulary) -> Result<Vec<Node>, Unread>;
 
@@ -60,6 +60,7 @@ fn written(step: &Node) -> String {
 fn reads_as_listed(table: &'static str, grammar: Grammar, vocabulary: &Vocabulary) {
     let fault = |(sentence, wanted): (&str, &str)| {
         let steps = grammar(&sentence.replace("\\n", "\n"), vocabulary);
+        steps.iter().flatten().for_each(|step| drop(Step::read(step).expect(sentence)));
         let read = steps.map_or("-".into(), |steps| steps.iter().map(written).collect::<Vec<_>>().join(" ; "));
         (read.trim() != wanted).then(|| format!("{sentence} => {read}"))
     };
@@ -174,6 +175,46 @@ steps:
 steps: [Sign in with the login_to_ui procedure using the QA secrets, Wait until the start screen opens]
 postconditions: [The test passes if the signed-in indicator is shown]");
     assert_eq!(by_procedure.verdict, Outcome::Passed, "{by_procedure:#?}");
+}
+
+const SHOP: &str = "<nav><a href=#>Orders</a></nav> <h1>Devices</h1> <p>Order 1042 ships on Friday</p>
+    <label>Quantity <input></label> <label>Language <select><option>English<option>French</select></label>
+    <input type=file hidden onchange='say(files[0].name)'> <button disabled>Pay</button> <dl><dt>Total<dd>$42.00</dl>
+    <table><tr><th><th>Name<th>Status<th>
+      <tr><td><input type=checkbox><td>dev-1<td>Offline<td><button onclick='ask.showModal()'>Edit</button>
+      <tr><td><input type=checkbox><td>dev-2<td>Online<td><button>Edit</button></table>
+    <dialog id=ask><h2>Edit dev-1?</h2> <button onclick='ask.close(); location.hash = `/saved/1`'>Yes</button></dialog>";
+
+#[test]
+fn the_steps_that_sentences_mean_do_what_they_say() {
+    let sentences = r#"Read "Order {number} ships on {day}"
+        Set Quantity to ${number} and change Language to French
+        Verify that the text field contains "1042" and "French" is selected in the Language dropdown
+        Upload "note.txt" and wait for "note.txt"
+        Tick the checkbox next to "dev-2"
+        Verify that the heading "Devices" is shown, the Pay button is disabled and Total is $42.00
+        Verify that dev-2 is Online and the Status of "dev-1" is "Offline"
+        Verify that the table has 2 rows and the table is sorted by Name in ascending order
+        Click "Accept" if it appears
+        Click Edit for dev-1 and wait for the page to load
+        Verify that a dialog titled "Edit dev-1?" appears
+        Click Yes in the dialog, then check that the URL contains "/saved/""#;
+    let case = serde_json::json!({"steps": sentences.lines().map(str::trim).collect::<Vec<_>>()}).to_string();
+    let project = TempProject::with(&[("case.yaml", &case), ("_files/note.txt", "Hello")]);
+    let case = Pages::serve(&[("/", SHOP)]).run_project(&project, &["case.yaml"], Settings::default()).remove(0);
+    assert_eq!(case.verdict, Outcome::Passed, "{}", case.message);
+}
+
+#[test]
+fn a_text_in_the_wrong_place_fails() {
+    for (sentence, words) in [
+        ("dev-1 is Online", "Online"),
+        (r#"The heading "Orders" is shown"#, "Orders"),
+        (r#""Total" is in the table"#, "Total"),
+        (r#"The URL contains "/saved/""#, "/saved/"),
+    ] {
+        fails(SHOP, &format!("{{expected: '{sentence}', timeout: 200ms}}"), words);
+    }
 }
 
 #[test]

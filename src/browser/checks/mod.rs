@@ -9,6 +9,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use humantime::format_duration;
+use percent_encoding::percent_decode_str;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -56,6 +57,15 @@ impl Page {
     }
 
     pub async fn expect_url(&self, address: Address<'_>, timeout: Duration) -> Result<Done> {
+        self.expect_address(address.written, |url| address.is_at(url), timeout).await
+    }
+
+    pub async fn expect_url_part(&self, part: &str, timeout: Duration) -> Result<Done> {
+        let holds = |url: &str| url.contains(part) || percent_decode_str(url).decode_utf8_lossy().contains(part);
+        self.expect_address(&format!("an address with “{part}”"), holds, timeout).await
+    }
+
+    async fn expect_address(&self, wanted: &str, is_right: impl Fn(&str) -> bool, timeout: Duration) -> Result<Done> {
         let clock = Clock::start(timeout);
         loop {
             // An answer, or the data that a new page asks for, may yet lead elsewhere.
@@ -64,12 +74,12 @@ impl Page {
             let url =
                 unless_replaced(self.ask::<String>(&self.main_frame(), "address", json!([]), clock.answer_by()).await)?;
             let url = url.unwrap_or_else(|| "about:blank".into());
-            if address.is_at(&url) {
+            if is_right(&url) {
                 return Ok(Done::default());
             }
             if clock.is_over() {
-                let message = format!("The browser is not at {}, after {}.", address.written, format_duration(timeout));
-                return Err(Error::failed(message, address.written, self.instead(url)));
+                let message = format!("The browser is not at {wanted}, after {}.", format_duration(timeout));
+                return Err(Error::failed(message, wanted, self.instead(url)));
             }
             sleep(TICK).await;
         }

@@ -33,6 +33,7 @@ pub enum Op {
     ExpectNoText,
     ExpectValue,
     ExpectUrl,
+    ExpectUrlPart,
     ExpectTitle,
     ExpectState,
     ExpectCount,
@@ -98,11 +99,10 @@ pub(super) static VERBS: &[Verb] = &[
     action("hover", "Hover", Op::Hover, "Moves the pointer over a control."),
     action("check", "Tick", Op::Check, "Ticks a box, and fails unless it ends ticked."),
     action("uncheck", "Untick", Op::Uncheck, "Clears a box, and fails unless it ends clear."),
-    action("fill", "Fill", Op::Fill, "Types into a field, a date input or a rich text editor.").with(&[value(
-        "Value",
-        "with",
-        "Replaces what was there; empty clears the field",
-    )]),
+    action("fill", "Fill", Op::Fill, "Types into a field, a date input or a rich text editor.").with(&[
+        value("Value", "with", "Replaces what was there; empty clears the field"),
+        Field::optional("or_select", "Or select", Kind::Flag, "If the label is a dropdown's, pick that option"),
+    ]),
     action("type_keys", "Type key by key", Op::TypeKeys, "Fills a field one key at a time.").with(&[value(
         "Value",
         "with",
@@ -184,6 +184,8 @@ pub(super) static VERBS: &[Verb] = &[
     )]),
     check("expect_url", "Expect address", Op::ExpectUrl, "Checks where the browser is.")
         .of(Field::target("Address", "The whole path or URL; the query counts only if given")),
+    check("expect_url_part", "Expect address to contain", Op::ExpectUrlPart, "Checks a part of the browser's address.")
+        .of(Field::target("Text", "Text that stands anywhere in the URL")),
     check("expect_title", "Expect title", Op::ExpectTitle, "Checks the tab's title.")
         .of(Field::target("Title", "The whole title")),
     check("expect_state", "Expect state", Op::ExpectState, "Checks the state of a control.").with(&[choice(

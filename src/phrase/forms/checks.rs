@@ -9,6 +9,10 @@ use crate::phrase::token::{Token, literal};
 use crate::phrase::{place, value, words};
 
 pub static FORMS: Table = Table::of(&[
+    ("<url> [<should>] [<now>] ~contain/include {part}", |said| {
+        let part = said.text("part").or_else(|| value::address(said.get("part")?))?;
+        Draft::new("expect_url_part", part).alone()
+    }),
     ("<url> (<is> | [<should>] (~equal/read/show | ~change to) | <is> changed/equal to) [:] {page}", |said| {
         Draft::new("expect_url", value::address(said.get("page")?)?).alone()
     }),

@@ -14,10 +14,7 @@ pub static FORMS: Table = Table::of(&[
     ("~set [the] variable {name} to {value}", |said| {
         Draft::new("set", value::name(said.get("name")?)?).with("value", said.value("value")?).alone()
     }),
-    (
-        "~set/change/update/edit {field} to {value} | ~replace the text/value/contents in/of {field} with {value}",
-        |said| fill(said).filter(|_| said.field().is_some_and(|it| it.kind != Kind::Unsaid) || !is_switch_word(said)),
-    ),
+    ("~set/change/update/edit {field} to {value} | ~replace the text/value/contents in/of {field} with {value}", set),
     ("<enter> [<own>] {field} (:/=/as {value} | LP {value} RP)", fill),
     // Nothing but its looks tells such a value from the field's name.
     ("<enter> [<own>] {field} [of] {value}", |said| {
@@ -137,6 +134,15 @@ fn may_be_a_kind(value: &str) -> bool {
         || value.ends_with('s') && !value.ends_with("ss") && value.chars().all(|c| c.is_ascii_lowercase())
         || value.split_once('-').is_some_and(|(from, to)| is_number(from) && is_number(to))
         || value.strip_suffix('+').is_some_and(is_number)
+}
+
+/// The verb does not say what kind of control it is.
+fn set(said: &Said) -> Steps {
+    let mut steps = fill(said)?;
+    if said.field()?.kind != Kind::Unsaid {
+        return Some(steps);
+    }
+    steps.pop().filter(|_| !is_switch_word(said))?.with("or_select", "true").alone()
 }
 
 /// `Set Alerts to off` may mean a checkbox, a radio button or an option.
