@@ -45,7 +45,7 @@ const server = createServer((request, response) => {
 });
 
 try {
-  execFileSync('python3', ['-m', 'pip', 'install', '--quiet', '--no-deps', '--target', installed, PACKAGE], { stdio: 'inherit' });
+  execFileSync('python3', ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--no-deps', '--target', installed, PACKAGE], { stdio: 'inherit' });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
   // An episode lasts ten seconds, so few run at a time.

@@ -1,5 +1,5 @@
 steps:
   - Open /miniwob/read-table.html and click START
   - Read "Enter the value of {key} into"
-  - Remember ${key} as answer
+  - Remember the second ${key} as answer
   - Type ${answer} into the text field and click Submit
