@@ -44,6 +44,7 @@ pub struct Query {
     pub label: String,
     pub within: Option<String>,
     pub nth: Option<NonZeroU32>,
+    pub is_any_case: bool,
     pub purpose: Purpose,
     pub patience: u8,
     pub pick: Option<usize>,
@@ -59,9 +60,9 @@ pub struct Query {
 
 impl Query {
     pub fn new(target: &Target, purpose: Purpose, presses: u8) -> Self {
-        let Target { label, within, nth, .. } = target.clone();
+        let Target { label, within, nth, is_any_case, .. } = target.clone();
         let (patience, pick, turn, left, is_frame_named, detail) = Default::default();
-        Self { label, within, nth, purpose, patience, pick, turn, left, presses, is_frame_named, detail }
+        Self { label, within, nth, is_any_case, purpose, patience, pick, turn, left, presses, is_frame_named, detail }
     }
 }
 

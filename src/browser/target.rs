@@ -20,11 +20,13 @@ pub struct Target {
     pub within: Option<String>,
     pub nth: Option<NonZeroU32>,
     pub timeout: Duration,
+    /// A name that differs only in letter case is as good as the label.
+    pub is_any_case: bool,
 }
 
 impl From<&str> for Target {
     fn from(label: &str) -> Self {
-        Self { label: label.to_owned(), within: None, nth: None, timeout: DEFAULT_TIMEOUT }
+        Self { label: label.to_owned(), within: None, nth: None, timeout: DEFAULT_TIMEOUT, is_any_case: false }
     }
 }
 

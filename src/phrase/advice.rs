@@ -56,6 +56,7 @@ const CHECKING: &[Advice] = &[
         NO_PAGE,
         "The URL is /settings",
     ),
+    ("* alert *", "An alert may be the browser's, which is checked as it is answered", "Accept the alert \"Saved\""),
     ("* <url> *", "It does not give the whole path", "The URL is /settings"),
     (
         "* no/not/never/isn't/aren't/doesn't/shouldn't/cannot/disappears *",

@@ -58,7 +58,7 @@ pub const LEXICON: &[(&str, &str)] = &[
     ),
     (
         "notice",
-        "error/success/warning/confirmation/validation/info/information/welcome/status/toast/alert/notification/banner\
+        "error/success/warning/confirmation/validation/info/information/welcome/status/toast/notification/banner\
          /message/text/label/notice/snackbar/hint/tooltip/string/word/words/phrase/caption/flash/inline/help/msg",
     ),
     ("message", "[following] <notice> [<notice>] [<notice>]"),

@@ -87,7 +87,9 @@ fn only_checks(step: &Step) -> bool {
     match step.action.as_deref().filter(|_| verb.op == Op::Interact) {
         Some(sentence) => super::expectation(sentence, &Vocabulary::default()).is_ok(),
         None => {
-            verb.op == Op::Interact || verb.family == Family::Check || verb.name == "http" && target.starts_with("GET ")
+            verb.op == Op::Interact
+                || verb.family == Family::Check && !["download", "dialog"].contains(&verb.name)
+                || verb.name == "http" && target.starts_with("GET ")
         }
     }
 }

@@ -29,6 +29,7 @@ pub struct Task {
     pub reading: Option<Reading>,
     /// One for each line of `expected`.
     pub expectations: Vec<Reading>,
+    pub is_from_sentence: bool,
     pub only_if: Vec<Test>,
     pub unless: Vec<Test>,
 }
@@ -38,7 +39,9 @@ impl Task {
         let read = |sentence: &str, steps: Result<Vec<Node>, Unread>| {
             let misread = |advice: String| Misread { sentence: sentence.to_owned(), advice };
             let task = |node: &Node| match Step::read(node) {
-                Ok(read) => Ok(Self::of(&Step { line: step.line, ..read }, vocabulary)),
+                Ok(read) => {
+                    Ok(Self { is_from_sentence: true, ..Self::of(&Step { line: step.line, ..read }, vocabulary) })
+                }
                 Err(problem) => Err(misread(format!("As it was read, {problem}; {}.", problem.fix))),
             };
             let steps = steps.map_err(|unread| Misread { advice: unread.to_string(), sentence: unread.sentence });
@@ -58,6 +61,7 @@ impl Task {
             expectations: (step.expected.iter().flat_map(|text| text.lines()))
                 .map(|sentence| read(sentence, phrase::expectation_after(&done, sentence, vocabulary)))
                 .collect(),
+            is_from_sentence: false,
             only_if: step.only_if.iter().map(test).collect(),
             unless: step.unless.iter().map(test).collect(),
         };

@@ -188,12 +188,12 @@ const SHOP: &str = "<nav><a href=#>Orders</a></nav> <h1>Devices</h1> <p>Order 10
 #[test]
 fn the_steps_that_sentences_mean_do_what_they_say() {
     let sentences = r#"Read "Order {number} ships on {day}"
-        Set Quantity to ${number} and change Language to French
+        Set quantity to ${number} and change Language to French
         Verify that the text field contains "1042" and "French" is selected in the Language dropdown
         Upload "note.txt" and wait for "note.txt"
         Tick the checkbox next to "dev-2"
-        Verify that the heading "Devices" is shown, the Pay button is disabled and Total is $42.00
-        Verify that dev-2 is Online and the Status of "dev-1" is "Offline"
+        Verify that the heading "Devices" is shown, the pay button is disabled and the total is $42.00
+        Verify that dev-2 is Online and the status of "dev-1" is "Offline"
         Verify that the table has 2 rows and the table is sorted by Name in ascending order
         Click "Accept" if it appears
         Click Edit for dev-1 and wait for the page to load
@@ -209,6 +209,7 @@ fn the_steps_that_sentences_mean_do_what_they_say() {
 fn a_text_in_the_wrong_place_fails() {
     for (sentence, words) in [
         ("dev-1 is Online", "Online"),
+        (r#"The name of "dev-1" is "Offline""#, "dev-1"),
         (r#"The heading "Orders" is shown"#, "Orders"),
         (r#""Total" is in the table"#, "Total"),
         (r#"The URL contains "/saved/""#, "/saved/"),

@@ -1,6 +1,6 @@
 // Finds what a label means: the best matches among what is visible.
 
-/** @typedef {{label: string, within: string | null, nth: number | null, purpose: Purpose, patience: number,
+/** @typedef {{label: string, within: string | null, nth: number | null, is_any_case: boolean, purpose: Purpose, patience: number,
  *   pick: number | null, turn: number, left: number, presses: number, is_frame_named: boolean, detail: unknown}} Query
  * `pick` indexes this frame's matches once the choice among frames is made. `patience` is the most doubt to accept. */
 /** @typedef {{element: Element, rank: number, doubt: number, name: string}} Match */
@@ -84,6 +84,16 @@ function plainMatches(label, purpose) {
 
 /** The equally good best matches, in the page's order. @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
 function matchesOf(query, scopes) {
+  const matches = bestMatchesOf(query, scopes);
+  for (const match of query.is_any_case ? matches : []) {
+    if (match.doubt === ONLY_LOOSE && likenessOf(match.name, tidy(query.label)) === OTHER_CASE)
+      match.doubt = match.element.matches(CONTROLS) ? NO_DOUBT : ONLY_TEXT;
+  }
+  return matches;
+}
+
+/** @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
+function bestMatchesOf(query, scopes) {
   const { label: written, purpose } = query;
   const selector = CANDIDATES[purpose];
   if (!selector) return casebook.findForRarePurpose(query, scopes);

@@ -107,6 +107,7 @@ impl<'a> Performer<'a> {
         let context = Context {
             within: step.within.as_deref().map(|within| self.expand(within)).transpose()?.or(outer.within),
             nth: step.nth.or(outer.nth),
+            is_from_sentence: task.is_from_sentence,
             timeout: step.timeout.or(outer.timeout),
             poll: step.poll.or(outer.poll),
             dialogs: Task::leading_dialogs(checks.clone().filter(|it| it.is_dialog()), &outer.dialogs),

@@ -38,6 +38,7 @@ pub struct Instruction<'a> {
     pub command: Command,
     pub within: Option<String>,
     pub nth: Option<NonZeroU32>,
+    pub is_from_sentence: bool,
     pub timeout: Duration,
     /// What comes next, unless that is cleanup.
     pub next: Option<&'a Task>,
@@ -50,6 +51,7 @@ pub struct Instruction<'a> {
 struct Context<'a> {
     within: Option<String>,
     nth: Option<NonZeroU32>,
+    is_from_sentence: bool,
     timeout: Option<Duration>,
     poll: Option<Duration>,
     next: Option<&'a Task>,
@@ -208,8 +210,16 @@ impl<'a> Performer<'a> {
         let command = expanded.map_err(|fault| self.lacking(fault))?;
         command.passwords().into_iter().for_each(|password| self.redactor.hide_typed(password));
         command.validate().map_err(|it| Judgement::blocked(format!("With its variables, {it}; {}.", it.fix)))?;
-        let Context { within, nth, timeout, next, dialogs, .. } = context.clone();
-        Ok(Instruction { command, within, nth, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), next, dialogs })
+        let Context { within, nth, is_from_sentence, timeout, next, dialogs, .. } = context.clone();
+        Ok(Instruction {
+            command,
+            within,
+            nth,
+            is_from_sentence,
+            timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
+            next,
+            dialogs,
+        })
     }
 }
 

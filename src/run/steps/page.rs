@@ -111,10 +111,17 @@ fn valid<T>(read: Result<T, impl ToString>) -> browser::Result<T> {
 }
 
 async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Means) -> browser::Result<Done> {
-    let Instruction { command, within, nth, timeout, .. } = instruction;
+    let Instruction { command, within, nth, timeout, is_from_sentence, .. } = instruction;
     let called = |label: &str| match label.trim() {
         "" => Err(Error::Blocked("A variable left this step's label or text empty.".into())),
-        label => Ok(Target { label: label.to_owned(), within: within.clone(), nth: *nth, timeout: *timeout }),
+        label => Ok(Target {
+            label: label.to_owned(),
+            within: within.clone(),
+            nth: *nth,
+            timeout: *timeout,
+            // `The password field` is how a sentence speaks of Password.
+            is_any_case: *is_from_sentence && !label.contains(char::is_uppercase),
+        }),
     };
     let (target, timeout) = (|| called(&command.target), *timeout);
     let (written, value, base) = (command.target.trim(), command.text("value"), means.base.as_ref());

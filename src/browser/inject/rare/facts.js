@@ -1,6 +1,6 @@
 // The value that belongs to a label: in its field, after it, or in its row or card.
 
-/** @typedef {Match & {occurrence?: Occurrence}} Subject */
+/** @typedef {Match & {occurrence?: Occurrence, isCell?: boolean}} Subject */
 
 /** A field that is called so, or else the text itself. @param {Query} query @param {Scope[] | null} scopes @returns {Subject[]} */
 function subjectsCalled(query, scopes) {
@@ -18,7 +18,17 @@ function subjectsCalled(query, scopes) {
       (exact ? 0 : OTHER_CASE * 100) + (isOwnText ? 0 : whole.startsWith(text) ? 2 : 4) + (isSignpost ? 5 : 0);
     return { element, occurrence, rank, name: text, doubt: exact ? NO_DOUBT : ONLY_LOOSE };
   });
-  return best([...fields, ...(scopes ? narrowTo(texts, scopes) : texts)], ({ rank }) => rank);
+  const subjects = best([...fields, ...(scopes ? narrowTo(texts, scopes) : texts)], ({ rank }) => rank);
+  return subjects.length || !scopes ? subjects : cellsUnder(label, scopes);
+}
+
+/** In a table's row, a value's label is its column's heading. @param {string} label @param {Scope[]} scopes @returns {Subject[]} */
+function cellsUnder(label, scopes) {
+  return visibleTables().flatMap((table) => {
+    const column = columnOf(table, label);
+    const rows = table.rows.filter(({ element }) => scopes.some((scope) => holds(element, scope.anchor)));
+    return rows.flatMap(({ cells }) => (column && cells[column.at] ? { ...column, element: cells[column.at], isCell: true } : []));
+  });
 }
 
 /** @param {Node} node */
@@ -94,7 +104,8 @@ function withoutSeparator(text) {
 
 /** `value` is all that stands by the label. `detail` has the label's whole line, and the value's parts.
  * @param {Subject} subject */
-function valueBeside({ occurrence }) {
+function valueBeside({ element, occurrence, isCell }) {
+  if (isCell) return { value: textsOfCell(element)[0], detail: { line: shownText([element]), parts: textsOfCell(element) } };
   if (!occurrence) return {};
   const { whole, text, parts } = occurrence;
   const last = parts[parts.length - 1];
