@@ -71,6 +71,7 @@ impl App {
     }
 
     fn environment_or_none(&self, name: Option<&str>) -> Environment {
+        let name = name.filter(|name| !name.is_empty());
         self.config().ok().and_then(|config| config.environment(name).ok()?.cloned()).unwrap_or_default()
     }
 
@@ -92,7 +93,7 @@ impl App {
         let enter = |tally: &mut Tally, wording, step, uses: Uses| {
             tally.entry(wording).and_modify(|(_, known)| known.add(&uses)).or_insert((step, uses));
         };
-        let project = self.project.clone();
+        let project = self.project.remembering();
         let entries = self.index.entries();
         let cases = entries.par_iter().filter(|entry| entry.is_case);
         let tallies = cases.fold(Tally::new, |mut tally, entry| {

@@ -129,11 +129,8 @@ pub fn address(tokens: &[Token]) -> Option<String> {
         let is_address =
             ["/", "http://", "https://", "${base_url}", "{base_url}"].iter().any(|it| text.starts_with(it));
         let is_whole = !text.contains(['<', '…', '*']) && !text.contains(char::is_whitespace) && !text.ends_with("..");
-        match () {
-            () if !is_whole => None,
-            () if text.starts_with("www.") => Some(format!("https://{text}")),
-            () => is_address.then(|| text.to_owned()),
-        }
+        let scheme = if text.starts_with("www.") { "https://" } else { "" };
+        (is_whole && (is_address || !scheme.is_empty())).then(|| format!("{scheme}{text}"))
     })
 }
 

@@ -97,11 +97,13 @@ fn user_and_password(tokens: &[Token], vocabulary: &Vocabulary) -> Option<[Strin
 /// A user name and a password: the environment's, two named secrets, or those with a prefix such as `QA`.
 pub fn credentials(tokens: &[Token], vocabulary: &Vocabulary) -> Option<[String; 2]> {
     let secret = |name: &str| format!("${{secrets.{name}}}");
-    let named = pattern!("[* credentials [-/–/—/,/:]] [the] secrets [named/called] {user} and {password}");
+    let named =
+        pattern!("[[the] [{whose}] credentials [-/–/—/,/:]] [the] secrets [named/called] {user} and {password}");
     let prefixed = pattern!("[the] {prefix} credentials/secrets");
     let own = pattern!("[<own>] [valid/correct] (credentials | username/login/email and [valid/correct] password)");
     let pair = pattern!("{user} and {password}");
     (named.read(tokens, |fit| {
+        fit.get("whose").is_none_or(|whose| whose.len() == 1).then_some(())?;
         let mut names = [value::secret_name(fit.get("user")?)?, value::secret_name(fit.get("password")?)?];
         names.sort_by_key(|name| is_password(name));
         Some(names.map(secret))

@@ -128,7 +128,7 @@ impl Editor {
                 None => Body::Source(retype::shown(&case.bytes)),
             },
             panels: Some(PanelsView::new(&visit, &blank.jira, path, app.panels(visit.user(), &case)?)),
-            preview: case.read.as_ref().map(|read| Preview::of(visit.clone(), read, path, None)),
+            preview: case.read.as_ref().map(|read| Preview::of(visit.clone(), &blank.library, read, path, None)),
             base: Some(case.revision),
             problems: case.problems.clone(),
             case: Some(case),
@@ -140,7 +140,7 @@ impl Editor {
     pub fn preview_typing(&mut self) {
         if let (Some(_), Some(case), Body::Source(text)) = (&self.preview, &self.case, &self.body) {
             let read = crate::project::read_bytes(&case.path, text.as_bytes());
-            self.preview = Some(Preview::of(self.visit.clone(), &read, &case.path, None));
+            self.preview = Some(Preview::of(self.visit.clone(), &self.library, &read, &case.path, None));
         }
     }
 

@@ -49,8 +49,8 @@ impl<'a> Reading<'a> {
 }
 
 impl Share {
-    pub fn of(steps: &[Explanation]) -> Self {
-        Self { alone: steps.iter().filter(|step| step.runs_alone).count(), total: steps.len() }
+    pub fn of<'a>(steps: impl ExactSizeIterator<Item = &'a Explanation>) -> Self {
+        Self { total: steps.len(), alone: steps.filter(|step| step.runs_alone).count() }
     }
 }
 
@@ -62,10 +62,10 @@ pub fn explain(steps: &[StepForm], library: &Library) -> Vec<Explanation> {
 /// All the readings of a form as it is typed.
 pub async fn typed(visit: Visit, inputs: Inputs) -> Reply {
     let readings = visit.call(move |app, _| {
-        let library = app.library(Some(inputs.get("environment")).filter(|name| !name.is_empty()));
+        let library = app.library(Some(inputs.get("environment")));
         let form = CaseForm::from_inputs(&inputs.0);
         let mut steps = explain(&form.steps, &library);
-        let share = Share::of(&steps);
+        let share = Share::of(steps.iter());
         steps.extend(form.lists.iter().flat_map(|list| explain(&list.steps, &library)));
         let conditions = ["preconditions", "postconditions"];
         Ok(Readings {

@@ -30,6 +30,15 @@ steps:
 }
 
 #[tokio::test]
+async fn the_preview_of_a_text_file_shows_it_too() {
+    let site = TestSite::with(&[("c.md", "# Pay\n\n## Steps\n1. Go to Cart > Pay\n2. Admire it\n")]);
+    let tab = site.browser("Ana", "/cases/c.md").await;
+    tab.sees("1 of 2 (50%) runs without a model").await;
+    tab.fill("css=.source textarea", "# Pay\n\n## Steps\n1. Tick the Terms box\n").await;
+    tab.sees("Tick “Terms”").await;
+}
+
+#[tokio::test]
 async fn the_commonest_unread_sentence_is_one_click_from_a_procedure() {
     let site = TestSite::with(&[
         ("a.yaml", "steps: [Water the plants, 'Add \"Tea\" to the cart', Click Pay]"),
