@@ -20,6 +20,13 @@ const ANY_MOOD: &[Advice] = &[
 ];
 
 const DOING: &[Advice] = &[
+    (
+        "* procedure *",
+        "No procedure has this name, or it takes other arguments",
+        "Run the `add_user` procedure with name \"Ana\"",
+    ),
+    ("~wait * page/screen *", NO_PAGE, "Wait until the URL is /settings"),
+    ("~wait *", "It does not say for how long, or for which text", "Wait until \"Done\" is shown"),
     ("(do not | don't/never) *", "It says what not to do", "Verify that \"Saved\" is not shown"),
     (
         "if/unless * | * if/unless/until/while *",
@@ -32,11 +39,6 @@ const DOING: &[Advice] = &[
         "It does not say which account to use",
         "Log in with username \"ana\" and password ${secrets.ANA_PASSWORD}",
     ),
-    (
-        "* procedure *",
-        "No procedure has this name, or it takes other arguments",
-        "Run the `add_user` procedure with name \"Ana\"",
-    ),
     ("(<go> | <open>) *", NO_PAGE, "Open /settings"),
     ("(<click> | <press> | ~double-click/right-click/hover) [<a>] {name} <kind> *", NO_LABEL, "Click \"NAME\""),
     ("(<click> | <press> | ~double-click/right-click/hover) [<a>] {name}", NO_LABEL, "Click \"NAME\""),
@@ -46,7 +48,6 @@ const DOING: &[Advice] = &[
         "Enter \"…\" in the \"NAME\" field",
     ),
     ("<choose> *", "It does not say which option to take", "Select \"Oslo\" from the \"City\" dropdown"),
-    ("~wait *", "It does not say for how long, or for which text", "Wait until \"Done\" is shown"),
 ];
 
 const CHECKING: &[Advice] = &[
@@ -62,6 +63,11 @@ const CHECKING: &[Advice] = &[
         "* no/not/never/isn't/aren't/doesn't/shouldn't/cannot/disappears *",
         "Only a quoted text can be checked for absence",
         "\"Invalid password\" is not shown",
+    ),
+    (
+        "the * indicator/badge/banner/logo/icon <is> <shown>",
+        "It does not quote what the page shows, and the environment's `data` has no such entry",
+        "\"Signed in as\" is shown",
     ),
     ("{name} (<is> <shown> | ~appear)", NO_TEXT, "\"NAME\" is shown"),
 ];
