@@ -148,7 +148,7 @@ impl Library {
         Box::new(routine.steps.iter().flat_map(Task::with_parts).chain(inner))
     }
 
-    /// What a procedure checks on the page after the last thing that it does.
+    /// What a procedure checks after the last thing that it does.
     pub fn closing_checks<'a>(&self, routine: &'a Routine) -> Vec<&'a [Task]> {
         let mut checks = Vec::new();
         for task in routine.steps.iter().rev() {

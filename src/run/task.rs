@@ -81,12 +81,12 @@ impl Task {
         }
     }
 
-    /// True if it does nothing but check the page.
+    /// True if it does nothing but check.
     pub fn only_looks(&self) -> bool {
-        let verb = self.step.command.verb;
+        let command = &self.step.command;
         match &self.reading {
             Some(reading) => reading.as_ref().is_ok_and(|tasks| tasks.iter().all(Self::only_looks)),
-            None => verb.op == Op::Interact || matches!(verb.op, Op::Page(_)) && verb.family == Family::Check,
+            None => command.verb.op == Op::Interact || command.verb.name != "compare" && command.is_repeatable(),
         }
     }
 

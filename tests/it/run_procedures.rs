@@ -2,6 +2,7 @@
 
 use casebook::run::{CaseResult, Outcome, Plan, PlanOptions, RunEvent, Settings};
 
+use crate::support::echo::Echo;
 use crate::support::pages::{Pages, execute, outcomes};
 use crate::support::{TempProject, path};
 
@@ -137,6 +138,7 @@ fn a_login_is_kept_for_each_user_and_renewed_when_it_no_longer_holds() {
         say(user && user === localStorage.user && (user !== 'cy' || document.referrer) ? `Hello ${user}` : 'Who?')</script>";
     let pages = Pages::serve(&[("/", login), ("/home", home)]);
     let project = TempProject::with(&[
+        ("casebook.yaml", "before: [open: /]"),
         (
             "_procedures/enter.yaml",
             "keep_login: true\nparameters: [user]\nsteps: [{fill: Name, value: '${user}'}, click: Enter, expect_text: 'Hello ${user}']",
@@ -152,4 +154,23 @@ steps: [{call: enter, with: {user: '${who}'}}, expect_text: 'Hello ${who}']",
     let mut logins = pages.log();
     logins.sort();
     assert_eq!(logins, ["ana", "ben", "cy", "cy"]);
+}
+
+#[test]
+fn a_login_by_request_is_kept_if_the_procedure_can_check_it() {
+    for (check, requests) in [("{http: GET /me, expect: {$.headers.cookie: sid=ana-1}}", 7), ("http: POST /more", 9)] {
+        let echo = Echo::serve();
+        let project = TempProject::with(&[
+            (
+                "_procedures/enter.yaml",
+                &format!("keep_login: true\nsteps: [http: 'POST /in?cookie=sid=ana-1', {check}]"),
+            ),
+            (
+                "case.yaml",
+                "examples: [n: 1, n: 2, n: 3]\nsteps: [call: enter, {http: GET /, expect: {$.headers.cookie: sid=ana-1}}]",
+            ),
+        ]);
+        let finished = project.casebook(&["run", "--base-url", &echo.url]);
+        assert_eq!((finished.code, echo.requests()), (0, requests), "{finished:?}");
+    }
 }

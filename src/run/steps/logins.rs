@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
+use super::server::Jar;
 use super::{Context, Judged, Judgement, Performer};
 use crate::browser::{Address, Login};
 use crate::case::{DEFAULT_TIMEOUT, Node};
@@ -23,9 +24,17 @@ pub struct Logins(parking_lot::Mutex<HashMap<String, Arc<Slot>>>);
 type Slot = Mutex<Option<Arc<Kept>>>;
 
 struct Kept {
-    login: Login,
+    /// `None` for a login that was made without a browser.
+    page: Option<Login>,
+    jar: Jar,
     expires: Instant,
     returned: Vec<(String, Node)>,
+}
+
+impl Kept {
+    fn is_fresh(&self) -> bool {
+        self.expires > Instant::now() && !self.page.as_ref().is_some_and(Login::has_expired)
+    }
 }
 
 impl<'a> Performer<'a> {
@@ -36,71 +45,77 @@ impl<'a> Performer<'a> {
         lifetime: Duration,
         context: &Context<'a>,
     ) -> Judged {
-        // A page that has been used may hold more than the login, and a check of the kept one could not be undone.
-        if self.session().page.is_some() || !self.session().jar.is_empty() {
+        // What the case has done in this session would be lost, or be handed to other cases.
+        if self.session().has_acted {
             return Ok(self.steps_of(routine, &routine.steps, context).await);
         }
-        let slot = self.engine.logins.0.lock().entry(self.login_key(routine, arguments)).or_default().clone();
+        let key = self.login_key(routine, arguments);
+        let slot = self.engine.logins.0.lock().entry(key).or_default().clone();
         let mut refused: Option<Arc<Kept>> = None;
         // Cases that need the same login wait for the one that makes it.
         let mut kept = loop {
             let kept = slot.lock().await;
-            let is_usable = |it: &Arc<Kept>| it.expires > Instant::now() && !it.login.has_expired();
-            let Some(usable) = kept.clone().filter(|it| is_usable(it) && refused.is_none()) else {
-                match (&*kept, &refused) {
-                    (Some(newer), Some(old)) if !Arc::ptr_eq(newer, old) && is_usable(newer) => refused = None,
-                    _ => break kept,
-                }
-                continue;
-            };
+            let is_untried = |it: &Arc<Kept>| !refused.as_ref().is_some_and(|refused| Arc::ptr_eq(it, refused));
+            let Some(usable) = kept.clone().filter(|it| it.is_fresh() && is_untried(it)) else { break kept };
             drop(kept);
+            let own = std::mem::take(self.session());
             if self.resumes(routine, &usable).await? {
+                self.session().has_acted = true;
                 return Ok(Judgement::new(Outcome::Passed, "Used the login of an earlier case."));
             }
-            self.sessions.remove(&self.user);
+            *self.session() = own;
             refused = Some(usable);
         };
         *kept = None;
         let judgement = self.steps_of(routine, &routine.steps, context).await;
-        let exported = match self.page().filter(|_| judgement.outcome.is_pass()) {
-            Some(page) => page.export_login().await.ok(),
-            None => None,
-        };
-        if let Some(login) = exported {
-            login.secret_values().into_iter().for_each(|token| self.redactor.hide(token));
-            let returned =
-                self.returned_by(routine).into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-            *kept = Some(Kept { login, expires: Instant::now() + lifetime, returned }.into());
+        if judgement.outcome.is_pass() {
+            *kept = self.keep(routine, lifetime).await.map(Arc::new);
         }
         Ok(judgement)
     }
 
-    /// All that decides whose login it is: the arguments, and whatever else the procedure's steps refer to.
-    fn login_key(&self, routine: &Routine, arguments: &[(&str, Node)]) -> String {
+    async fn keep(&mut self, routine: &'a Routine, lifetime: Duration) -> Option<Kept> {
+        let page = match self.page() {
+            Some(page) => Some(page.export_login().await.ok()?),
+            // Without a page, only a check of the procedure's own can tell that the login has ended.
+            None if self.library.closing_checks(routine).is_empty() => return None,
+            None => None,
+        };
+        page.iter().flat_map(Login::secret_values).for_each(|token| self.redactor.hide(token));
+        let returned = self.returned_by(routine).into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        Some(Kept { page, jar: self.session().jar.copy(), expires: Instant::now() + lifetime, returned })
+    }
+
+    /// All that decides whose login it is: the arguments, what else its steps refer to, and the pages opened before.
+    fn login_key(&mut self, routine: &Routine, arguments: &[(&str, Node)]) -> String {
+        let opened = self.session().opened.join(" ");
         let tasks = self.library.all_tasks(routine);
         let written = tasks.flat_map(|task| [Node::text(&task.step.command.target), task.step.command.fields.clone()]);
         let standing = ["${base_url}", "${credentials.username}", "${credentials.password}"].map(Node::text);
         let used = written.chain(standing).filter_map(|node| self.expand_node(&node).ok());
         let values: Vec<_> = arguments.iter().map(|(_, value)| value.clone()).chain(used).collect();
-        format!("{} {}", routine.procedure.name, Node::list(values).to_json())
+        format!("{} {} {opened}", routine.procedure.name, Node::list(values).to_json())
     }
 
     /// True if the application still takes the login: it stays on its page, and the procedure's closing checks hold.
     async fn resumes(&mut self, routine: &'a Routine, kept: &Kept) -> Judged<bool> {
-        kept.login.secret_values().into_iter().for_each(|token| self.redactor.hide(token));
-        let page = self.blank_or_open_page().await?;
-        let opening = page.within_fence(page.restore_login(&kept.login, DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await;
-        if !opening.is_ok_and(|done| done.warning.is_none()) {
-            return Ok(false);
+        self.session().jar = kept.jar.copy();
+        if let Some(login) = &kept.page {
+            login.secret_values().into_iter().for_each(|token| self.redactor.hide(token));
+            let page = self.blank_or_open_page().await?;
+            let opening = page.within_fence(page.restore_login(login, DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await;
+            if !opening.is_ok_and(|done| done.warning.is_none()) {
+                return Ok(false);
+            }
         }
         kept.returned.iter().for_each(|(name, value)| self.remember(name, value.clone()));
         let context = Context { timeout: Some(PROOF_TIMEOUT), next: routine.steps.first(), ..Context::default() };
         for checks in self.library.closing_checks(routine) {
-            if self.tasks(checks, &context, &|_| None).await.is_stop() {
+            if self.tasks(checks, &context, &|_| None).await.outcome.worst(Outcome::Warning) != Outcome::Warning {
                 return Ok(false);
             }
         }
-        let Some(page) = self.page() else { return Ok(false) };
-        Ok(page.expect_url(Address { written: kept.login.address(), base: None }, PROOF_TIMEOUT).await.is_ok())
+        let (Some(page), Some(login)) = (self.page(), &kept.page) else { return Ok(true) };
+        Ok(page.expect_url(Address { written: login.address(), base: None }, PROOF_TIMEOUT).await.is_ok())
     }
 }

@@ -26,7 +26,7 @@ use super::task::Task;
 use super::variables::{Fault, Variables};
 use super::{Outcome, Redactor};
 use crate::browser::{self, Error, Page};
-use crate::case::catalogue::{Family, Op, flow::Op as Flow};
+use crate::case::catalogue::{Family, Op, flow::Op as Flow, page::Op as OnPage, server::Op as Server};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node};
 use crate::project::ProjectPath;
 
@@ -64,9 +64,23 @@ struct Session {
     page: Option<Page>,
     jar: server::Jar,
     has_opened: bool,
+    /// The addresses of its `open` steps, until it does more than open and check.
+    opened: Vec<String>,
+    has_acted: bool,
     restriction: Option<&'static str>,
     /// Cleanup has skipped a step, so the page is not where the next one expects it.
     is_astray: bool,
+}
+
+impl Session {
+    fn note(&mut self, command: &Command) {
+        match command.verb.op {
+            Op::Page(OnPage::Open) if !self.has_acted => self.opened.push(command.target.clone()),
+            Op::Page(_) if command.verb.family == Family::Check => {}
+            Op::Page(_) | Op::Server(Server::Http) => self.has_acted = true,
+            _ => {}
+        }
+    }
 }
 
 /// The state of one attempt at one case.
@@ -186,6 +200,7 @@ impl<'a> Performer<'a> {
             self.session().is_astray |= judgement.outcome == Outcome::Skipped && matches!(written.verb.op, Op::Page(_));
         })?;
         let command = &instruction.command;
+        self.session().note(command);
         let mut judgement = match command.verb.op {
             Op::Page(op) => self.on_page(op, &instruction).await?,
             Op::Server(op) => self.on_server(op, written, &instruction).await,

@@ -21,8 +21,10 @@ pub struct Jar {
 }
 
 impl Jar {
-    pub fn is_empty(&self) -> bool {
-        self.received.is_empty()
+    pub fn copy(&self) -> Self {
+        let mut copy = Self::default();
+        self.received.iter().for_each(|(url, set_cookies)| copy.store(url, set_cookies.clone()));
+        copy
     }
 
     pub fn store(&mut self, url: &Url, set_cookies: Vec<String>) {
