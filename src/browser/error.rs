@@ -29,6 +29,8 @@ pub struct Mismatch {
     pub found: String,
     /// The labels or texts on the page that most resemble the one that was asked for.
     pub nearest: Vec<String>,
+    /// The label fits several things, so nothing was learnt of the one that is meant.
+    pub is_ambiguous: bool,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -54,7 +56,7 @@ pub enum Error {
 impl Error {
     pub fn failed(message: impl Into<String>, expected: impl Into<String>, found: impl Into<String>) -> Self {
         let (message, expected, found) = (message.into(), expected.into(), found.into());
-        Self::Failed(Box::new(Mismatch { message, expected, found, nearest: Vec::new() }))
+        Self::Failed(Box::new(Mismatch { message, expected, found, ..Mismatch::default() }))
     }
 
     pub(super) fn near(mut self, nearest: Vec<String>) -> Self {

@@ -220,7 +220,10 @@ impl<'a> Search<'a> {
             Finding::Ambiguous { matches } => {
                 let message =
                     format!("{target} has {} equally good matches. Choose one with `in` or `nth`.", matches.len());
-                Error::failed(message, expected, listed(&matches))
+                let found = listed(&matches);
+                Error::Failed(
+                    super::Mismatch { message, expected, found, is_ambiguous: true, nearest: Vec::new() }.into(),
+                )
             }
             Finding::TooFew { matches } => {
                 let nth = target.nth.map_or(1, NonZeroU32::get);

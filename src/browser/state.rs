@@ -50,6 +50,8 @@ pub struct State {
     pub sessions: Vec<String>,
     pub traffic: Traffic,
     pub window: Window,
+    /// A password field has been typed into.
+    pub has_used_password: bool,
     pub journal: Journal,
     /// How many documents the main frame has shown.
     pub documents: u64,

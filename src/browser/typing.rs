@@ -35,10 +35,20 @@ impl Page {
         self.enter(&target.into(), text, if text.is_empty() { Manner::AtOnce } else { Manner::KeyByKey }).await
     }
 
+    /// True if a password field was typed into since this was last asked, whatever its label.
+    pub fn take_password_use(&self) -> bool {
+        let was_used = self.look(|state| state.has_used_password);
+        if was_used {
+            self.change(|state| state.has_used_password = false);
+        }
+        was_used
+    }
+
     async fn enter(&self, target: &Target, written: &str, manner: Manner) -> Result<Done> {
         let mut search = Search::new(self, target, Purpose::Fill, 0);
         let (found, text) = loop {
             let found = search.aim().await?;
+            self.change(|state| state.has_used_password |= found.masked);
             let text = found.as_value(written)?;
             match self.acting(self.type_into(&found, &text, manner, search.clock)).await? {
                 Finding::Done => break (found, text),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::catalogue::{Family, Kind, Op, Verb, server};
+use super::catalogue::{Family, Kind, Op, Verb, page, server};
 use super::{Node, Problem, Value, Written, credentials, scalars};
 
 static NOTHING: Node = Node { value: Value::Empty, line: 0 };
@@ -93,7 +93,18 @@ impl Command {
     /// True for a check that changes nothing, so that it may be repeated.
     pub fn is_repeatable(&self) -> bool {
         let first_word = self.target.split_whitespace().next().unwrap_or_default().to_uppercase();
-        self.verb.family == Family::Check || self.is_check() && ["GET", "HEAD", "SELECT"].contains(&first_word.as_str())
+        match self.verb.op {
+            Op::Page(page::Op::Download | page::Op::Dialog) => false,
+            Op::Server(server::Op::Http | server::Op::DbQuery) => {
+                ["GET", "HEAD", "SELECT"].contains(&first_word.as_str())
+            }
+            _ => self.verb.family == Family::Check,
+        }
+    }
+
+    /// What a script changes is for its author to know, so the step's own `poll` may repeat it.
+    pub fn may_be_polled(&self) -> bool {
+        self.is_repeatable() || self.verb.op == Op::Server(server::Op::Script)
     }
 
     /// The procedure that this command runs, if it runs one.
@@ -115,6 +126,7 @@ impl Command {
     pub fn passwords(&self) -> Vec<&str> {
         let sent = self.fields.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "remember" | "expect"));
         let mut found = credentials::in_address(&self.target);
+        found.extend(self.target.split_once('?').into_iter().flat_map(|(_, query)| credentials::named_in(query)));
         let types =
             self.verb.op == Op::LongForm || ["fill", "type_keys", "expect_value", "set"].contains(&self.verb.name);
         if self.verb.op == Op::Server(server::Op::Http) {

@@ -97,7 +97,16 @@ impl Comparison {
                 scalars::flag(&operand.inline()) == Some(exists)
             }
             (_, Found::Nothing) => false,
-            (Test::Contains | Test::NotContains | Test::Length, Found::Matches(all)) => passes(*test, operand, all),
+            (Test::Length, Found::Matches(all)) => passes(*test, operand, all),
+            (Test::Contains, Found::Matches(all)) => {
+                passes(*test, operand, all)
+                    || matches!(all.items(), [only] if is_text(only) && passes(*test, operand, only))
+            }
+            // A path that matches nothing may be mistyped.
+            (Test::NotContains, Found::Matches(all)) => {
+                let holds_it = |item: &Node| is_text(item) && passes(Test::Contains, operand, item);
+                !all.items().is_empty() && passes(*test, operand, all) && !all.items().iter().any(holds_it)
+            }
             (Test::Equals, Found::Matches(all)) if operand.is_list() => passes(*test, operand, all),
             (_, Found::Matches(all)) => {
                 !all.items().is_empty() && all.items().iter().all(|it| passes(*test, operand, it))
@@ -166,6 +175,10 @@ fn passes(test: Test, operand: &Node, value: &Node) -> bool {
         }
         Test::Exists => unreachable!("it is a test of whether there is a value"),
     }
+}
+
+fn is_text(value: &Node) -> bool {
+    matches!(value.value, Value::Text(_))
 }
 
 /// A null has no text to search.
@@ -271,7 +284,11 @@ mod tests {
         for found in [Found::Nothing, Found::Matches(Node::list([]))] {
             let holds = |expected| Comparison::of(&Node::from_json(&expected)).holds(&found);
             assert!(holds(json!({"exists": false})));
-            assert!(![json!("null"), json!({"not_equals": 1}), json!({"exists": true})].into_iter().any(holds));
+            assert!(
+                ![json!("null"), json!({"not_equals": 1}), json!({"not_contains": 1}), json!({"exists": true})]
+                    .into_iter()
+                    .any(holds)
+            );
         }
     }
 

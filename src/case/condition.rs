@@ -32,18 +32,30 @@ impl Condition {
         };
         for (sign, is_equal) in [("==", true), ("!=", false)] {
             if let Some((left, right)) = text.split_once(sign).filter(|(left, _)| left.contains('}')) {
-                return Ok(Self::Comparison { left: unquoted(left), right: unquoted(right), is_equal });
+                let unreadable = || {
+                    let fix =
+                        "write one comparison, or a list of those that must all hold; put a text like this in quotes";
+                    Problem::new(node.line, format!("`{text}` is more than `A == B` or `A != B`"), fix)
+                };
+                let (left, right) = operand(left).zip(operand(right)).ok_or_else(unreadable)?;
+                return Ok(Self::Comparison { left, right, is_equal });
             }
         }
         let is_reference = text.trim_start_matches('$').starts_with('{') && text.find('}') == Some(text.len() - 1);
         Ok(match is_reference || scalars::flag(text).is_some() {
-            true => Self::Value(text.to_owned()),
+            true => Self::Value(operand(text).unwrap_or_default()),
             false => Self::Check(Step::expecting(text, node.line).into()),
         })
     }
 }
 
-fn unquoted(text: &str) -> String {
+/// `None` if it holds an operator. A lone `{name}` can only mean a variable, declared or not.
+fn operand(text: &str) -> Option<String> {
     let text = text.trim();
-    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text).to_owned()
+    let quoted = |&quote: &char| text.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote));
+    let has_operator =
+        text.starts_with('=') || ["==", "!=", "&&", "||", " and ", " or "].iter().any(|it| text.contains(it));
+    let text = ['"', '\''].iter().find_map(quoted).or((!has_operator).then_some(text))?;
+    let is_lone = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).is_some_and(scalars::is_name);
+    Some(if is_lone { format!("${text}") } else { text.to_owned() })
 }

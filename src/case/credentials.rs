@@ -48,7 +48,11 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
 
 /// What is sent under a key or a label that can only mean a credential itself, unlike `Token name`.
 pub fn collect_sent<'a>(name: &str, node: &'a Node, found: &mut Vec<&'a str>) {
-    static ENDINGS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r#"{NAMES}[ :*"'\]}}]*$"#)));
+    static ENDINGS: LazyLock<Regex> = LazyLock::new(|| {
+        let anywhere =
+            r"password[ _]?(\(|again|confirm|repeat|retype|\d)|passwort|kennwort|mot de passe|contraseña|пароль";
+        pattern(&format!(r#"(?i:{anywhere})|({NAMES}|(?i-u:\b(pin|pw)))[ :*"'\]}}]*$"#))
+    });
     match node.as_text() {
         Some(text) if ENDINGS.is_match(name) => found.push(text),
         Some(text) => found.extend(in_address(text)),
@@ -77,7 +81,7 @@ pub fn in_address(text: &str) -> Vec<&str> {
     IN_ADDRESS.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str())).collect()
 }
 
-fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
+pub fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     static TYPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^\s*(type|enter|fill|set|input)\b"));
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["“]([^"“”]+)["”]"#));
     // `with password 'x'` and `password: x`, and `Type x into the Password field`.

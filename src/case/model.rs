@@ -34,7 +34,7 @@ impl Case {
             username: credential("username"),
             password: credential("password"),
             preconditions: document.lines_at("preconditions"),
-            postconditions: document.lines_at("postconditions"),
+            postconditions: [document.lines_at("expected"), document.lines_at("postconditions")].concat(),
             before: Step::read_list(document, "before", &mut problems),
             steps: Step::read_list(document, "steps", &mut problems).unwrap_or_default(),
             after: Step::read_list(document, "after", &mut problems),
@@ -42,6 +42,11 @@ impl Case {
         };
         problems.sort_by_key(|problem| problem.line);
         if problems.is_empty() { Ok(case) } else { Err(problems) }
+    }
+
+    /// For a procedure or a setup, whose postconditions are judged right after its steps.
+    pub fn steps_and_postconditions(&self) -> Vec<Step> {
+        self.steps.iter().cloned().chain(self.postconditions.iter().map(|it| Step::expecting(it, 0))).collect()
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Procedure {
     pub name: String,
     pub title: Option<String>,
     pub parameters: Vec<Parameter>,
+    pub preconditions: Vec<String>,
     pub steps: Vec<Step>,
     pub undo: Vec<Step>,
     /// Variables that its steps remember, and that the caller gets.
@@ -50,7 +51,7 @@ impl Procedure {
     /// Validates a document, and gives every problem at once.
     pub fn read(document: &Node, name: &str) -> Result<Self, Vec<Problem>> {
         let (steps, mut problems) = match Case::read(document, name) {
-            Ok(case) => (case.steps, Vec::new()),
+            Ok(case) => (case.steps_and_postconditions(), Vec::new()),
             Err(problems) => (Vec::new(), problems),
         };
         let mut fault = |key: &str, fault: String, fix: &str| {
@@ -80,6 +81,7 @@ impl Procedure {
             name: name.to_owned(),
             title: document.text_at("title").map(str::to_owned),
             parameters: parameters(document, &mut problems),
+            preconditions: document.lines_at("preconditions"),
             steps,
             undo: Step::read_list(document, "undo", &mut problems).unwrap_or_default(),
             returns: document.names_at("returns"),

@@ -75,7 +75,10 @@ impl Written {
         })?;
         let line = step.get(key).map_or(step.line, |node| node.line);
         let verb = catalogue::verb(name).ok_or_else(|| {
-            unknown_verb(line, name, nearest(name, catalogue::all().map(|verb| verb.name))).at_key(key)
+            let meant = nearest(name, catalogue::all().map(|verb| verb.name));
+            let problem = unknown_verb(line, name, meant).at_key(key);
+            let own = || format!("for a procedure of the project's, write `call: {name}`");
+            if kind == "nav" && meant.is_none() { Problem { fix: own(), ..problem } } else { problem }
         })?;
         let target_key = match verb.target {
             _ if kind == "nav" || step.get("nav_target").is_some() => Some("nav_target"),

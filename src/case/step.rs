@@ -82,6 +82,11 @@ impl Step {
             continue_on_error: flag("continue_on_error"),
             line: node.line,
         };
+        let is_polled_in_vain = step.poll.is_some() && step.expected.is_none() && step.command.callee().is_none();
+        if is_polled_in_vain && !step.command.may_be_polled() && step.command.verb.op != Op::Interact {
+            let fault = format!("`poll` repeats only checks, and this `{}` would be done again", written.verb.name);
+            return Err(Problem::new(node.line, fault, "put `poll` on the check that follows").at_key("poll"));
+        }
         if step.command.verb.op == Op::Interact && step.action.is_none() && step.expected.is_none() {
             return Err(missing(node, written.verb, "action"));
         }
@@ -150,6 +155,11 @@ fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> 
                 format!("`{key}` is not a key, so its check would be dropped"),
                 "put it under `expect`".into(),
             );
+        }
+        let says_check = ["expect", "assert", "verify", "status", "contains"].iter().any(|word| key.starts_with(word));
+        if says_check && verb.field("expect").is_some() && key != "expected" && nearest(key, ["expected"]).is_none() {
+            let fix = "put it under `expect`, as in `expect: {status: 201}`".to_owned();
+            return fault(format!("`{key}` is not a key, so its check would be dropped"), fix);
         }
         let checks = catalogue::verbs().filter(|it| has_known_keys && it.family == Family::Check).map(|it| it.name);
         let own = verb.fields.iter().map(|field| field.key);
@@ -239,6 +249,10 @@ mod tests {
             (json!({"wait": "soon"}), "`wait` cannot be `soon`", "30s"),
             (json!({"click": "Save", "if": {"click": "Edit"}}), "in `if`, `click` is not a check", "expect_text"),
             (json!({"call": "login", "with": "ana"}), "must be a map", "name: value"),
+            (json!({"click": "A", "if": "${a} == 1 and ${b} == 2"}), "is more than", "a list"),
+            (json!({"click": "A", "if": "${a} === 1"}), "is more than", "one comparison"),
+            (json!({"http": "GET /", "expected_status": 404}), "would be dropped", "under `expect`"),
+            (json!({"download": "Export", "poll": "1s"}), "would be done again", "check that follows"),
             (json!({}), "nothing to do", "give it a verb"),
         ] {
             let problem = read(step.clone()).unwrap_err();

@@ -30,7 +30,11 @@ impl Document {
 
     pub fn find(&self, path: &JsonPath) -> Vec<&Node> {
         let descend = |node, element: &PathElement<'_>| match element {
-            PathElement::Name(name) => Node::get(node, name),
+            // The keys of a parsed map are in order.
+            PathElement::Name(name) => match Node::entries(node).binary_search_by(|(key, _)| key.as_str().cmp(name)) {
+                Ok(at) => Some(&Node::entries(node)[at].1),
+                Err(_) => Node::get(node, name),
+            },
             PathElement::Index(index) => Node::items(node).get(*index),
         };
         let found = path.query_located(&self.searched);

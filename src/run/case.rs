@@ -113,22 +113,23 @@ impl<'a> CaseRun<'a> {
             if phase.is_cleanup() && !items[..at].last().is_some_and(is_in_list_of) {
                 self.performer.begin_cleanup();
             }
+            let mut goes_on = false;
             let mut result = if stopped_by.is_some_and(|by| !phase.is_cleanup() || is_in_list_of(by)) {
                 self.result_of(Judgement::new(Outcome::Skipped, "An earlier step stopped the case."))
             } else if item.is_unchecked() {
                 self.result_of(Judgement::new(Outcome::Skipped, "Not checked: nothing could read this precondition."))
             } else {
                 let next = items.get(at + 1).filter(|next| !next.listed.phase.is_cleanup() || is_in_list_of(next));
-                self.step(at, item, next.and_then(Item::task)).await
+                self.step(at, item, next.and_then(Item::task), &mut goes_on).await
             };
-            if result.outcome == Outcome::Blocked || result.outcome == Outcome::Failed && !item.continues_on_error() {
+            if result.outcome == Outcome::Blocked || result.outcome == Outcome::Failed && !goes_on {
                 stopped_by = Some(item);
             }
             if (phase, result.outcome) == (Phase::Precondition, Outcome::Failed) {
                 result.found.get_or_insert_default();
                 unmet_precondition = Some(format!("A precondition did not hold. {}", result.message));
             }
-            if let Some((outcome, classification)) = meaning_in(item, result.outcome) {
+            if let Some((outcome, classification)) = meaning_in(phase, result.outcome, goes_on) {
                 (result.outcome, result.classification) = (outcome, Some(classification));
             }
             self.engine.emit(RunEvent::StepEnded { case: self.index, step: at, result: result.clone() });
@@ -136,11 +137,15 @@ impl<'a> CaseRun<'a> {
         }
         let verdict = self.steps.iter().map(|step| step.outcome).fold(Outcome::Skipped, Outcome::worst);
         let is_own = |step: &&StepResult| matches!(step.phase, Phase::Step | Phase::Postcondition);
+        let own = || self.steps.iter().filter(is_own);
+        let is_idle =
+            |step: &StepResult| step.outcome == Outcome::Skipped || ["set", "wait"].contains(&step.verb.as_str());
         match unmet_precondition {
             Some(message) if verdict != Outcome::Failed => (Outcome::Skipped, message),
             // A setup that passed says nothing about the case.
             _ if verdict.worst(Outcome::Warning) == Outcome::Warning
-                && self.steps.iter().filter(is_own).all(|step| step.outcome == Outcome::Skipped) =>
+                && own().all(is_idle)
+                && own().any(|step| step.outcome == Outcome::Skipped) =>
             {
                 (Outcome::Skipped, "The conditions of its steps let none of them run.".into())
             }
@@ -148,7 +153,8 @@ impl<'a> CaseRun<'a> {
         }
     }
 
-    async fn step(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>) -> StepResult {
+    /// Sets `goes_on` if all that failed was under `continue_on_error`.
+    async fn step(&mut self, at: usize, item: &'a Item, next: Option<&'a Task>, goes_on: &mut bool) -> StepResult {
         let start = Instant::now();
         let performing = self.performer.perform(at, item, next, &self.planned.script.items[at + 1..]);
         let judgement = match item.listed.phase.is_cleanup() {
@@ -162,6 +168,7 @@ impl<'a> CaseRun<'a> {
                 ..self.result_of(Judgement::blocked(CANCELLED).classified(Classification::Cancelled))
             };
         };
+        *goes_on = judgement.goes_on;
         let is_last = next.is_none() && !item.listed.phase.is_cleanup();
         let wants_outline = judgement.is_deviation() || is_last && self.engine.settings.evidence == Evidence::Steps;
         let Faults { console, failed_requests } = self.performer.page().map(Page::take_faults).unwrap_or_default();
@@ -241,9 +248,9 @@ impl<'a> CaseRun<'a> {
 }
 
 /// What a step's own outcome means in its part of the case, if that is something else.
-fn meaning_in(item: &Item, outcome: Outcome) -> Option<(Outcome, Classification)> {
-    match (item.listed.phase, outcome) {
-        (Phase::Before | Phase::Setup, Outcome::Failed) if !item.continues_on_error() => {
+fn meaning_in(phase: Phase, outcome: Outcome, goes_on: bool) -> Option<(Outcome, Classification)> {
+    match (phase, outcome) {
+        (Phase::Before | Phase::Setup, Outcome::Failed) if !goes_on => {
             Some((Outcome::Blocked, Classification::SetupFailed))
         }
         (Phase::Precondition, Outcome::Failed) => Some((Outcome::Skipped, Classification::PreconditionUnmet)),

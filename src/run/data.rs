@@ -6,7 +6,7 @@ use super::script::Script;
 use super::targets::Targets;
 use super::variables::Variables;
 use super::{Outcome, PlanOptions, debug_log};
-use crate::case::{Case, Node};
+use crate::case::{Case, Node, Value};
 use crate::project::{Config, Credentials, Environment, Project, ProjectPath};
 
 /// What a browser on the machine that runs Casebook stands for.
@@ -55,7 +55,12 @@ impl Sources<'_> {
             }
         }
         let logged = debug_log::supply(variables, self.project, environment, file, document).map_err(blocked);
-        row.entries().iter().for_each(|(name, value)| variables.declare(name, value.as_text()));
+        for (name, value) in row.entries() {
+            match value.value {
+                Value::Literal(_) => variables.remember(name, value.clone()),
+                _ => variables.declare(name, value.as_text()),
+            }
+        }
         let placed = self.place(script, environment, case);
         self.options.variables.iter().for_each(|(name, value)| script.variables.declare(name, Some(value)));
 

@@ -93,7 +93,7 @@ impl Library {
             Ok(procedure) => procedure.clone(),
         };
         let tasks = |steps: &[Step]| steps.iter().map(|step| Task::of(step, &self.vocabulary)).collect::<Vec<_>>();
-        let (steps, undo) = (tasks(&procedure.steps), tasks(&procedure.undo));
+        let (steps, undo) = (tasks(&self.framed(&procedure.preconditions, &procedure.steps)), tasks(&procedure.undo));
         let (mut has_undo, mut size, mut depth) = (!undo.is_empty(), 0, 1);
         for task in steps.iter().chain(&undo).flat_map(Task::with_parts) {
             size += 1;
@@ -110,6 +110,15 @@ impl Library {
         procedure.parameters.iter().for_each(|parameter| locals.expect(&parameter.name));
         self.announce(steps.iter().chain(&undo), &mut locals);
         Ok(Routine { procedure, file, steps, undo, has_undo, locals, size, depth })
+    }
+
+    /// The steps of a procedure or a setup, after those of its preconditions that can be checked.
+    pub fn framed(&self, preconditions: &[String], steps: &[Step]) -> Vec<Step> {
+        let checks = preconditions.iter().map(|sentence| Step::expecting(sentence, 0));
+        checks
+            .filter(|check| Task::of(check, &self.vocabulary).unread().is_none())
+            .chain(steps.iter().cloned())
+            .collect()
     }
 
     fn unknown(&self, name: &str) -> Problem {
@@ -146,21 +155,6 @@ impl Library {
     pub fn all_tasks<'a>(&'a self, routine: &'a Routine) -> Box<dyn Iterator<Item = &'a Task> + 'a> {
         let inner = routine.steps.iter().flat_map(|task| self.callees(task)).flat_map(|callee| self.all_tasks(callee));
         Box::new(routine.steps.iter().flat_map(Task::with_parts).chain(inner))
-    }
-
-    /// What a procedure checks after the last thing that it does.
-    pub fn closing_checks<'a>(&self, routine: &'a Routine) -> Vec<&'a [Task]> {
-        let mut checks = Vec::new();
-        for task in routine.steps.iter().rev() {
-            if task.only_looks() {
-                checks.push(std::slice::from_ref(task));
-            } else if task.step.command.remembered_names().next().is_none() {
-                checks.extend(task.expectations.iter().flatten().map(Vec::as_slice).rev());
-                break;
-            }
-        }
-        checks.reverse();
-        checks
     }
 
     /// Tells `variables` the names that these tasks are to remember.

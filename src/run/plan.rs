@@ -178,8 +178,9 @@ fn suite_around(project: &Project, case: &ProjectPath, library: &Library) -> Sui
     let mut suite = Suite::default();
     let mut read = |phase, file: &ProjectPath| match project.read_case(file) {
         Ok(frame) => {
+            let steps = library.framed(&frame.preconditions, &frame.steps_and_postconditions());
             suite.locks.extend(frame.locks);
-            Item::steps(phase, Some(file.as_str()), &frame.steps, library)
+            Item::steps(phase, Some(file.as_str()), &steps, library)
         }
         Err(error) => {
             suite.problems.extend(error.into_problems().into_iter().map(|it| from_file(file.as_str(), it)));

@@ -1,7 +1,7 @@
 //! Removes secrets from text, however they are spelled there.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::{Bound, Range};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
@@ -13,6 +13,9 @@ const MASK: &str = "•••";
 const SHORTEST_ENCODING: usize = 6;
 /// Masking a shorter text would hide ordinary words.
 const SHORTEST_TYPED: usize = 4;
+const SHORTEST_PART: usize = 8;
+/// Each may begin another spelling of a character.
+const ESCAPES: [char; 4] = ['%', '\\', '&', '+'];
 
 /// Knows each secret plain, in base64 and in hex, with any of its characters escaped as in a URL, JSON or HTML.
 #[derive(Clone, Default)]
@@ -35,6 +38,10 @@ impl Redactor {
         let even = secret.split_whitespace().collect::<Vec<_>>().join(" ");
         let recased = [even.to_uppercase(), even.to_lowercase(), hex::encode(secret), hex::encode_upper(secret)];
         self.forms.extend(recased.into_iter().chain(in_base64(secret)).filter(|form| form.len() >= SHORTEST_ENCODING));
+        // Output is cut at line ends, an address at its `#`, and a header may come back read as Latin-1.
+        let parts = secret.lines().map(str::trim).chain(secret.split('#').next()).map(str::to_owned);
+        let altered = parts.chain([secret.bytes().map(char::from).collect()]);
+        self.forms.extend(altered.filter(|form| form.len() >= SHORTEST_PART));
         self.forms.extend([secret.to_owned(), even]);
     }
 
@@ -76,9 +83,19 @@ impl Redactor {
         named.redact(&text)
     }
 
+    /// The forms that agree with the first few plain characters of a text.
+    fn candidates<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a String> {
+        let ends = text.char_indices().take(SHORTEST_TYPED).take_while(|(_, it)| !ESCAPES.contains(it));
+        let ends = ends.map(|(at, character)| at + character.len_utf8());
+        let start = &text[..ends.clone().last().unwrap_or(0)];
+        let longer = self.forms.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+        ends.filter_map(|end| self.forms.get(&text[..end]))
+            .chain(longer.take_while(move |form| form.starts_with(start)))
+    }
+
     fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         text.char_indices().filter_map(move |(at, _)| {
-            let longest = self.forms.iter().filter_map(|form| spelled_length(form, &text[at..])).max()?;
+            let longest = self.candidates(&text[at..]).filter_map(|form| spelled_length(form, &text[at..])).max()?;
             Some(at..at + longest)
         })
     }
@@ -97,7 +114,7 @@ fn in_base64(secret: &str) -> impl Iterator<Item = String> {
 
 /// How much of the start of `text` spells `form`, if it does.
 fn spelled_length(form: &str, text: &str) -> Option<usize> {
-    if !text.starts_with(|first| form.starts_with(first) || matches!(first, '%' | '\\' | '&' | '+')) {
+    if !text.starts_with(|first| form.starts_with(first) || ESCAPES.contains(&first)) {
         return None;
     }
     // `%`, `\` and `&` can each be themselves or begin an escape, so several readings go on side by side.
@@ -149,6 +166,11 @@ mod tests {
     #[test]
     fn overlapping_secrets_leave_no_part() {
         assert_eq!(Redactor::new(["abcd", "cdef"]).redact("1 abcdef 2 abcd"), "1 ••• 2 •••");
+    }
+
+    #[test]
+    fn a_line_of_a_secret_and_a_short_secret_are_masked() {
+        assert_eq!(Redactor::new(["first line\nsecond line", "ab"]).redact("second line abc a%62"), "••• •••c •••");
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::task::Task;
 use super::variables::{SecretLookup, Variables};
 use super::{Outcome, Phase, PlannedStep, Redactor, Runner};
 use crate::case::catalogue::{Op, server};
-use crate::case::{Case, Node, Step};
+use crate::case::{Case, Node, Step, credentials};
 
 /// A step, a precondition or a postcondition, as a report lists it.
 #[derive(Debug, Clone)]
@@ -81,10 +81,6 @@ impl Item {
         }
     }
 
-    pub fn continues_on_error(&self) -> bool {
-        self.task().is_none_or(|task| task.step.continue_on_error)
-    }
-
     /// True for a precondition that nothing can read.
     pub fn is_unchecked(&self) -> bool {
         self.listed.phase == Phase::Precondition && self.task().is_some_and(|task| task.unread().is_some())
@@ -137,7 +133,9 @@ impl Script {
             self.variables.expand(reference, lookup).iter().for_each(|password| redactor.hide(password));
         }
         survey::walk(self, lookup, &mut |Stop { task, variables, .. }| {
-            let written = self.library.passwords_in(&task.step.command);
+            let mut written = self.library.passwords_in(&task.step.command);
+            task.step.for_each.iter().for_each(|items| credentials::collect_sent("", items, &mut written));
+            task.unread().iter().for_each(|unread| credentials::collect_in_text(&unread.sentence, &mut written));
             let values = written.into_iter().filter_map(|text| variables.expand(text, lookup).ok());
             values.for_each(|password| redactor.hide_typed(&password));
         });

@@ -6,6 +6,7 @@ use super::variables::{Fault, SecretLookup, Variables};
 
 /// The variable that `for_each` sets.
 pub const ITEM: &str = "item";
+pub const MOST_REPEATS: usize = 1000;
 
 pub struct Stop<'a> {
     /// The case's item that leads here, and its index.
@@ -26,13 +27,20 @@ pub fn walk(script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) 
     }
 }
 
+/// A case's own list is gone through item by item. Lists within lists would multiply, so theirs are left open.
 fn walk_from(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
-    let looping = stop.task.step.for_each.as_ref().map(|_| {
-        let mut variables = stop.variables.clone();
-        variables.expect(ITEM);
-        variables
-    });
-    let stop = Stop { variables: looping.as_ref().unwrap_or(stop.variables), ..stop };
+    let Some(list) = &stop.task.step.for_each else { return walk_into(stop, script, secret, visit) };
+    let known = stop.variables.expand_node(list, secret).ok().filter(|_| stop.file.is_none()).unwrap_or_default();
+    let mut variables = stop.variables.clone();
+    variables.expect(ITEM);
+    walk_into(Stop { variables: &variables, ..stop }, script, secret, visit);
+    for item in known.items().iter().take(MOST_REPEATS) {
+        variables.remember(ITEM, item.clone());
+        walk_into(Stop { variables: &variables, ..stop }, script, secret, visit);
+    }
+}
+
+fn walk_into(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
     visit(Stop { ..stop });
     stop.task.parts().for_each(|task| walk_from(Stop { task, ..stop }, script, secret, visit));
 
@@ -69,6 +77,14 @@ impl Stop<'_> {
                 Test::Check(_) => {}
             }
         }
-        found.into_iter().filter_map(|text| self.variables.expand(text, secret).err()).collect()
+        let mut faults: Vec<_> =
+            found.into_iter().filter_map(|text| self.variables.expand(text, secret).err()).collect();
+        let name = step.command.target.trim();
+        if step.command.verb.name == "compare" && self.variables.knows(name) {
+            let (fault, fix) =
+                (format!("this compares the word `{name}`, not the variable"), format!("write `${{{name}}}`"));
+            faults.push(Fault::Invalid { fault, fix });
+        }
+        faults
     }
 }

@@ -1,7 +1,7 @@
 //! A step with its English read.
 
 use super::library::Library;
-use crate::case::catalogue::{Family, Op, page};
+use crate::case::catalogue::{Op, page};
 use crate::case::{Command, Condition, Node, Step};
 use crate::phrase::{self, Unread, Vocabulary};
 
@@ -78,15 +78,6 @@ impl Task {
         match &self.reading {
             Some(reading) => reading.as_ref().is_ok_and(|parts| parts.iter().all(|it| it.verifies_itself(vocabulary))),
             None => command.is_check() || command.callee().is_some_and(verifies),
-        }
-    }
-
-    /// True if it does nothing but check.
-    pub fn only_looks(&self) -> bool {
-        let command = &self.step.command;
-        match &self.reading {
-            Some(reading) => reading.as_ref().is_ok_and(|tasks| tasks.iter().all(Self::only_looks)),
-            None => command.verb.op == Op::Interact || command.verb.name != "compare" && command.is_repeatable(),
         }
     }
 

@@ -91,6 +91,20 @@ impl Variables {
         self.seed = Seed::random();
     }
 
+    /// True for a name that is declared or awaited, or is a part of one.
+    pub fn knows(&self, name: &str) -> bool {
+        self.by_name.contains_key(name) || self.by_name.contains_key(name.split('.').next().unwrap_or(name))
+    }
+
+    /// True for a text that is nothing but a reference to what a step or a caller gave.
+    pub fn is_remembered(&self, text: &str) -> bool {
+        self.lone(text).is_some()
+    }
+
+    fn lone(&self, text: &str) -> Option<&Node> {
+        self.given(text.strip_prefix("${")?.strip_suffix('}')?.trim())
+    }
+
     pub fn has_value(&self, name: &str) -> bool {
         matches!(self.by_name.get(name), Some(Variable::Written(_) | Variable::Given(_)))
     }
@@ -103,13 +117,10 @@ impl Variables {
     pub fn expand_node(&self, node: &Node, secret: SecretLookup) -> Result<Node, Fault> {
         let entry = |(key, node): &(String, Node)| Ok((self.expand(key, secret)?, self.expand_node(node, secret)?));
         let value = match &node.value {
-            Value::Text(text) => {
-                let name = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
-                match name.and_then(|name| self.given(name.trim())) {
-                    Some(given) => given.value.clone(),
-                    None => Value::Text(self.expand(text, secret)?),
-                }
-            }
+            Value::Text(text) => match self.lone(text) {
+                Some(given) => given.value.clone(),
+                None => Value::Text(self.expand(text, secret)?),
+            },
             Value::List(items) => {
                 Value::List(items.iter().map(|item| self.expand_node(item, secret)).collect::<Result<_, _>>()?)
             }

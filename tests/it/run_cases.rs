@@ -82,6 +82,7 @@ fn what_cannot_be_run_is_blocked() {
         ("steps: [{fill: Name, value: '${secrets.NOPE}'}]", "CASEBOOK_SECRET_NOPE"),
         ("variables: [account]\nsteps: [click: '{account}']", "`account` has no value"),
         ("steps: [click: '${nope}']", "no variable `nope`"),
+        ("steps: [{set: sum, value: 1}, {compare: sum, not_equals: 1}]", "write `${sum}`"),
         ("steps: [press: Entr]", "no key `Entr`"),
         ("steps: [", "case.yaml:"),
     ] {

@@ -89,3 +89,29 @@ fn cases_that_name_one_lock_never_overlap_even_across_runs() {
     });
     assert_eq!(pages.log(), ["in", "out"].repeat(4));
 }
+
+#[test]
+fn a_condition_that_cannot_be_told_blocks() {
+    let pages = [("/", "<button>Delete</button><button>Delete</button>")];
+    ends(
+        Outcome::Blocked,
+        &pages,
+        "{wait: 1ms, if: {expect_state: Delete, value: enabled, timeout: 1ms}}",
+        "undecided",
+    );
+    ends(
+        Outcome::Blocked,
+        &pages,
+        "{wait: 1ms, if: {http: 'GET /?delay=500', expect: {status: 200}, timeout: 50ms}}",
+        "undecided",
+    );
+}
+
+#[test]
+fn polling_does_not_reload_a_message_away() {
+    fails(
+        "<button onclick=\"say('Refused')\">Pay</button>",
+        "click: Pay, {expect_no_text: Refused, poll: 30ms}",
+        "0 reloads",
+    );
+}

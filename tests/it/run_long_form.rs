@@ -11,7 +11,7 @@ const LOGIN: &str = "{type: nav, nav_action: login, username: ana, password: Ses
 const PORTAL: &str = "<nav><a href=# onclick=\"say('In the sidebar')\">Devices</a></nav><p>Domain: Acme</p>
     <div role=tablist><button role=tab onclick=\"say('In the tab')\">Devices</button><button role=tab onclick=\"say('Radio tab')\">Radio</button></div>
     <h3 onclick=\"say('Widget open')\">Score</h3><button onmouseenter=\"say('A hint')\" onclick=\"say(`Saved ${ssid.value}`)\">Save</button>
-    <label>SSID <input id=ssid onkeydown=\"event.key === 'Escape' && say('Escaped')\"></label>
+    <label>Mode <select onchange=\"say(`Mode ${value}`)\"><option>Off<option>Auto</select></label><label>SSID <input id=ssid onkeydown=\"event.key === 'Escape' && say('Escaped')\"></label>
     <table><tr><th><th>Serial<tr><td><input type=checkbox onchange=\"say('First')\"><td>SN-1
     <tr><td><input type=checkbox onchange=\"say('Second')\"><td onclick=\"say('Device open')\">SN-2</table>
     <div role=combobox aria-label=Band tabindex=0 onclick='bands.hidden = false'>Any</div>
@@ -37,13 +37,21 @@ fn login_works_on_the_usual_kinds_of_form() {
         "<form onsubmit=\"event.preventDefault(); if (word.hidden) word.hidden = false; else {{ {CHECKED} }}\">
         <input id=user autocomplete=username><input id=word type=password hidden><button>Next</button></form>"
     );
-    for (path, page) in [("/", &form), ("/", &formless), ("/", &in_two), ("/login", &form)] {
+    let with_company = form.replace("<input id=user>", "<input name=company><input id=user>");
+    for (path, page) in [("/", &form), ("/", &with_company), ("/", &formless), ("/", &in_two), ("/login", &form)] {
         passes_on(&[(path, page), ("/home", "Home")], &format!("{LOGIN}, {{expect_url: /home, timeout: 1ms}}"));
     }
     let as_ana = nav("login_as", "login: ana, password: Sesame-1");
     passes_on(&[("/", &form), ("/home", "Home")], &format!("{as_ana}, expect_url: /home"));
     let wrong = nav("login", "username: ana, password: Wrong-1, timeout: 1s");
     ends(Outcome::Failed, &[("/", &form)], &wrong, "In `login`");
+    let spinner = "<div id=box></div><script>const show = () => box.innerHTML = `<form><input><input type=password><button>Log in</button></form>`;
+        show(); onsubmit = event => { event.preventDefault(); box.innerHTML = 'One moment'; later(400, show) }</script>";
+    let posting = |to: &str| format!("<form method=post action='{to}'>{fields}<button>Go</button></form>");
+    for page in [spinner, &posting("/home?status=500"), &posting("/home?status=401"), &posting("/sorry")] {
+        let pages = [("/", page), ("/home", "Home"), ("/sorry", "Invalid username or password")];
+        ends(Outcome::Failed, &pages, &nav("login", "username: ana, password: Wrong-1, timeout: 2s"), "login");
+    }
     ends(Outcome::Blocked, &[("/", &form)], &nav("login", ""), "give `credentials` in the environment");
 }
 
@@ -56,6 +64,7 @@ fn each_action_does_its_work() {
         ("widget", "nav_target: Score", "Widget open"),
         ("hover_button", "nav_target: Save", "A hint"),
         ("modify_and_save", "nav_target: SSID, value: 007", "Saved 007"),
+        ("settings_form_edit", "nav_target: Mode, value: Auto", "Mode Auto"),
         ("settings_form_edit", "nav_target: SSID, value: Guest", "Saved 007"),
         ("press_escape", "action: Close", "Escaped"),
         ("click_button", "nav_target: Save, wait_for_content_change: true", "Saved Guest"),
@@ -89,8 +98,11 @@ fn each_action_fails_on_a_page_that_lacks_its_target() {
     let project =
         TempProject::with(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
     let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
-    for case in
-        Pages::serve(&[("/", "<table><tr><th>Serial</table>")]).run_project(&project, &names, Settings::default())
+    for case in Pages::serve(&[(
+        "/",
+        "<p>Current domain: Acme<ul class=footer><li>Other</ul><table><tr><th>Serial<th>Name<tr><td>None found</table>",
+    )])
+    .run_project(&project, &names, Settings::default())
     {
         assert_eq!(case.verdict, Outcome::Failed, "{case:#?}");
     }
@@ -106,4 +118,16 @@ fn a_projects_procedure_replaces_the_built_in_one() {
     ]);
     assert_eq!(pages.run_project(&project, &["c.yaml"], Settings::default())[0].verdict, Outcome::Passed);
     assert_eq!(pages.log(), ["mine", "sent"]);
+}
+
+#[test]
+fn a_domain_in_the_switcher_is_not_the_current_one() {
+    let page = "<p>Current domain: alpha</p><ul><li>alpha<li>beta</ul>";
+    ends(Outcome::Failed, &[("/", page)], &nav("domain_context_verify", "nav_target: beta, timeout: 2s"), "");
+    assert!(
+        Pages::serve(&[("/", page)])
+            .run(&nav("domain_context_verify", "nav_target: alpha, timeout: 2s"))
+            .verdict
+            .is_pass()
+    );
 }

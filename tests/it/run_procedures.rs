@@ -174,3 +174,51 @@ fn a_login_by_request_is_kept_if_the_procedure_can_check_it() {
         assert_eq!((finished.code, echo.requests()), (0, requests), "{finished:?}");
     }
 }
+
+#[test]
+fn a_login_that_ends_in_another_procedure_is_not_taken_for_granted() {
+    let page = "<body onload=\"if (!document.referrer) document.body.innerHTML = '<form action=/><input><input type=password><button>Log in</button></form>'\">Home";
+    let pages = Pages::serve(&[("/", page)]);
+    let project = TempProject::with(&[
+        (
+            "_procedures/enter.yaml",
+            "keep_login: true\nsteps: [{call: login, with: {username: ana, password: Sesame-1}}]",
+        ),
+        ("case.yaml", "examples: [n: 1, n: 2]\nsteps: [call: enter, {expect_text: Home, timeout: 1ms}]"),
+    ]);
+    let cases = pages.run_project(&project, &["case.yaml"], Settings { jobs: 1, ..Settings::default() });
+    assert!(cases.iter().all(|case| case.verdict == Outcome::Passed), "{cases:#?}");
+}
+
+#[test]
+fn the_conditions_of_a_procedure_and_a_setup_are_judged() {
+    let checked = "preconditions: [The moon is full]\nsteps: [open: /]\npostconditions: ['\"Nothing here\" is shown', It is tidy]";
+    let (case, _) = run(&[
+        ("_procedures/p.yaml", checked),
+        ("setup.yaml", checked),
+        ("case.yaml", "steps: [call: p]\nexpected: All is well"),
+    ]);
+    assert_eq!(outcomes(&case), "passed passed inconclusive inconclusive inconclusive");
+}
+
+#[test]
+fn a_check_that_may_fail_lets_the_caller_go_on() {
+    let (case, log) = run(&[
+        (
+            "_procedures/p.yaml",
+            "parameters: [a, {name: b, default: '${a}-b'}]\nsteps: [{expect_text: Gone, timeout: 1ms, continue_on_error: true}, open: '/log/${b}']",
+        ),
+        ("case.yaml", "steps: [{call: p, with: {a: x}}, open: /log/next]"),
+    ]);
+    assert_eq!((outcomes(&case).as_str(), log.as_str()), ("failed passed", "x-b next"));
+}
+
+#[test]
+fn passwords_are_hidden_however_they_reach_a_field() {
+    let pages = Pages::serve(&[("/", "<input type=password id=word oninput='say(value)'>")]);
+    let case = pages.run(
+        r#"{fill: 'css=#word', value: Xyzzy-1}, open: '/?password=Xyzzy-2', Log in with password "Xyzzy-3" and be glad,
+        {fill: Password, value: '${item}', for_each: [Xyzzy-4]}, {wait: 1ms, for_each: [{token: Xyzzy-5}]}"#,
+    );
+    assert!(!format!("{case:?}").contains("Xyzzy"), "{case:#?}");
+}

@@ -1,5 +1,6 @@
 //! Checking what a page shows. Each check waits until it holds or its time is over.
 
+mod login;
 mod requests;
 mod states;
 mod tables;

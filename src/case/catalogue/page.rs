@@ -44,6 +44,7 @@ pub enum Op {
     ExpectSorted,
     ExpectOrder,
     ExpectRequest,
+    ExpectLogin,
 }
 
 const LABEL: Field = Field::target("Label", "What a person would call the control, or css=…");
@@ -219,6 +220,12 @@ pub(super) static VERBS: &[Verb] = &[
         .of(Field::target("First", "The text that comes first"))
         .with(&[Field::required("then", "Then", Kind::List, "The texts that follow, in their order").after("then")])
         .validated_by(|command| needs_one_of(command, &["then"])),
+    Verb::check(
+        "expect_login",
+        "Expect login",
+        super::Op::Page(Op::ExpectLogin),
+        "Checks that the login just sent was not refused, and that its form has gone.",
+    ),
     check("expect_request", "Expect request", Op::ExpectRequest, "Checks that the last action made a request.")
         .of(Field::target("Request", "Such as POST /api/orders/*, where * stands for one part of the path"))
         .with(&[text("status", "Status", "with status", "Such as 201 or 4xx; below 400 by default")])

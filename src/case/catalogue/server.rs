@@ -20,6 +20,11 @@ const fn test(key: &'static str, label: &'static str, joiner: &'static str, help
     Field::optional(key, label, Kind::Text, help).after(joiner)
 }
 
+/// One that also takes a list or a map.
+const fn any_test(key: &'static str, label: &'static str, joiner: &'static str, help: &'static str) -> Field {
+    Field::optional(key, label, Kind::Data, help).after(joiner)
+}
+
 pub(super) static VERBS: &[Verb] = &[
     Verb::action("http", "Request", super::Op::Server(Op::Http), "Calls an API, and checks its answer.")
         .of(Field::target("Request", "A method and a path, such as GET /api/devices"))
@@ -57,10 +62,10 @@ pub(super) static VERBS: &[Verb] = &[
     Verb::check("compare", "Compare", super::Op::Server(Op::Compare), "Checks a remembered value.")
         .of(Field::target("Value", "Such as ${total}"))
         .with(&[
-            test("equals", "Equals", "equals", "The same text"),
-            test("not_equals", "Differs from", "differs from", "Any other text"),
-            test("contains", "Contains", "contains", "A part of the text, or an item of a list"),
-            test("not_contains", "Lacks", "lacks", "No part of the text, or no item of a list"),
+            any_test("equals", "Equals", "equals", "The same text"),
+            any_test("not_equals", "Differs from", "differs from", "Any other text"),
+            any_test("contains", "Contains", "contains", "A part of the text, or an item of a list"),
+            any_test("not_contains", "Lacks", "lacks", "No part of the text, or no item of a list"),
             test("matches", "Matches", "matches", "A regular expression"),
             test("greater_than", "Greater than", "is greater than", "A number or a date"),
             test("at_least", "At least", "is at least", "A number or a date"),

@@ -1,5 +1,7 @@
 //! Runs procedures, and later their `undo`.
 
+use std::collections::BTreeMap;
+
 use super::{Context, Judged, Judgement, Performer};
 use crate::case::{Command, Node, ParameterKind};
 use crate::project::PROCEDURES_FOLDER;
@@ -25,6 +27,12 @@ struct Call<'a> {
     variables: Variables,
 }
 
+impl Calls<'_> {
+    pub fn is_keeping_login(&self) -> bool {
+        self.under_way.iter().any(|call| call.routine.procedure.keep_login.is_some())
+    }
+}
+
 impl<'a> Performer<'a> {
     pub(super) async fn call(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
         let refused = |problem: crate::case::Problem| Judgement::blocked(format!("Here {problem}; {}.", problem.fix));
@@ -34,10 +42,7 @@ impl<'a> Performer<'a> {
                 "Casebook cannot run `{name}`. Add {PROCEDURES_FOLDER}/{name}.yaml."
             )));
         };
-        let mut arguments = Vec::new();
-        for (name, written) in routine.arguments(command).map_err(refused)? {
-            arguments.push((name, self.argument(routine, name, &written)?));
-        }
+        let arguments = self.arguments(routine, routine.arguments(command).map_err(refused)?)?;
         let (item, user) = (self.calls.item, self.user.clone());
         self.calls.under_way.push(Call { item, routine, user, variables: self.variables.clone() });
         self.variables.shadow(&routine.locals);
@@ -57,6 +62,25 @@ impl<'a> Performer<'a> {
             }
         }
         Ok(judgement)
+    }
+
+    /// A default sees the caller's variables and the other arguments, but not itself.
+    fn arguments(&mut self, routine: &Routine, written: BTreeMap<&'a str, Node>) -> Judged<Vec<(&'a str, Node)>> {
+        let is_default = |(name, node): &(&str, Node)| {
+            routine.procedure.parameter(name).is_some_and(|it| it.default.as_ref() == Some(node))
+        };
+        let (defaults, given): (Vec<_>, Vec<_>) = written.into_iter().partition(is_default);
+        let mut arguments = Vec::new();
+        for (name, written) in given {
+            arguments.push((name, self.argument(routine, name, &written)?));
+        }
+        let callers = self.variables.clone();
+        arguments.iter().for_each(|(name, value)| self.variables.remember(name, value.clone()));
+        let defaults = defaults.into_iter().map(|(name, written)| Ok((name, self.argument(routine, name, &written)?)));
+        let defaults: Judged<Vec<_>> = defaults.collect();
+        self.variables = callers;
+        arguments.extend(defaults?);
+        Ok(arguments)
     }
 
     fn argument(&mut self, routine: &Routine, name: &str, written: &Node) -> Judged<Node> {

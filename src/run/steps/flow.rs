@@ -9,13 +9,12 @@ use super::{Context, Judged, Judgement, Performer};
 use crate::case::catalogue::Op;
 use crate::case::{Header, Node, scalars};
 use crate::run::Outcome;
-use crate::run::survey::ITEM;
+use crate::run::survey::{ITEM, MOST_REPEATS};
 use crate::run::task::{Misread, Task, Test};
 use crate::run::variables::Fault;
 
 /// How long a condition waits for its check to hold, unless the check says.
 const CONDITION_TIMEOUT: Duration = Duration::from_secs(1);
-const MOST_REPEATS: usize = 1000;
 
 impl<'a> Performer<'a> {
     pub(super) fn task<'b>(&'b mut self, task: &'a Task, outer: Context<'a>) -> BoxFuture<'b, Judgement> {
@@ -23,6 +22,7 @@ impl<'a> Performer<'a> {
             let mut judgement = self.repeated(task, outer).await.unwrap_or_else(|early| early);
             if task.step.continue_on_error {
                 judgement.forgive();
+                judgement.goes_on = true;
             }
             judgement
         }
@@ -42,7 +42,7 @@ impl<'a> Performer<'a> {
             let dialogs = Task::leading_dialogs(tasks[at + 1..].iter(), &context.dialogs);
             let part =
                 self.task(task, Context { next: tasks.get(at + 1).or(context.next), dialogs, ..context.clone() }).await;
-            let is_stop = part.outcome == Outcome::Blocked || part.is_stop() && !task.step.continue_on_error;
+            let is_stop = part.stops_the_case();
             // That a condition did not hold is news only if nothing else is done.
             if part.outcome == Outcome::Skipped {
                 whole = if whole.outcome == Outcome::Skipped { part } else { whole };
@@ -64,12 +64,12 @@ impl<'a> Performer<'a> {
     }
 
     async fn repeated(&mut self, task: &'a Task, outer: Context<'a>) -> Judged {
-        if let Some(user) = &task.step.user {
-            self.user = self.expand(user)?.trim().to_owned();
-        }
-        let Some(list) = &task.step.for_each else { return self.once(task, outer).await };
-        let list = self.expand_node(list)?;
+        let Some(written) = &task.step.for_each else { return self.once(task, outer).await };
+        let list = self.expand_node(written)?;
+        // A text that a step remembered is one item, commas and all.
         let items = match list.as_text() {
+            _ if list.is_absent() => Vec::new(),
+            Some(_) if written.as_text().is_some_and(|it| self.variables.is_remembered(it)) => vec![list.clone()],
             Some(text) => Header::split_tags(text).into_iter().map(Node::text).collect(),
             None => list.items().to_vec(),
         };
@@ -86,7 +86,7 @@ impl<'a> Performer<'a> {
             self.variables.remember(ITEM, item);
             let next = if number < count { Some(task) } else { outer.next };
             let part = self.once(task, Context { next, ..outer.clone() }).await.unwrap_or_else(|early| early);
-            let is_stop = part.outcome == Outcome::Blocked || part.is_stop() && !task.step.continue_on_error;
+            let is_stop = part.outcome == Outcome::Blocked || part.stops_the_case() && !task.step.continue_on_error;
             if part.outcome != Outcome::Skipped {
                 whole.add(part.at(|| format!("For “{name}”")));
             }
@@ -100,7 +100,16 @@ impl<'a> Performer<'a> {
 
     async fn once(&mut self, task: &'a Task, outer: Context<'a>) -> Judged {
         let step = &task.step;
-        if !self.all_hold(&task.only_if).await? || !task.unless.is_empty() && self.all_hold(&task.unless).await? {
+        if let Some(user) = &step.user {
+            self.user = self.expand(user)?.trim().to_owned();
+        }
+        // What needs no look at the page is asked first.
+        let is_quick = |tests: &[Test]| !tests.iter().any(|test| matches!(test, Test::Check(_)));
+        let (unless, is_unless_first) = (task.unless.as_slice(), is_quick(&task.unless));
+        if is_unless_first && !unless.is_empty() && self.all_hold(unless).await?
+            || !self.all_hold(&task.only_if).await?
+            || !is_unless_first && self.all_hold(unless).await?
+        {
             return Err(Judgement::new(Outcome::Skipped, "Its condition says not to run it."));
         }
         let mut checks = task.expectations.iter().flatten().flatten();
@@ -110,6 +119,7 @@ impl<'a> Performer<'a> {
             is_from_sentence: task.is_from_sentence,
             timeout: step.timeout.or(outer.timeout),
             poll: step.poll.or(outer.poll),
+            is_condition: outer.is_condition,
             dialogs: Task::leading_dialogs(checks.clone().filter(|it| it.is_dialog()), &outer.dialogs),
             next: checks.next().or(outer.next),
         };
@@ -117,7 +127,7 @@ impl<'a> Performer<'a> {
         let context = Context { within: None, nth: None, next: outer.next, ..context };
         let was_skipped = judgement.outcome == Outcome::Skipped && !judgement.message.is_empty();
         for expectation in task.expectations.iter().filter(|_| !was_skipped) {
-            if judgement.is_stop() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {
+            if judgement.stops_the_case() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {
                 break;
             }
             let mut part = match expectation {
@@ -140,7 +150,7 @@ impl<'a> Performer<'a> {
             Some(Ok(tasks)) => Ok(self.tasks(tasks, context, &|_| None).await),
             Some(Err(unread)) => Err(Judgement::blocked(format!("This sentence could not be read. {}", unread.advice))),
             None if task.step.command.verb.op == Op::Interact => Ok(Judgement::nothing_done()),
-            None => self.polled(&task.step.command, context).await,
+            None => self.polled(&task.step, context).await,
         }
     }
 
@@ -150,13 +160,18 @@ impl<'a> Performer<'a> {
                 Test::Comparison { left, right, is_equal } => (self.expand(left)? == self.expand(right)?) == *is_equal,
                 Test::Value(reference) => self.is_set(reference)?,
                 Test::Check(check) => {
-                    let context = Context { timeout: Some(CONDITION_TIMEOUT), next: Some(check), ..Context::default() };
+                    let is_on_server = matches!(check.step.command.verb.op, Op::Server(_));
+                    let timeout = (!is_on_server).then_some(CONDITION_TIMEOUT);
+                    let context = Context { timeout, next: Some(check), is_condition: true, ..Context::default() };
                     let user = self.user.clone();
                     let judgement = self.task(check, context).await;
                     self.user = user;
+                    // Without an answer, or with several matches, nothing was found to be otherwise.
+                    let is_otherwise = judgement.mismatch.as_ref().is_some_and(|mismatch| !mismatch.is_ambiguous);
                     match judgement.outcome {
                         Outcome::Passed | Outcome::Warning => true,
-                        Outcome::Failed | Outcome::Skipped => false,
+                        Outcome::Failed if is_otherwise => false,
+                        Outcome::Skipped => false,
                         _ => {
                             return Err(Judgement::blocked(format!(
                                 "Its condition is undecided. {}",
@@ -177,6 +192,9 @@ impl<'a> Performer<'a> {
         match self.variables.expand(reference, &|name| self.engine.settings.secrets.get(name)) {
             Ok(value) => Ok(scalars::flag(&value).unwrap_or(!["", "0", "null", "[]"].contains(&value.trim()))),
             Err(fault @ Fault::Invalid { .. }) => Err(Judgement::blocked(fault)),
+            Err(Fault::NotRemembered(name)) if !self.variables.knows(&name) => {
+                Err(Judgement::blocked(format!("There is no variable `{name}`.")))
+            }
             Err(_) => Ok(false),
         }
     }

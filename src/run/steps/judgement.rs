@@ -10,6 +10,8 @@ pub struct Judgement {
     pub mismatch: Option<Box<Mismatch>>,
     /// What failed was a check, which `continue_on_error` does not forgive.
     pub is_failed_check: bool,
+    /// All that failed was under `continue_on_error`.
+    pub goes_on: bool,
     /// Where the outcome alone does not say what kind of issue this is.
     pub classification: Option<Classification>,
     pub checks: Vec<Check>,
@@ -24,6 +26,7 @@ impl Judgement {
             message: message.into(),
             mismatch: None,
             is_failed_check: false,
+            goes_on: false,
             classification: None,
             checks: Vec::new(),
             answer: None,
@@ -68,6 +71,7 @@ impl Judgement {
 
     /// Takes in a later part of the same step. The reason for a stop goes first.
     pub fn add(&mut self, mut other: Self) {
+        self.goes_on = !self.stops_the_case() && !other.stops_the_case();
         if other.is_stop() && !self.is_stop() {
             std::mem::swap(&mut self.message, &mut other.message);
         }
@@ -92,6 +96,10 @@ impl Judgement {
             outcome => Classification::usual_for(outcome),
         };
         self.is_deviation().then(|| self.classification.unwrap_or(usual))
+    }
+
+    pub fn stops_the_case(&self) -> bool {
+        self.outcome == Outcome::Blocked || self.outcome == Outcome::Failed && !self.goes_on
     }
 
     pub fn is_stop(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Lets a run's cases start from a login that one of them made.
 
 use std::collections::HashMap;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,9 +9,10 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::server::Jar;
-use super::{Context, Judged, Judgement, Performer};
+use super::{Context, Instruction, Judged, Judgement, Performer};
 use crate::browser::{Address, Login};
-use crate::case::{DEFAULT_TIMEOUT, Node};
+use crate::case::catalogue::{Op, page, server};
+use crate::case::{Command, DEFAULT_TIMEOUT, Node};
 use crate::run::Outcome;
 use crate::run::library::Routine;
 
@@ -27,8 +29,32 @@ struct Kept {
     /// `None` for a login that was made without a browser.
     page: Option<Login>,
     jar: Jar,
+    proofs: Vec<Proof>,
     expires: Instant,
     returned: Vec<(String, Node)>,
+}
+
+/// One of the checks with which a login ended.
+pub(super) struct Proof {
+    command: Command,
+    within: Option<String>,
+    nth: Option<NonZeroU32>,
+    is_from_sentence: bool,
+}
+
+impl Proof {
+    /// Adds a check that has passed, or starts anew after an action.
+    pub(super) fn note(check: &Instruction<'_>, proofs: &mut Vec<Self>) {
+        let &Instruction { ref command, ref within, nth, is_from_sentence, .. } = check;
+        match command.verb.op {
+            Op::Page(page::Op::Remember | page::Op::ExpectRequest) => {}
+            Op::Page(_) | Op::Server(server::Op::Http) if command.is_check() && command.is_repeatable() => {
+                proofs.push(Self { command: command.clone(), within: within.clone(), nth, is_from_sentence });
+            }
+            Op::Page(_) | Op::Server(server::Op::Http) => proofs.clear(),
+            _ => {}
+        }
+    }
 }
 
 impl Kept {
@@ -59,7 +85,7 @@ impl<'a> Performer<'a> {
             let Some(usable) = kept.clone().filter(|it| it.is_fresh() && is_untried(it)) else { break kept };
             drop(kept);
             let own = std::mem::take(self.session());
-            if self.resumes(routine, &usable).await? {
+            if self.resumes(&usable).await? {
                 self.session().has_acted = true;
                 return Ok(Judgement::new(Outcome::Passed, "Used the login of an earlier case."));
             }
@@ -75,15 +101,15 @@ impl<'a> Performer<'a> {
     }
 
     async fn keep(&mut self, routine: &'a Routine, lifetime: Duration) -> Option<Kept> {
+        // Only the procedure's own checks can tell that the login has ended.
+        let proofs = Some(std::mem::take(&mut self.session().proofs)).filter(|proofs| !proofs.is_empty())?;
         let page = match self.page() {
             Some(page) => Some(page.export_login().await.ok()?),
-            // Without a page, only a check of the procedure's own can tell that the login has ended.
-            None if self.library.closing_checks(routine).is_empty() => return None,
             None => None,
         };
         page.iter().flat_map(Login::secret_values).for_each(|token| self.redactor.hide(token));
         let returned = self.returned_by(routine).into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Some(Kept { page, jar: self.session().jar.copy(), expires: Instant::now() + lifetime, returned })
+        Some(Kept { page, jar: self.session().jar.copy(), proofs, expires: Instant::now() + lifetime, returned })
     }
 
     /// All that decides whose login it is: the arguments, what else its steps refer to, and the pages opened before.
@@ -98,7 +124,7 @@ impl<'a> Performer<'a> {
     }
 
     /// True if the application still takes the login: it stays on its page, and the procedure's closing checks hold.
-    async fn resumes(&mut self, routine: &'a Routine, kept: &Kept) -> Judged<bool> {
+    async fn resumes(&mut self, kept: &Kept) -> Judged<bool> {
         self.session().jar = kept.jar.copy();
         if let Some(login) = &kept.page {
             login.secret_values().into_iter().for_each(|token| self.redactor.hide(token));
@@ -109,9 +135,22 @@ impl<'a> Performer<'a> {
             }
         }
         kept.returned.iter().for_each(|(name, value)| self.remember(name, value.clone()));
-        let context = Context { timeout: Some(PROOF_TIMEOUT), next: routine.steps.first(), ..Context::default() };
-        for checks in self.library.closing_checks(routine) {
-            if self.tasks(checks, &context, &|_| None).await.outcome.worst(Outcome::Warning) != Outcome::Warning {
+        for &Proof { ref command, ref within, nth, is_from_sentence } in &kept.proofs {
+            let (command, within) = (command.clone(), within.clone());
+            let check = Instruction {
+                command,
+                within,
+                nth,
+                timeout: PROOF_TIMEOUT,
+                next: None,
+                dialogs: Vec::new(),
+                is_from_sentence,
+            };
+            let judgement = match check.command.verb.op {
+                Op::Page(op) => self.on_page(op, &check).await?,
+                _ => self.on_server(server::Op::Http, &check.command, &check).await,
+            };
+            if !judgement.outcome.is_pass() {
                 return Ok(false);
             }
         }

@@ -17,6 +17,7 @@ use url::Url;
 
 pub use judgement::Judgement;
 pub use logins::Logins;
+use logins::Proof;
 
 use super::engine::Engine;
 use super::library::Library;
@@ -54,6 +55,7 @@ struct Context<'a> {
     is_from_sentence: bool,
     timeout: Option<Duration>,
     poll: Option<Duration>,
+    is_condition: bool,
     next: Option<&'a Task>,
     dialogs: Vec<&'a Command>,
 }
@@ -67,6 +69,8 @@ struct Session {
     /// The addresses of its `open` steps, until it does more than open and check.
     opened: Vec<String>,
     has_acted: bool,
+    /// The checks that have passed since it last acted, as far as they can be made again.
+    proofs: Vec<Proof>,
     restriction: Option<&'static str>,
     /// Cleanup has skipped a step, so the page is not where the next one expects it.
     is_astray: bool,
@@ -217,6 +221,9 @@ impl<'a> Performer<'a> {
             }
         };
         judgement.is_failed_check |= judgement.outcome == Outcome::Failed && command.verb.family == Family::Check;
+        if !context.is_condition && judgement.outcome.is_pass() && self.calls.is_keeping_login() {
+            Proof::note(&instruction, &mut self.session().proofs);
+        }
         Ok(judgement)
     }
 

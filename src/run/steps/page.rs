@@ -47,6 +47,9 @@ impl Performer<'_> {
         };
         let is_mere_input = matches!(op, Op::Click | Op::DoubleClick | Op::Press);
         let done = page.outliving_tab(is_mere_input, || page.within_fence(work(), *timeout, next.is_none())).await;
+        if page.take_password_use() {
+            self.redactor.hide_typed(command.text("value"));
+        }
         self.session().has_opened = has_opened || start.is_some();
         if let Some(value) = means.value.into_inner() {
             self.remember(&command.target, Node::text(value));
@@ -188,6 +191,7 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
         Op::ExpectCell => page.expect_cell(&target()?, value).await,
         Op::ExpectSorted => page.expect_sorted(&target()?, word("value") == "descending").await,
         Op::ExpectOrder => page.expect_order(&target()?, &command.list("then")).await,
+        Op::ExpectLogin => page.expect_login(timeout).await,
         Op::ExpectRequest => {
             let (method, written) = valid(measures::request(written))?;
             let status = valid(command.optional("status").map(str::parse).transpose())?;

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{Context, Judged, Judgement, Performer};
 use crate::case::catalogue::Op;
-use crate::case::{Command, DEFAULT_TIMEOUT};
+use crate::case::{Command, DEFAULT_TIMEOUT, Step};
 use crate::run::task::Task;
 use crate::run::{Classification, Outcome};
 
@@ -32,13 +32,18 @@ impl<'a> Performer<'a> {
     }
 
     /// Only a check is ever polled, so nothing is clicked twice.
-    pub(super) async fn polled(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
-        let Some(first_wait) = context.poll.filter(|_| command.is_repeatable()) else {
+    pub(super) async fn polled(&mut self, step: &'a Step, context: &Context<'a>) -> Judged {
+        let command = &step.command;
+        let is_asked_for = step.poll.is_some() && step.expected.is_none() && command.may_be_polled();
+        let Some(first_wait) = context.poll.filter(|_| is_asked_for || command.is_check() && command.is_repeatable())
+        else {
             return self.command(command, context).await;
         };
         let is_on_page = matches!(command.verb.op, Op::Page(_));
         let (start, mut reloads, mut seen) = (Instant::now(), 0, None);
-        if is_on_page {
+        // A reload would wipe a message that is to go away by itself.
+        let may_reload = is_on_page && command.verb.name != "expect_no_text" && command.text("value") != "hidden";
+        if may_reload {
             seen = Some(self.open_page().await?.fingerprint().await?);
         }
         for round in 0.. {
@@ -57,7 +62,7 @@ impl<'a> Performer<'a> {
             if !matches!(judgement.outcome, Outcome::Failed | Outcome::Inconclusive) || round + 1 == ROUNDS {
                 return Ok(judgement);
             }
-            if is_on_page {
+            if may_reload {
                 let page = self.open_page().await?;
                 if seen == Some(page.fingerprint().await?) {
                     page.within_fence(page.reload(DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await?;

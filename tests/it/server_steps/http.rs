@@ -93,9 +93,12 @@ fn only_a_request_that_changes_nothing_is_polled() {
     let (read, changed) = (Echo::serve(), Echo::serve());
     let step = |method, api: &Echo| format!("{{http: '{method} {}', expect: {{status: 201}}, poll: 5ms}}", api.url);
     let (get, post) = (step("GET", &read), step("POST", &changed));
-    let cases = tell(&project_in(""), &[(&get, Failed, "performance_timeout"), (&post, Failed, "201")]);
+    let project = project_in("");
+    let cases = tell(&project, &[(&get, Failed, "performance_timeout")]);
+    project.write("0.yaml", format!("steps: [{post}]"));
+    assert!(project.casebook(&["run"]).stderr.contains("would be done again"));
     assert_eq!(cases[0].steps[0].classification, Some(Classification::PerformanceTimeout));
-    assert!(read.requests() >= 5 && changed.requests() == 1);
+    assert!(read.requests() >= 5 && changed.requests() == 0);
 }
 
 #[test]

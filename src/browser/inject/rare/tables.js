@@ -32,7 +32,7 @@ function readTable(element) {
   const table = { element, headings: [], rows: [] };
   grid.forEach((cells, y) => {
     const isHeading = cells.every((cell) => cell.matches('th,[role=columnheader]') || !cell.hasChildNodes());
-    const isNotice = cells.length > 1 && new Set(cells).size === 1;
+    const isNotice = Math.max(cells.length, table.headings.length) > 1 && new Set(cells).size === 1;
     if (rows[y].closest('thead') || (isHeading && cells.some((cell) => cell.matches('th,[role=columnheader]')))) {
       cells.forEach((cell, x) => (table.headings[x] ??= []).push(...textsOfCell(cell)));
     } else if (cells.length && !isNotice && !rows[y].closest('tfoot') && boxesOf(rows[y]).length) {
@@ -81,7 +81,7 @@ function visibleTables() {
 
 /** @returns {Table[]} */
 function visibleLists() {
-  const isContent = (/** @type {Element} */ each) => !parentOf(each)?.closest('nav,[role=navigation],footer,li,td');
+  const isContent = (/** @type {Element} */ each) => !parentOf(each)?.closest('nav,[role=navigation],footer,#footer,.footer,[role=contentinfo],body>header,aside,li,td');
   return selectAll(LISTS)
     .filter((each) => isContent(each) && isRendered(each))
     .map((element) => {

@@ -1,10 +1,19 @@
 title: Check which domain the screen is in
 verifies: true
 parameters:
-  - {name: domain, default: "", help: "The domain's name, if it is not the target"}
   - {name: target, default: "", help: The domain's name}
+  - {name: domain, default: "", help: "The domain's name, if it is not the target"}
+  - {name: label, default: Domain, help: What the page calls it}
 steps:
-  - expect_text: ${target}
+  - set: domain
+    value: ${target}
     unless: ${domain}
+  # A switcher lists the other domains too, so the name counts beside its label, where the page has one.
+  - set: is_labelled
+    value: true
+    if: {expect_text: "${label}", timeout: 500ms}
+  - expect_field: ${label}
+    value: ${domain}
+    if: ${is_labelled}
   - expect_text: ${domain}
-    if: ${domain}
+    unless: ${is_labelled}

@@ -10,14 +10,20 @@ steps:
     if: ${page}
   - open: /login
     if: ${page} == ""
-    unless: {expect_state: "css=input[type=password], input[autocomplete~=username]", nth: 1, value: visible, timeout: 2s}
-  # A form is preferred, so that a search box above it is left alone.
-  - set: form
-    value: ":root"
-  - set: form
-    value: "form:has([type=password], [autocomplete~=username])"
-    if: {expect_state: "css=form:has([type=password], [autocomplete~=username])", nth: 1, value: visible, timeout: 1ms}
-  - fill: css=${form} input:is([type=text], [type=email], [type=tel], :not([type])):not([name*=domain i], [id*=domain i])
+    unless: {expect_state: "css=input[type=password], input[autocomplete~=username]", nth: 1, value: visible, timeout: 5s}
+  # The field for the name is the first of the last of these kinds that the page has.
+  - set: kinds
+    value: input:is([type=text], [type=email], [type=tel], :not([type])):not([name*=search i], [placeholder*=search i], [name=q], [name*=domain i], [id*=domain i])
+  - set: name_field
+    value: css=${kinds}
+  - set: name_field
+    value: css=${item}
+    for_each:
+      - form:has([type=password]) ${kinds}
+      - form:has([type=password]) ${kinds}:is([type=email], [name*=user i], [name*=mail i], [name*=login i], [id*=user i])
+      - input[autocomplete~=username]
+    if: {expect_state: "css=${item}", nth: 1, value: visible, timeout: 1ms}
+  - fill: ${name_field}
     nth: 1
     value: ${username}
   - fill: Domain
@@ -29,17 +35,17 @@ steps:
   - fill: css=input[type=password]
     nth: 1
     value: ${password}
-  - set: button
-    value: ""
+  # Enter sends a form that has a submit button. Any other needs a click.
+  - set: can_submit
+    value: true
+    if: {expect_count: "css=form:has([type=password]) :is([type=submit], button:not([type]))", value: ">0", timeout: 1ms}
   - set: button
     value: ${item}
-    for_each: [Submit, Sign In, Log In, Login, Log in, Sign in]
-    if:
-      - {expect_count: "css=form:has([type=password]) :is([type=submit], button:not([type]))", value: 0, timeout: 1ms}
-      - {expect_text: "${item}", in: "css=button, [role=button], [type=button]", timeout: 1ms}
+    for_each: [Continue, Submit, Sign In, Log In, Login, Log in, Sign in]
+    unless: ${can_submit}
+    if: {expect_text: "${item}", in: "css=button, [role=button], [type=button]", timeout: 1ms}
   - click: ${button}
     if: ${button}
   - press: Enter
     unless: ${button}
-  - expect_state: css=input[type=password]
-    value: hidden
+  - expect_login: true

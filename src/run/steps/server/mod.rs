@@ -39,10 +39,10 @@ impl Performer<'_> {
         let (value, comparison) = (&command.target, Comparison::of(&command.fields));
         let is_of_parts = ["contains", "not_contains", "length"].iter().any(|key| command.fields.get(key).is_some());
         let list = Document::parse(value).ok().filter(|json| is_of_parts && json.root().is_list());
-        // A number from an API or a database is still one.
-        let number =
-            self.expand_node(&Node::text(&written.target)).ok().filter(|it| matches!(it.value, Value::Literal(_)));
-        let found = Found::One(list.map(|json| json.root().clone()).or(number).unwrap_or_else(|| Node::text(value)));
+        // A number, a null, a list or a map from an API or a database is still one.
+        let typed =
+            self.expand_node(&Node::text(&written.target)).ok().filter(|it| !matches!(it.value, Value::Text(_)));
+        let found = Found::One(typed.or(list.map(|json| json.root().clone())).unwrap_or_else(|| Node::text(value)));
         let passed = comparison.holds(&found);
         Judgement::of_checks(vec![self.check(written.target.trim(), passed, &comparison, &found)])
     }
