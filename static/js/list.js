@@ -45,13 +45,17 @@ function draw() {
 
 /** Loads again as many rows as are there. */
 export function refreshList() {
+  // The answer that is on its way may be from before the change.
+  if (filters.classList.contains('htmx-request')) return void setTimeout(refreshList, 100);
   const query = filter();
   query.set('limit', String(findAll('[data-path]', rows).length));
   // A list of choices must not be replaced while it is open.
   if (!find('#choices :focus')) query.set('with_filters', 'true');
-  if (!filters.classList.contains('htmx-request')) htmx.ajax('GET', link('/list', query), { source: rows, target: rows });
+  htmx.ajax('GET', link('/list', query), { source: rows, target: rows });
 }
 
+// A refresh from before a filter was chosen would put the old choice back.
+on('input', '#filters', () => htmx.trigger(rows, 'htmx:abort'));
 on('htmx:beforeRequest', '#filters', () => htmx.trigger(rows, 'htmx:abort'));
 on('htmx:afterSettle', '#rows', (_, event) => {
   if (selected.size && event.target === rows) selectAmongMatches((matches) => matches.filter((path) => selected.has(path)));

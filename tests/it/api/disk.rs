@@ -9,9 +9,10 @@ use crate::support::site::{TestSite, eventually};
 async fn edits_on_disk_become_versions_also_while_the_server_is_down() {
     let mut site = TestSite::with(&[("a.yaml", "title: One\n"), ("b.yaml", "title: Moving\n")]);
     let ana = site.api("Ana");
-    for title in ["Two", "Three"] {
+    for (title, versions) in [("Two", 2), ("Three", 3)] {
         site.project.write("a.yaml", format!("title: {title}\n"));
         eventually(async || ana.files(&format!("q={title}")).await == ["a.yaml"]).await;
+        eventually(async || ana.history("a.yaml").await.len() == versions).await;
     }
     site.restart(Signal::SIGTERM, |project| {
         project.write("a.yaml", "title: Four\n");
