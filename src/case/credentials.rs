@@ -41,6 +41,8 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
         found.extend(inner.as_text().filter(|_| {
             !inner.is_absent() && (names_credential(key) || types_one && matches!(key.as_str(), "value" | "data"))
         }));
+        let is_test_data = key == "data" || key.eq_ignore_ascii_case("test data");
+        found.extend(inner.as_text().filter(|_| is_test_data).map(named_in).unwrap_or_default());
         collect(inner, found);
     }
     node.items().iter().for_each(|item| collect(item, found));
@@ -92,12 +94,14 @@ pub fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
             r#"(?i)\b(?:type|enter|input)s?\s+["“'`]?([^\s"“”'`]+)["”'`]?\s+(?:in|into|as)\s+(?:the\s+)?\W*(?:\w+ )?password"#,
         )
     });
+    static IN_TABLE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^\| (?:[A-Za-z]+ )?(?i-u:password) \| `?([^|`\n]+)`? \|$"));
     let groups = |pattern: &'static Regex| pattern.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str()));
     found.extend(in_address(text));
     if !text.contains(' ') || !names_credential(text) {
         return;
     }
-    let mut typed: Vec<_> = groups(&AFTER_NAME).chain(groups(&BEFORE_FIELD)).collect();
+    let mut typed: Vec<_> = groups(&AFTER_NAME).chain(groups(&BEFORE_FIELD)).chain(groups(&IN_TABLE)).collect();
     if TYPING.is_match(text) {
         typed.extend(groups(&QUOTED));
     }

@@ -140,6 +140,9 @@ impl Format {
                 return Ok(CaseFile { cases: vec![only], notes });
             }
             Self::Markdown => prose::read_markdown(&text()?, stem, &mut notes)?,
+            Self::Text if table::csv::starts_with_tabbed_header(&text()?) => {
+                table::read(Self::Csv.sheets(bytes)?, mapping, &mut notes)?
+            }
             Self::Text => prose::read_text(&text()?, stem, &mut notes)?,
             Self::Pdf => prose::read_pdf(bytes, stem, &mut notes)?,
             Self::Csv | Self::Xlsx => table::read(self.sheets(bytes)?, mapping, &mut notes)?,

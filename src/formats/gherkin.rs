@@ -67,13 +67,32 @@ fn parse(text: &str) -> Result<Feature, Problem> {
     if text.lines().nth(MOST_LINES).is_some() {
         return Err(Problem::new(0, format!("the feature has more than {MOST_LINES} lines"), "split it"));
     }
-    Feature::parse(text, GherkinEnv::default()).map_err(|error| {
+    let feature = Feature::parse(text, GherkinEnv::default()).map_err(|error| {
         // The error gives its place only in its message.
         let line = PLACE.captures(&error.to_string()).and_then(|found| found[1].parse().ok()).unwrap_or(0);
         let fix =
             "start it with `Feature:`, `Scenario:`, Given, When, Then or And, and give a table's rows equal cells";
         Problem::new(line, "this line is not Gherkin", fix)
-    })
+    })?;
+    refuse_steps_in_descriptions(&feature)?;
+    Ok(feature)
+}
+
+/// The parser takes whatever stands above a scenario's first step for its description.
+fn refuse_steps_in_descriptions(feature: &Feature) -> Result<(), Problem> {
+    static KEYWORD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^[ \t]*(?:(?i-u:given|when|then)[ :]|Rule:|Background:).*"));
+    let scenarios = feature.scenarios.iter().chain(feature.rules.iter().flat_map(|rule| &rule.scenarios));
+    let backgrounds = feature.background.iter().chain(feature.rules.iter().flat_map(|rule| &rule.background));
+    let described = scenarios.map(|it| (&it.description, it.position.line));
+    for (description, line) in described.chain(backgrounds.map(|it| (&it.description, it.position.line))) {
+        if let Some(found) = KEYWORD.find(description.as_deref().unwrap_or_default()) {
+            let fault = format!("“{}” would be read as a description, and not run", found.as_str().trim());
+            let fix = "write `Given`, `When` or `Then` and a space, and give each scenario a step; or reword it";
+            return Err(Problem::new(line as u32, fault, fix));
+        }
+    }
+    Ok(())
 }
 
 fn add<'a>(
@@ -91,7 +110,8 @@ fn add<'a>(
         true => format!("${{{}}}", variable(&found[1])),
         false => found[0].to_owned(),
     };
-    for step in background.chain(&scenario.steps) {
+    // A scenario that nobody has written yet must not pass on its background.
+    for step in background.filter(|_| !scenario.steps.is_empty()).chain(&scenario.steps) {
         let keyword = Some(step.keyword.as_str()).filter(|keyword| keyword.trim() != "*").unwrap_or_default();
         let mut text = format!("{} {}", keyword.trim(), step.value).trim().to_owned();
         text.extend(step.docstring.iter().map(|lines| format!("\n{}", lines.trim_matches('\n').trim_end())));

@@ -19,7 +19,7 @@ pub mod yaml;
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 pub use export::{ExportFormat, Exported};
 pub use format::{CaseFile, EXTENSIONS, Format, Found, LARGEST_EXPORT, Unread, key_of};
 pub use prose::front_matter;
@@ -35,14 +35,12 @@ const LARGEST_UNPACKED: u64 = 512 << 20;
 /// How deep lists, maps and elements may nest.
 const DEEPEST: usize = 64;
 
-/// Decodes a file. A byte order mark overrules the detector, and UTF-8, which nearly every file is, does not need it.
+/// Decodes a file. The detector is slow, so it is shown only 256 KiB, from the first byte that is not ASCII.
 fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
-    let detect = |_| {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        detector.guess(None, Utf8Detection::Deny)
-    };
-    str::from_utf8(bytes).map_or_else(detect, |_| UTF_8).decode(bytes)
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + (256 << 10));
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], end == bytes.len());
+    detector.guess(None, Utf8Detection::Allow).decode(bytes)
 }
 
 pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {

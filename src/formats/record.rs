@@ -6,6 +6,9 @@ use super::role::{Meaning, Role, folded};
 use super::{Unread, details, gherkin, json};
 use crate::case::{Node, Value, catalogue};
 
+/// Where Zephyr keeps a case's steps, or their text.
+const SCRIPT: &str = "testScript";
+
 pub fn read_json(text: &str) -> Result<Vec<Draft>, Unread> {
     let document = json::read_file(text).map_err(|problem| match text.to_lowercase().contains("steps") {
         true => Unread::Invalid(problem),
@@ -32,6 +35,7 @@ fn is_own_output(node: &Node) -> bool {
 
 fn is_case(node: &Node) -> bool {
     let holds_steps = |(key, value): &(String, Node)| match role_of(key) {
+        _ if key == SCRIPT => value.get("steps").or(value.get("text")).is_some(),
         Some(Role::Action) => {
             folded(key).contains("steps") && !value.is_map()
                 || folded(key) == "actions" && value.is_list() && has(node, Role::Title)
@@ -47,10 +51,22 @@ fn has(node: &Node, role: Role) -> bool {
     node.entries().iter().filter_map(|(key, _)| Meaning::of(key)).any(|it| it.role == role && !it.may_be_a_verdict())
 }
 
+/// Brings Zephyr's steps and Xray's title up beside the case's other parts.
+fn unwrapped(mut case: Node) -> Node {
+    for (wrapper, part, key) in [(SCRIPT, "steps", "steps"), (SCRIPT, "text", "steps"), ("fields", "summary", "title")]
+    {
+        let is_lacking = if key == "title" { !has(&case, Role::Title) } else { case.get(key).is_none() };
+        if let Some(node) = case.get_mut(wrapper).filter(|_| is_lacking).and_then(|it| it.remove(part)) {
+            case.set(key, node);
+        }
+    }
+    case
+}
+
 /// Finds cases at any depth. The names of the objects around them are their section.
 fn collect(node: Node, section: &mut Vec<String>, cases: &mut Vec<Draft>) {
     let add = |node: Node, cases: &mut Vec<Draft>| {
-        let mut case = read(node, true);
+        let mut case = read(unwrapped(node), true);
         if case.get(Role::Section).is_none() {
             case.put(Role::Section, "", &section.join(" > "), case.keys.line);
         }
@@ -114,7 +130,7 @@ pub fn read(record: Node, has_own_keys: bool) -> Draft {
         let lines =
             || if node.is_list() { node.items().iter().map(Node::inline).collect() } else { vec![node.inline()] };
         match meaning.map_or(Role::Other, |it| it.role) {
-            Role::Action if node.is_list() => node.items().iter().for_each(|step| add_step(&mut case, step)),
+            Role::Action if node.is_list() => add_steps(&mut case, node.items()),
             Role::Action if !node.is_map() => (texts[0], line) = (lines(), node.line),
             Role::Expected if node.is_list() => {
                 texts[1].extend(lines().iter().zip(1..).map(|(it, number)| format!("{number}. {it}")))
@@ -154,6 +170,16 @@ fn scenarios(text: &str) -> Vec<String> {
     )
 }
 
+/// Zephyr lists steps in any order, each with its `index`.
+fn add_steps(case: &mut Draft, steps: &[Node]) {
+    let index = |step: &Node| step.get("index")?.inline().parse::<u32>().ok();
+    let mut steps: Vec<&Node> = steps.iter().collect();
+    if steps.iter().all(|step| index(step).is_some() && step.get("description").is_some()) {
+        steps.sort_by_cached_key(|step| index(step));
+    }
+    steps.into_iter().for_each(|step| add_step(case, step));
+}
+
 fn add_step(case: &mut Draft, step: &Node) {
     if !step.is_map() {
         let text = step.inline();
@@ -169,6 +195,13 @@ fn add_step(case: &mut Draft, step: &Node) {
         || step.entries().first().is_some_and(is_verb)
     {
         return case.steps.push(step.clone());
+    }
+    // Qase nests steps in a step.
+    if step.get("steps").is_some_and(Node::is_list) {
+        let mut own = step.clone();
+        let nested = own.remove("steps").unwrap_or_default();
+        add_step(case, &own);
+        return add_steps(case, nested.items());
     }
     let is_text = |node: &Node| !draft::is_nothing(&node.inline()) && node.inline().parse::<f64>().is_err();
     let best = |role: Role| {

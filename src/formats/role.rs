@@ -44,11 +44,11 @@ pub enum Role {
 const NAMES: [(Role, &str); 27] = [
     (
         Role::Id,
-        "testcaseid caseid tcid testid testkey issuekey key id v2id issueid testcaseno testcasenumber tcno testno tc# testcase# test# case# tc scenarioid идентификатор 用例编号 テストid",
+        "testcaseid caseid tcid testid testkey issuekey key id v2id issueid externalid testcaseno testcasenumber tcno testno tc# testcase# test# case# tc scenarioid идентификатор 用例编号 テストid",
     ),
     (
         Role::Title,
-        "title testcasetitle testcasename testname testtitle testcase summary name scenarioname scenariotitle scenario case test titel testfall titre casdetest título titulo nombre nome casodeprueba casodeteste название заголовок 标题 用例标题 用例名称 タイトル テストケース",
+        "title testcasetitle testcasename testname testtitle testcase name summary scenarioname scenariotitle scenario case test titel testfall titre casdetest título titulo nombre nome tytuł nazwa název titolo casodeprueba casodeteste название заголовок 标题 用例标题 用例名称 タイトル テストケース テスト項目",
     ),
     (
         Role::Section,
@@ -77,7 +77,7 @@ const NAMES: [(Role, &str); 27] = [
     ),
     (
         Role::Action,
-        "stepsstep stepsactions stepsseparated testscriptstepbystepstep stepaction action actions stepdescription stepdetails stepstoreproduce stepstoexecute stepstoperform stepstofollow stepstotest executionsteps reprosteps reproductionsteps verificationsteps validationsteps manualsteps detailedsteps designsteps uisteps uiteststeps useraction steps instruction procedure testscriptplaintext unstructureddefinition script howtotest scenarioflow mainflow step aktion testschritte testschritt schritte schritt étapes étape etapes pasos paso acción passos passo ação kroki stappen passi шаги шаг действие действия 步骤 测试步骤 操作步骤 手順 テスト手順",
+        "stepsstep stepsactions stepsseparated testscriptstepbystepstep stepaction action actions stepdescription stepdetails stepstoreproduce stepstoexecute stepstoperform stepstofollow stepstotest executionsteps reprosteps reproductionsteps verificationsteps validationsteps manualsteps detailedsteps designsteps uisteps uiteststeps useraction steps instruction procedure testscriptplaintext unstructureddefinition script howtotest scenarioflow mainflow step aktion testschritte testschritt schritte schritt étapes étape etapes pasos paso acción passos passo ação kroki stappen passi шаги шаг действие действия 步骤 测试步骤 操作步骤 手順 テスト手順 操作手順 確認手順",
     ),
     (
         Role::Data,
@@ -85,10 +85,10 @@ const NAMES: [(Role, &str); 27] = [
     ),
     (
         Role::Expected,
-        "stepsexpectedresult stepsresult testscriptstepbystepexpectedresult expectedresult expected stepexpected stepexpectedresult expectation expect verification verify validation erwartetesergebnis résultatattendu résultatsattendus resultadoesperado resultadosesperados oczekiwanyrezultat oczekiwanywynik verwachtresultaat risultatoatteso ожидаемыйрезультат 预期结果 期望结果 预期 期待結果 acceptancecriteria stepresult result outcome",
+        "stepsexpectedresult stepsresult testscriptstepbystepexpectedresult expectedresult expected stepexpected stepexpectedresult expectation expect verification verify validation erwartetesergebnis résultatattendu résultatsattendus resultadoesperado resultadosesperados oczekiwanyrezultat oczekiwanywynik verwachtresultaat risultatoatteso ожидаемыйрезультат 预期结果 期望结果 预期 期待結果 期待値 確認内容 acceptancecriteria assertion checks checkpoint resultexpected expresult exceptedresult desiredresult desiredoutcome verwacht erwartet erwartung sollergebnis whatshouldhappen whatyoushouldsee shouldsee should stepresult result outcome check",
     ),
     (Role::Wait, "wait waitfor"),
-    (Role::Gherkin, "gherkindefinition gherkin testrailbddscenario bddscenario testscriptbdd bdd"),
+    (Role::Gherkin, "gherkindefinition gherkindef gherkin testrailbddscenario bddscenario testscriptbdd bdd"),
     (Role::Project, "project"),
     (Role::Portal, "portal"),
     (Role::BaseUrl, "baseurl"),
@@ -155,7 +155,7 @@ impl Meaning {
 
     /// True for a name such as `Result`, which as often heads what happened as what should.
     pub fn may_be_a_verdict(&self) -> bool {
-        matches!(self.name, "stepresult" | "result" | "outcome")
+        matches!(self.name, "stepresult" | "result" | "outcome" | "check")
     }
 }
 

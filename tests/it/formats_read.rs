@@ -5,17 +5,17 @@ use std::io::{Cursor, Write};
 use casebook::formats::{CaseFile, Format, Unread};
 use serde_json::{Value, json};
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<CaseFile, Unread> {
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<CaseFile, Unread> {
     let (stem, extension) = name.rsplit_once('.').unwrap();
     Format::of_extension(extension).unwrap().read(bytes.as_ref(), stem)
 }
 
-fn cases(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Value> {
+pub fn cases(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Value> {
     let file = read(name, bytes).unwrap();
     file.cases.iter().inspect(|found| drop(found.case("stem").unwrap())).map(|it| it.document.to_json()).collect()
 }
 
-fn fault(name: &str, bytes: impl AsRef<[u8]>) -> (u32, String) {
+pub fn fault(name: &str, bytes: impl AsRef<[u8]>) -> (u32, String) {
     let problem = match read(name, bytes) {
         Err(Unread::Invalid(problem)) => problem,
         other => other.unwrap().cases.iter().find_map(|found| found.case("stem").err()).unwrap().remove(0),

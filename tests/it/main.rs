@@ -9,6 +9,7 @@ mod english;
 mod example_project;
 mod form_properties;
 mod formats_commands;
+mod formats_layouts;
 mod formats_properties;
 mod formats_read;
 mod index;

@@ -128,7 +128,9 @@ impl Body {
             Role::StepNumber | Role::CaseDetails | Role::StepDetails | Role::Gherkin => false,
             role if !label.has_colon => is_bold || role.is_passage() && line.marker.is_none(),
             Role::Data if meaning.name == "input" => !self.is_among_steps() || is_bold,
-            Role::Expected | Role::Wait if matches!(meaning.name, "verify" | "wait" | "waitfor" | "expect") => {
+            Role::Expected | Role::Wait
+                if matches!(meaning.name, "verify" | "check" | "wait" | "waitfor" | "expect") =>
+            {
                 Marker::number(line.marker).is_none()
             }
             Role::Action | Role::Expected | Role::Data | Role::Preconditions | Role::Postconditions => true,
@@ -150,7 +152,8 @@ impl Body {
         {
             name.text = self.group.actions.remove(0).text;
         }
-        let interrupts = self.role() == Some(Role::Action) || self.aside.is_some();
+        let follows_loose_steps = role == Role::Expected && !self.has_steps() && self.has_numbered_list();
+        let interrupts = self.role() == Some(Role::Action) || self.aside.is_some() || follows_loose_steps;
         self.open(role, label.name);
         if role == Role::Expected {
             self.group.expects_of_last |= !label.value.is_empty() && Marker::split(label.value).0.is_none()

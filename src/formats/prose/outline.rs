@@ -7,7 +7,7 @@ use super::{Block, assembly, guideline};
 use crate::case::Problem;
 use crate::formats::Unread;
 use crate::formats::draft::{self, Draft};
-use crate::formats::role::{Role, folded};
+use crate::formats::role::{Meaning, Role, folded};
 use crate::formats::table::{self, Embedded, Row};
 
 /// The level of a title that is no heading, such as a line `Test case: Add a pot`.
@@ -229,7 +229,10 @@ impl Outline<'_> {
         if self.body().role() == Some(Role::Extraction) {
             return guideline::add_extraction(&mut self.body().draft, &rows);
         }
-        match table::embedded(&rows, self.notes) {
+        // Among results, `Name | Fern` is what to find, and not a fact of the case.
+        let are_results =
+            matches!(self.body().role(), Some(Role::Expected | Role::Postconditions)) && !names_a_test(&rows);
+        match if are_results { None } else { table::embedded(&rows, self.notes) } {
             Some(Embedded::Cases(cases)) => self.segments[self.current].tabled.extend(cases),
             Some(Embedded::Part(part)) if !(part.steps.is_empty() && self.body().role() == Some(Role::Action)) => {
                 if self.body().has_steps() && part.get(Role::Id).or(part.get(Role::Title)).is_some() {
@@ -245,4 +248,13 @@ impl Outline<'_> {
             }
         }
     }
+}
+
+/// True for a table whose header or first column names steps, or a test's id or title.
+fn names_a_test(rows: &[Row]) -> bool {
+    let names = rows.iter().take(1).flat_map(Row::cells).chain(rows.iter().map(|row| row.cell(0)));
+    names.filter_map(Meaning::of).any(|it| match it.role {
+        Role::Id | Role::Title => ["test", "tc", "scenario"].iter().any(|word| it.name.contains(word)),
+        role => role == Role::Action,
+    })
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cells::{add_steps, is_a_list, step_number};
 use super::columns::Columns;
-use super::{Row, facts};
+use super::{Row, facts, merged};
 use crate::case::Problem;
 use crate::formats::details;
 use crate::formats::draft::{self, Draft, clean};
@@ -74,7 +74,7 @@ impl Gatherer<'_> {
         if row.cell(0) == self.header.cell(0) && row.filled().eq(self.header.filled()) {
             return;
         }
-        let row = self.realigned(row);
+        let row = self.with_shared_steps_as_action(self.realigned(row));
         let [id, title, action, expected, gherkin, details] =
             [Role::Id, Role::Title, Role::Action, Role::Expected, Role::Gherkin, Role::StepDetails]
                 .map(|role| self.cell(&row, role));
@@ -142,6 +142,21 @@ impl Gatherer<'_> {
             ("", _) if differs(Role::Section) => None,
             _ => Some(current),
         }
+    }
+
+    /// Azure DevOps gives shared steps the id and title of their own work item, in the middle of the case that uses them.
+    fn with_shared_steps_as_action(&self, row: Row) -> Row {
+        let is_shared =
+            row.cells().zip(&self.columns.names).any(|(it, name)| it == "Shared Steps" && name == "Work Item Type");
+        if !is_shared || self.current.is_none() || self.cell(&row, Role::StepNumber).is_empty() {
+            return row;
+        }
+        let cells = self.columns.roles.iter().enumerate().map(|(at, role)| match role {
+            Role::Action if row.cell(at).is_empty() => self.cell(&row, Role::Title),
+            Role::Action | Role::Expected | Role::StepNumber => row.cell(at),
+            _ => "",
+        });
+        Row::of(row.line, cells)
     }
 
     /// Someone who types a further step's row easily gives it an empty cell too few or too many. Its number shows that.
@@ -226,7 +241,8 @@ impl Gatherer<'_> {
     }
 }
 
-fn finish(Gathered { mut case, rows }: Gathered, columns: &Columns, shared: &HashMap<String, String>) -> Draft {
+fn finish(Gathered { mut case, mut rows }: Gathered, columns: &Columns, shared: &HashMap<String, String>) -> Draft {
+    merged::resolve(&mut rows, columns);
     let is_one_step = rows.len() > 1 || columns.counts_steps();
     let mut details = "";
     for (position, row) in rows.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The steps in one row.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Row;
 use super::columns::Columns;
@@ -31,6 +31,9 @@ pub fn add_steps(case: &mut Draft, columns: &Columns, row: &Row, is_one_step: bo
         let texts = [Role::Action, Role::Expected, Role::Data, Role::StepDetails].map(cell);
         return details::add_step(case, texts, row.line);
     }
+    if !columns.steps.is_empty() {
+        return add_series(case, columns, row);
+    }
     if !cell(Role::Gherkin).is_empty() {
         gherkin::add_scenario(case, cell(Role::Gherkin), row.line);
     }
@@ -59,6 +62,19 @@ pub fn add_steps(case: &mut Draft, columns: &Columns, row: &Row, is_one_step: bo
             case.steps.push(draft::step(unnumbered(&action), unnumbered(&expected), &data, row.line));
         }
         _ => add_cells(case, [action, &expected, data], row.line),
+    }
+}
+
+/// Columns without a number, such as an overall result, come last.
+fn add_series(case: &mut Draft, columns: &Columns, row: &Row) {
+    let mut steps: BTreeMap<u32, [Vec<&str>; 3]> = BTreeMap::new();
+    for (part, role) in [Role::Action, Role::Expected, Role::Data].into_iter().enumerate() {
+        for at in columns.all(role).filter(|at| !row.cell(*at).is_empty()) {
+            steps.entry(columns.step_of(at).unwrap_or(u32::MAX)).or_default()[part].push(row.cell(at));
+        }
+    }
+    for texts in steps.into_values() {
+        add_cells(case, texts.map(|cells| cells.join("\n")).each_ref().map(String::as_str), row.line);
     }
 }
 

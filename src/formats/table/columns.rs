@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::cells::step_number;
-use super::{Mapping, Row};
-use crate::formats::draft::clean;
+use super::{Mapping, Row, series};
+use crate::formats::draft::{clean, is_nothing};
 use crate::formats::role::{Meaning, Role, folded};
 
 /// The header is among this many first rows.
@@ -21,6 +21,8 @@ pub struct Columns {
     pub meanings: Vec<Option<Meaning>>,
     /// Columns that were taken for fields, though their names say steps.
     pub passed_over: Vec<usize>,
+    /// The number of the step that each column is about, where each step has its own columns. Otherwise it is empty.
+    pub steps: Vec<Option<u32>>,
 }
 
 /// How many different parts of a case a row names.
@@ -62,9 +64,12 @@ impl Columns {
         }
         // A spreadsheet saves the second `Steps` as `Steps_1`.
         let meaning = |name: &String| Meaning::of_header(name.strip_suffix("_1").unwrap_or(name));
-        let meanings: Vec<_> = names.iter().map(meaning).collect();
+        let series = series::of(&names);
+        let in_series = |at: usize| Some(series.get(at).copied()??.0);
+        let meanings: Vec<_> = names.iter().enumerate().map(|(at, it)| in_series(at).or_else(|| meaning(it))).collect();
+        let steps = series.iter().map(|it| it.map(|(_, number)| number)).collect();
         let roles = meanings.iter().map(|meaning| meaning.map_or(Role::Other, |it| it.role)).collect();
-        let mut columns = Self { header, names, roles, meanings, passed_over: Vec::new() };
+        let mut columns = Self { header, names, roles, meanings, passed_over: Vec::new(), steps };
         columns.settle(&rows[header + 1..rows.len().min(header + 1 + SAMPLE)]);
         for (at, name) in columns.names.iter().enumerate() {
             let Some(chosen) = mapping.get(name).filter(|chosen| **chosen != columns.roles[at]) else { continue };
@@ -82,6 +87,18 @@ impl Columns {
 
     pub fn first(&self, role: Role) -> Option<usize> {
         self.all(role).next()
+    }
+
+    pub fn step_of(&self, at: usize) -> Option<u32> {
+        self.steps.get(at).copied().flatten()
+    }
+
+    /// Where nothing is named as the results, the column of unknown meaning that stands in their usual place.
+    pub fn likely_results(&self, mapping: &Mapping) -> Option<usize> {
+        let is_of_step = |at: &usize| matches!(self.roles[*at], Role::Action | Role::Data);
+        let at = (self.first(Role::Action)?..self.roles.len()).find(|at| !is_of_step(at))?;
+        let has_results = self.first(Role::Expected).or(self.first(Role::Postconditions)).is_some();
+        (!has_results && self.meanings[at].is_none() && !mapping.contains_key(&self.names[at])).then_some(at)
     }
 
     pub fn is_named(&self, at: usize, names: &[&str]) -> bool {
@@ -105,7 +122,9 @@ impl Columns {
     fn is_of_cases(&self, mapping: &Mapping) -> bool {
         let says =
             |role, words: &[&str]| self.all(role).any(|at| words.iter().any(|it| folded(&self.names[at]).contains(it)));
-        let is_vague = |at: usize| self.is_named(at, &["action", "actions", "script", "result", "outcome", "expected"]);
+        let is_vague = |at: usize| {
+            self.is_named(at, &["action", "actions", "script", "result", "outcome", "expected", "check", "checks"])
+        };
         let is_telling = |role| self.all(role).any(|at| !is_vague(at));
         let is_mapped = self.names.iter().any(|name| mapping.get(name).is_some_and(|role| *role != Role::Other));
         let has = |role| self.first(role).is_some();
@@ -129,15 +148,19 @@ impl Columns {
     fn settle(&mut self, sample: &[Row]) {
         let values = |at: usize| sample.iter().map(move |row| row.cell(at)).filter(|value| !value.is_empty());
         let mostly = |at: usize, fits: &dyn Fn(&str) -> bool| {
-            let (fitting, all) =
-                values(at).fold((0, 0), |(fitting, all), it| (fitting + usize::from(fits(it)), all + 1));
+            let said = values(at).filter(|value| !is_nothing(value));
+            let (fitting, all) = said.fold((0, 0), |(fitting, all), it| (fitting + usize::from(fits(it)), all + 1));
             all > 0 && 2 * fitting >= all
         };
         for at in 0..self.roles.len() {
             let Some(meaning) = self.meanings[at] else { continue };
             self.roles[at] = match meaning.role {
                 Role::Action if mostly(at, &|value| step_number(value).is_some()) => Role::StepNumber,
-                Role::Expected if meaning.may_be_a_verdict() && mostly(at, &is_verdict) => Role::Other,
+                Role::Expected
+                    if meaning.may_be_a_verdict() && mostly(at, &is_verdict) && !mostly(at, &|it| !is_verdict(it)) =>
+                {
+                    Role::Other
+                }
                 Role::Title if self.is_named(at, &["testcase", "case", "test"]) && mostly(at, &is_id) => Role::Id,
                 Role::Title | Role::Id if !sample.is_empty() && values(at).next().is_none() => Role::Other,
                 Role::Wait | Role::Extraction => Role::Other,
@@ -151,6 +174,7 @@ impl Columns {
             let Some(best) = self.all(role).min_by_key(|at| (!is_filled(*at), rank(*at))) else { continue };
             // An export has a column for each of its templates, and each row fills one.
             let stays = |at: usize| match role {
+                _ if self.step_of(at).is_some() => true,
                 Role::Action => {
                     sample.iter().all(|row| row.cell(at).is_empty() || row.cell(best).is_empty())
                         || self.holds_a_list(best)

@@ -25,8 +25,14 @@ pub fn read(text: &str) -> Result<Sheet, Problem> {
                 fix,
             ))
         }
-        _ => Ok(Sheet { name: String::new(), rows: rows.into_iter().skip(usize::from(hint.is_some())).collect() }),
+        _ => Ok(Sheet::new(String::new(), rows.into_iter().skip(usize::from(hint.is_some())).collect())),
     }
+}
+
+/// True for a sheet that Excel saved as text.
+pub fn starts_with_tabbed_header(text: &str) -> bool {
+    let first = text.trim_start().split(['\r', '\n']).next().unwrap_or_default();
+    header_score(&Row::of(1, first.split('\t').take(MOST_COLUMNS))) > 2
 }
 
 /// The one that reveals a header, or else the most cells.
@@ -57,7 +63,7 @@ fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
         }
         let (text, ends) =
             (String::with_capacity(record.as_slice().len()), Vec::with_capacity(record.len().min(MOST_COLUMNS)));
-        let mut row = Row { line, text, ends };
+        let mut row = Row { text, ends, ..Row::at(line) };
         record.iter().take(MOST_COLUMNS).for_each(|cell| row.push(unguarded(cell)));
         rows.extend(Some(row).filter(Row::says_something));
     }

@@ -5,9 +5,12 @@ mod cells;
 mod columns;
 pub mod csv;
 mod facts;
+mod merged;
+mod series;
 pub mod xlsx;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -41,12 +44,21 @@ pub struct Sheet {
     pub rows: Vec<Row>,
 }
 
+impl Sheet {
+    fn new(name: String, mut rows: Vec<Row>) -> Self {
+        merged::join_header(&mut rows);
+        Self { name, rows }
+    }
+}
+
 /// The cells share one text, since a sheet may have millions.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub line: u32,
     text: String,
     ends: Vec<u32>,
+    /// The columns and texts of the merged cells that start in an earlier row.
+    from_above: Vec<(usize, Arc<str>)>,
 }
 
 impl Row {
@@ -63,6 +75,11 @@ impl Row {
     pub fn push(&mut self, cell: &str) {
         self.text += cell.trim();
         self.ends.push(self.text.len() as u32);
+    }
+
+    fn set(&mut self, at: usize, text: &str) {
+        let cells = (0..self.width().max(at + 1)).map(|it| if it == at { text } else { self.cell(it) });
+        Self { text: self.text, ends: self.ends, .. } = Self::of(self.line, cells);
     }
 
     pub fn width(&self) -> usize {
@@ -102,7 +119,10 @@ pub fn read(sheets: Vec<Sheet>, mapping: &Mapping, notes: &mut Vec<Problem>) -> 
     for Sheet { name, rows } in sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()) {
         let (first_note, line) = (notes.len(), rows[0].line);
         let mut cases = match Columns::find(&rows, mapping) {
-            Some(columns) => cases::read(&columns, rows, notes),
+            Some(columns) => {
+                notes.extend(unread_results(&columns, &rows, mapping));
+                cases::read(&columns, rows, notes)
+            }
             None => facts::as_case(&rows).filter(|case| !case.steps.is_empty()).into_iter().collect(),
         };
         if has_several {
@@ -141,6 +161,15 @@ pub fn read(sheets: Vec<Sheet>, mapping: &Mapping, notes: &mut Vec<Problem>) -> 
             Err(Unread::no_cases(&format!("no column is named as the steps (it starts “{row}”)"), NAME_THE_COLUMNS))
         }
     }
+}
+
+/// Cases whose results are in a column of an unknown name would pass unchecked.
+fn unread_results(columns: &Columns, rows: &[Row], mapping: &Mapping) -> Option<Problem> {
+    let at = columns.likely_results(mapping)?;
+    rows[columns.header + 1..].iter().find(|row| row.cell(at).split_whitespace().nth(2).is_some())?;
+    let fault = format!("no column is named as the expected result, so “{}” is not checked", columns.names[at]);
+    let fix = "if it holds the results, name it `Expected result`, or map it on the Import page";
+    Some(Problem::new(rows[columns.header].line, fault, fix))
 }
 
 const NAME_THE_COLUMNS: &str =
@@ -185,6 +214,7 @@ pub fn embedded(rows: &[Row], notes: &mut Vec<Problem>) -> Option<Embedded> {
     {
         columns.roles[id] = Role::StepNumber;
     }
+    notes.extend(unread_results(&columns, rows, &Mapping::new()));
     let mut cases = cases::read(&columns, rows.iter().filter(|row| row.says_something()).cloned().collect(), notes);
     Some(if columns.names_cases() || cases.len() != 1 {
         Embedded::Cases(cases)
