@@ -4,12 +4,14 @@ use super::draft::Draft;
 use super::form::{Context, Steps};
 use super::forms::{ACTIONS, CHECKS, PAIRS, calls};
 use super::pattern::pattern;
-use super::token::{Kind, Token};
+use super::token::{Kind, Token, literal};
 use super::{place, value, words};
 
 const MOST_REPEATS: usize = 20;
 /// Such as `in the "Ana" row`, `on the Users page` and `within 5 seconds`.
 const MOST_ENDINGS: usize = 3;
+/// In bold before a sentence.
+const CAPTIONS: [&str; 3] = ["action:", "expected:", "expected result:"];
 
 pub fn word(text: &str) -> Token<'_> {
     Token::new(Kind::Word, text)
@@ -26,6 +28,7 @@ pub fn without_lead<'t>(mut tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {
         tokens = match tokens {
             [first, rest @ ..] if first.is("given when then and but now finally please also afterwards ,") => rest,
             [first, comma, rest @ ..] if first.is("first next") && comma.is(",") => rest,
+            [caption, rest @ ..] if caption.kind == Kind::Stressed && CAPTIONS.contains(&&*caption.lower) => rest,
             [after, that, rest @ ..] if after.is("after") && that.is("that") => rest,
             [step, number, mark, rest @ ..] if step.is("step") && number.is_identifier() && mark.is(": -") => rest,
             _ => return tokens,
@@ -72,16 +75,27 @@ pub fn check(tokens: &[Token], context: Context) -> Steps {
     };
     let read = |tokens: &[Token]| with_endings(tokens, context, &core, MOST_ENDINGS);
     let Some(claim) = verified(tokens) else { return read(tokens) };
-    let about = pattern!("[for] [the presence of] {thing} +shown | {thing} to {verb}");
+    let about = pattern!("(for [the presence of] | the presence of | +alone) {thing} +shown | {thing} to {verb}");
     read(claim).or_else(|| {
         about.read(claim, |fit| {
             let appear = [word("appear")];
             // `Check "Remember me"` and `Confirm "Delete"` are actions.
             let is_action = bare_verb(tokens).is("check checks confirm confirms") && !claim[0].is("for");
             let is_sure = !fit.has("shown") || !is_action && !context.may_go_on;
-            is_sure.then(|| read(&with_should(fit.get("thing")?, fit.get("verb").unwrap_or(&appear))))?
+            let thing = fit.get("thing")?;
+            let says_what = !fit.has("alone")
+                || bare_verb(tokens).is("expect expects")
+                || !bare_verb(tokens).is("observe observes validate validates") && is_wording(thing);
+            (is_sure && says_what).then(|| read(&with_should(thing, fit.get("verb").unwrap_or(&appear))))?
         })
     })
+}
+
+/// A text can only be verified by seeing it. `Verify the Email field` does not say what should be true of the field.
+fn is_wording(thing: &[Token]) -> bool {
+    let forms =
+        pattern!("([<a>] <message> [<called>] {text} | [<a>] {text} <message> | {text}) [in/on/within/and/, *]");
+    forms.read(thing, |fit| literal(fit.get("text")?)).is_some()
 }
 
 fn bare_verb<'t>(tokens: &'t [Token<'t>]) -> &'t Token<'t> {
@@ -130,7 +144,10 @@ pub fn is_goal(tokens: &[Token]) -> bool {
         any both times twice not no never don't without verify check ensure confirm try attempt with using by properly correctly successfully possible , ; : ( >";
     let starts_as_verb =
         words::is_purpose(tokens[0].lower.trim_end_matches('s')) || words::is_purpose(&tokens[0].lower);
-    starts_as_verb && !tokens[0].is_literal() && !tokens[1..].iter().any(|token| token.is(asks_more))
+    // `To confirm it works` and `to trigger the error` say what should come of the action.
+    let is_outcome = pattern!("~confirm/show/display/trigger/reveal/get/view * (<notice> | <shown>) *").fits(tokens)
+        || tokens[0].is("confirm") && (tokens.len() > 3 || tokens.iter().any(|it| it.is("works appears disappears")));
+    starts_as_verb && !is_outcome && !tokens[0].is_literal() && !tokens[1..].iter().any(|token| token.is(asks_more))
 }
 
 /// `Click Save to keep the changes`.

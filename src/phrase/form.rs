@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::draft::Draft;
 use super::label::{self, Control};
 use super::pattern::{Fit, Pattern};
+use super::test_data::TestData;
 use super::token::Token;
 use super::{Vocabulary, value};
 
@@ -17,6 +18,7 @@ pub type Form = (&'static str, fn(&Said) -> Steps);
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub vocabulary: &'a Vocabulary,
+    pub data: &'a TestData,
     /// The steps just before, which `it` and `both fields` refer to.
     pub earlier: &'a [Draft],
     /// The clause before put the cursor in a field.

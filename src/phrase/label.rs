@@ -139,7 +139,18 @@ pub fn path(tokens: &[Token]) -> Option<Vec<Control>> {
         return (items.len() > 1 && are_names).then_some(items);
     }
     let items: Vec<_> = tokens.split(|token| token.is(">")).collect();
-    (items.len() > 1).then(|| items.into_iter().map(|item| read(item, Kind::Button)).collect())?
+    // In `Click "Export" → file saved`, the arrow leads to what happens next.
+    let is_marked = |item: &[Token]| item.iter().any(|word| word.is_literal() || word.is_capitalised());
+    let is_name = |item: &[Token]| {
+        is_marked(item) || pattern!("[the] main menu").fits(item) || matches!(item, [only] if !only.is("app"))
+    };
+    let is_step = |item: &[Token]| {
+        !is_marked(&item[..item.len().min(1)])
+            && pattern!("(<click> | <go> | <enter> | <choose> | <verify>) *").fits(item)
+    };
+    let is_uniform = items.iter().all(|item| is_name(item)) || !items.iter().any(|item| is_marked(item));
+    let is_path = items.len() > 1 && is_uniform && !items.iter().any(|item| is_step(item));
+    is_path.then(|| items.into_iter().map(|item| read(item, Kind::Button)).collect())?
 }
 
 fn kind_of(fit: &Fit) -> Kind {
@@ -221,6 +232,8 @@ pub fn bare(name: &[Token], kind: Kind) -> Option<String> {
         || (kind.is_typed_in() || first.is_capitalised() && kind != Kind::Unsaid) && last.is("title message text name");
     let describes = words::is_page_part(&last.lower) && !may_be_part
         || matches!(kind, Kind::Icon | Kind::Button | Kind::Menu) && words::is_shape(&first.lower)
+        || pattern!("system/hardware/device/android/browser/phone back/home/power/language/orientation").fits(name)
+            && !last.is_capitalised()
         || name.len() == 1 && first.is("text input") && kind.is_typed_in()
         || name.len() > 1 && (last.is("button icon checkbox dropdown") || last.is("field") && kind == Kind::Field);
     let fits = name.len() <= LONGEST_BARE_NAME && (0..name.len()).all(|at| belongs(name, at, kind));
@@ -259,6 +272,8 @@ fn belongs(name: &[Token], at: usize, kind: Kind) -> bool {
         _ if name.len() == 1 && token.is_capitalised() => {
             !words::is_grammar(word) && !words::is_open_choice(word) || token.is("no none one")
         }
+        // `Login form with Email` describes a form.
+        "with" if before.is_some_and(|it| words::is_page_part(&it.lower)) => false,
         _ if words::is_preposition(word) => at > 0 && words::is_phrasal(&name[0].lower, word),
         _ if token.is_capitalised() => !words::is_grammar(word) && !words::is_vague(word),
         _ => !words::is_prose(word) && (at == 0 || !words::is_judgement(word) && word != "next"),

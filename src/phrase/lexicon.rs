@@ -12,7 +12,7 @@ pub const LEXICON: &[(&str, &str)] = &[
     ("now", "now/still/then/also/again/currently/already"),
     (
         "is",
-        "is/are/am [<now>] | <should> [<now>] be/get/become/remain/stay [<now>] | ~get/become/remain/stay \
+        "is/are/am [<now>] | <should> [<now>] be/get/become/remain/stay [<now>] | ~become/remain/stay | ~get +got \
          | has/have been",
     ),
     ("isn't", "is/are/am [<now>] (not | no longer) | isn't/aren't | <shouldn't> be/get"),
@@ -68,6 +68,7 @@ pub const LEXICON: &[(&str, &str)] = &[
          /tasks/todo/file/files/folder/project/projects/category/categories/column/columns/section/sections/card/cards/name\
          /value/title/header/result/customer/account/contact/invoice/ticket/comment/badge/tag/price/total",
     ),
+    ("quality", "valid/invalid/correct/incorrect/wrong/registered/unregistered/existing/weak/strong"),
     // Places
     ("in", "in/inside/within/on"),
     ("holding", "containing/with/for/of/named/called/titled/labelled/labeled | that/which contains/has/shows/holds"),

@@ -14,6 +14,7 @@ mod lexicon;
 mod pattern;
 mod place;
 mod sentence;
+mod test_data;
 mod token;
 mod value;
 mod vocabulary;
@@ -22,6 +23,7 @@ mod words;
 use draft::Draft;
 pub use lesson::Lesson;
 use sentence::{Mood, Reader};
+use test_data::TestData;
 pub use vocabulary::{Page, Vocabulary};
 
 use crate::case::Node;
@@ -38,7 +40,17 @@ pub struct Unread {
 
 /// Reads what to do, which may include what to verify.
 pub fn action(text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
-    read(text, Mood::Doing, &[], vocabulary)
+    action_with("", text, vocabulary)
+}
+
+/// Reads an action whose step has test data, which supplies the value of `Enter the username`.
+pub fn action_with(data: &str, text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
+    let data = TestData::read(data, vocabulary);
+    let with = |data: &TestData| read(text, Mood::Doing, &[], data, vocabulary);
+    let steps = with(&data)?;
+    // A value without a name could be meant for any of several fields.
+    let is_ambiguous = data.is_unnamed() && steps.iter().filter(|step| step.get("value").is_some()).count() > 1;
+    if is_ambiguous { with(&TestData::default()) } else { Ok(steps) }
 }
 
 /// Reads an expected result, a precondition or a postcondition. Its steps change nothing.
@@ -48,7 +60,7 @@ pub fn expectation(text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unr
 
 /// Reads an expected result that may refer to the short-form steps of its action: `Both fields are filled`.
 pub fn expectation_after(action: &[Node], text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
-    read(text, Mood::Checking, action, vocabulary)
+    read(text, Mood::Checking, action, &TestData::default(), vocabulary)
 }
 
 /// What to call a selector that the grammar wrote, such as `the dialog`.
@@ -56,9 +68,15 @@ pub fn name_of_selector(selector: &str) -> Option<&'static str> {
     label::UNNAMED.iter().chain(&place::REGIONS).find(|(css, _)| *css == selector).map(|(_, name)| *name)
 }
 
-fn read(text: &str, mood: Mood, earlier: &[Node], vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
+fn read(
+    text: &str,
+    mood: Mood,
+    earlier: &[Node],
+    data: &TestData,
+    vocabulary: &Vocabulary,
+) -> Result<Vec<Node>, Unread> {
     let steps = earlier.iter().cloned().map(Draft).collect();
-    let mut reader = Reader { vocabulary, mood, steps, is_in_form: false, reached: 0 };
+    let mut reader = Reader { vocabulary, data, mood, steps, is_in_form: false, reached: 0 };
     let unread = |sentence: &str, tokens| {
         let (why, rewording) = advice::on(tokens, mood);
         Unread { sentence: sentence.to_owned(), why, rewording }

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::label::{self, Kind};
 use super::pattern::{Fit, pattern};
 use super::token::{Token, literal};
-use super::{Vocabulary, value};
+use super::{Vocabulary, value, words};
 
 pub const HEADINGS: &str = "css=h1,h2,h3,h4,h5,h6,legend,caption,[role=heading]";
 pub const DIALOG: &str = "css=dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog,.popup";
@@ -30,6 +30,9 @@ pub enum Place {
     Anywhere,
     /// The row, card, dialog or section that holds a text.
     Named(String),
+    /// Such as `for "guest"`, which may say who is looking, or `in the Country list`, which may be a closed dropdown.
+    /// What is absent from the text around that name may still be there.
+    Doubtful(String),
     /// Beside a control. That tells an action which match to take, but a check cannot measure it.
     Beside(String),
     Region(&'static str),
@@ -59,11 +62,12 @@ impl Place {
     fn narrow_one(&self, step: Draft) -> Option<Draft> {
         let within = match self {
             Self::Hint | Self::Beside(_) if step.is_check() => return None,
+            Self::Doubtful(_) if step.checks_absence() || step.0.text_at("value") == Some("visible") => return None,
             // Which match is the second depends on where one counts.
             Self::Hint if step.0.get("nth").is_some() => return None,
             Self::Anywhere | Self::Page(_) | Self::Hint => return Some(step),
             _ if !step.can_be_scoped() => return (!step.is_check()).then_some(step),
-            Self::Named(text) | Self::Beside(text) => text,
+            Self::Named(text) | Self::Doubtful(text) | Self::Beside(text) => text,
             Self::Region(_) if !step.is_check() && step.0.get("nth").is_none() => return Some(step),
             // A list that the selector misses would hold nothing, so the whole page must lack the text.
             Self::Region(region) if step.checks_absence() => return [TABLE, LIST].contains(region).then_some(step),
@@ -74,7 +78,7 @@ impl Place {
     }
 
     pub fn is_scope(&self) -> bool {
-        matches!(self, Self::Named(_) | Self::Beside(_))
+        matches!(self, Self::Named(_) | Self::Doubtful(_) | Self::Beside(_))
     }
 }
 
@@ -142,7 +146,22 @@ fn named(tokens: &[Token], vocabulary: &Vocabulary) -> Option<Place> {
     });
     let is_row_number = pattern!("* row/line/item/card/column {n}").read(tokens, |fit| value::number(fit.get("n")?));
     let named = forms.read(tokens, name).filter(|_| is_row_number.is_none());
-    named.or(possessive.map(str::to_owned)).map(Place::Named).or_else(|| {
+    let place = |name: String| {
+        let word = name.to_lowercase();
+        let is_audience = words::is_audience(&word)
+            && pattern!("for * | <in> {name}")
+                .read(tokens, |fit| fit.get("name").is_none_or(|it| it.len() == 1).then_some(()))
+                .is_some();
+        let may_be_dropdown = words::is_data_noun(&word) && pattern!("* list").fits(tokens);
+        if pattern!("to the right/left of *").fits(tokens) {
+            Place::Beside(name)
+        } else if is_audience || may_be_dropdown {
+            Place::Doubtful(name)
+        } else {
+            Place::Named(name)
+        }
+    };
+    named.or(possessive.map(str::to_owned)).map(place).or_else(|| {
         let control = beside.read(tokens, |fit| label::control(fit.get("control")?))?;
         (control.kind != Kind::Unsaid && !control.is_unnamed()).then_some(Place::Beside(control.label))
     })

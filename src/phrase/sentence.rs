@@ -4,6 +4,7 @@ use super::draft::Draft;
 use super::form::{Context, Steps};
 use super::label::{self, Kind};
 use super::pattern::pattern;
+use super::test_data::TestData;
 use super::token::{Token, literal};
 use super::{Vocabulary, clause, place};
 
@@ -20,6 +21,7 @@ pub enum Mood {
 /// Reads the sentences of one text, in order.
 pub struct Reader<'a> {
     pub vocabulary: &'a Vocabulary,
+    pub data: &'a TestData,
     pub mood: Mood,
     /// The steps so far.
     pub steps: Vec<Draft>,
@@ -64,6 +66,7 @@ impl Reader<'_> {
     fn context(&self) -> Context<'_> {
         Context {
             vocabulary: self.vocabulary,
+            data: self.data,
             earlier: &self.steps,
             is_in_field: false,
             is_whole_sentence: false,
@@ -138,7 +141,9 @@ impl Reader<'_> {
             return false;
         }
         self.reached = self.reached.max(start);
-        let is_end = |end: &usize| tokens.get(*end).is_none_or(|token| token.is(", ; and then but"));
+        let is_end = |end: &usize| {
+            tokens.get(*end).is_none_or(|token| token.is(", ; and then but") || is_next_step(&tokens[*end..]))
+        };
         let ends: Vec<_> = (start + 1..=tokens.len().min(start + LONGEST_CLAUSE)).filter(is_end).collect();
         let is_check = self.mood == Mood::Checking;
         let longest_first = ends.iter().rev().map(|&end| (end, true));
@@ -156,7 +161,7 @@ impl Reader<'_> {
             let length = self.steps.len();
             self.steps.extend(steps);
             let after = Before {
-                verb,
+                verb: verb.filter(|_| tokens.get(end).is_none_or(|joint| !joint.is("but"))),
                 is_open_ended: rest.len() + end + 1 == tokens.len()
                     && tokens[end].is("and")
                     && ends_in_bare_label(words, self.steps.last()),
@@ -219,6 +224,11 @@ fn is_command(words: &[Token]) -> bool {
         "[<user>] (<click> | <press> | <verify> | <choose> | <enter> | <go> | ~wait/refresh/reload/tick) {rest}"
     );
     verbs.fits(words)
+}
+
+/// An arrow that means `then`, as in `Open the app → tap "Register"`. Before a capital it may be part of a menu path.
+fn is_next_step(tokens: &[Token]) -> bool {
+    matches!(tokens, [arrow, rest @ ..] if arrow.is(">") && is_command(rest) && !rest[0].is_capitalised())
 }
 
 fn ends_in_bare_label(words: &[Token], step: Option<&Draft>) -> bool {

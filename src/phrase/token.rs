@@ -138,6 +138,10 @@ impl<'a> Scanner<'a> {
         } else if let Some(rest) = ["- ", "\\- ", "* ", "•", "– "].iter().find_map(|it| self.rest.strip_prefix(it))
         {
             self.rest = rest;
+        } else if let Some(rest) = self.rest.strip_prefix("> ").filter(|rest| rest.starts_with(['"', '“', '_', '*']))
+        {
+            // Markdown quotes a message so. Before a number, the sign means more.
+            self.rest = rest;
         }
         self.rest = self.rest.trim_start_matches(is_space);
     }

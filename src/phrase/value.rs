@@ -17,8 +17,26 @@ pub fn exact(tokens: &[Token], vocabulary: &Vocabulary) -> Option<String> {
     let variable = pattern!("[the] [value of [the]] (variable [named/called] {name} | {name} variable)");
     (secret.read(tokens, |fit| Some(format!("${{secrets.{}}}", secret_name(fit.get("name")?)?))))
         .or_else(|| variable.read(tokens, |fit| Some(format!("${{{}}}", name(fit.get("name")?)?))))
-        .or_else(|| quoted.read(tokens, |fit| literal(fit.get("text")?).map(str::to_owned)))
+        .or_else(|| quoted.read(tokens, |fit| written(fit.get("text")?).map(str::to_owned)))
         .or_else(|| vocabulary.datum(tokens)?.as_text().map(str::to_owned))
+}
+
+/// A quotation that stands for itself, unlike `"Hello, <name>"`, `[Valid Email]` and `{{email}}`.
+pub fn written<'t>(tokens: &[Token<'t>]) -> Option<&'t str> {
+    let (text, token) = (literal(tokens)?, &tokens[0]);
+    let names_data = |blank: &str| {
+        blank.chars().all(|c| c.is_alphabetic() || " _-".contains(c))
+            && blank.rsplit([' ', '_', '-']).next().is_some_and(words::is_data_noun)
+    };
+    let has_blank = |open, close| {
+        let mut blanks = token.lower.split(open).skip(1).filter_map(|rest| rest.split_once(close));
+        blanks.any(|(blank, _)| names_data(blank) && !["script", "html", "input"].contains(&blank))
+    };
+    let is_described = token.kind == Kind::Stressed
+        && names_data(&token.lower)
+        && token.lower.split_once(' ').is_some_and(|(first, _)| ["your", "valid", "any"].contains(&first));
+    let is_template = has_blank("<", ">") && !text.contains("</") || has_blank("{{", "}}");
+    (!is_described && !is_template).then_some(text)
 }
 
 /// An exact value, or unquoted words that cannot be a description of one.
@@ -44,10 +62,26 @@ pub fn bare(tokens: &[Token]) -> Option<String> {
     let is_marked = |token: &Token| token.is_capitalised() || token.is_identifier();
     let is_value = match tokens {
         [] => false,
-        [only] => !only.text.ends_with("..") && (!describes(only) || is_colour_or_name(&only.lower)),
+        [only] => !only.text.ends_with("..") && !is_blank(only) && (!describes(only) || is_colour_or_name(&only.lower)),
         _ => tokens.len() <= LONGEST_BARE_VALUE && tokens.iter().all(|token| is_marked(token) && !describes(token)),
     };
     (is_value && tokens.iter().all(is_word)).then(|| joined(tokens))
+}
+
+/// Such as `SKU`, `vowels`, `1-100` or `100+`.
+pub fn may_be_a_kind(value: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    value.len() > 1 && value.chars().all(|c| c.is_ascii_uppercase())
+        || value.ends_with('s') && !value.ends_with("ss") && value.chars().all(|c| c.is_ascii_lowercase())
+        || value.split_once('-').is_some_and(|(from, to)| is_number(from) && is_number(to))
+        || value.strip_suffix('+').is_some_and(is_number)
+}
+
+/// Such as `$name`, `%s` or `DD/MM/YYYY`.
+fn is_blank(token: &Token) -> bool {
+    token.text.strip_prefix(['$', '%']).is_some_and(|rest| {
+        rest.chars().all(|c| c.is_alphabetic() || "_%".contains(c)) && rest.starts_with(char::is_alphabetic)
+    }) || token.lower.split(['/', '-', '.', ':']).all(|part| ["dd", "mm", "yy", "yyyy", "hh"].contains(&part))
 }
 
 fn is_colour_or_name(word: &str) -> bool {
@@ -123,7 +157,15 @@ pub fn duration(tokens: &[Token]) -> Option<String> {
 
 /// A path or a URL.
 pub fn address(tokens: &[Token]) -> Option<String> {
-    pattern!("[the] [url/address/page/link/path/site/website [:]] {address} [page/url]").read(tokens, |fit| {
+    let forms = pattern!(
+        "[the] [url/address/page/link/path/site/website [:]] {address} [page/url] \
+         | [the] {name} page/site/website (LP {address} RP | [:/at] {address})"
+    );
+    forms.read(tokens, |fit| {
+        let is_name = |name: &[Token]| {
+            name.len() <= 3 && !name.iter().any(|it| !it.is_literal() && (it.is_prose() || it.kind == Kind::Mark))
+        };
+        fit.get("name").is_none_or(is_name).then_some(())?;
         let [token] = fit.get("address")? else { return None };
         let text = token.text.trim();
         let is_address =

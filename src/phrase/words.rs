@@ -48,7 +48,7 @@ word_list! {
     displayed shown visible hidden invisible enabled disabled checked unchecked present absent fast slow hard two three
     four five six seven eight nine ten maximum minimum max min special numeric alphanumeric alphabetic uppercase
     lowercase negative positive strong weak expired unknown successful unsuccessful provided entered mentioned
-    specified received sent emailed generated broken external internal radio toggle"
+    specified received sent emailed generated broken external internal radio toggle mixed"
 }
 
 word_list! {
@@ -109,6 +109,13 @@ word_list! {
     /// Values that a page shows as a thing's state.
     is_status: "online offline active inactive pending approved draft published archived running stopped paid unpaid
     shipped delivered cancelled canceled suspended connected disconnected"
+}
+
+word_list! {
+    /// Who is looking, or with what. `Hidden for guests` names no part of the page.
+    is_audience: "admin admins administrator administrators guest guests user users manager managers member members
+    viewer viewers editor editors customer customers visitor visitors anonymous everyone mobile desktop tablet chrome
+    firefox safari edge android ios"
 }
 
 word_list! {

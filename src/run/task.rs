@@ -53,7 +53,8 @@ impl Task {
             Condition::Check(check) => Test::Check(Self::of(&check, vocabulary).into()),
         };
         let sentence = step.action.as_deref().filter(|_| step.command.verb.op == Op::Interact);
-        let action = sentence.map(|sentence| phrase::action(sentence, vocabulary));
+        let data = step.data.as_deref().unwrap_or_default();
+        let action = sentence.map(|sentence| phrase::action_with(data, sentence, vocabulary));
         let done: Vec<Node> = action.iter().flatten().flatten().cloned().collect();
         let mut task = Self {
             step: step.clone(),

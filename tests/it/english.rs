@@ -83,6 +83,34 @@ fn a_project_teaches_its_phrases_pages_and_data() {
 }
 
 #[test]
+fn test_data_supplies_a_value_only_where_that_is_beyond_doubt() {
+    let untaught = vocabulary(&[]);
+    let login = "fill: <the user name field>, value: bo ; fill: <the password field>, value: x1";
+    for (sentence, data, wanted) in [
+        ("Enter the username and click Next", "ana", "fill: username, value: ana ; click: Next"),
+        ("Enter a valid email in the Recipient field", "Email = a@b.example", "fill: Recipient, value: a@b.example"),
+        ("Enter city and zip", "Zip: 0150\nCity: Oslo", "fill: city, value: Oslo ; fill: zip, value: 0150"),
+        ("Enter valid credentials", "Username: bo, Password: x1", login),
+        ("Enter \"Ana\" in Name", "Bo", "fill: Name, value: Ana"),
+        ("Enter the username and password", "ana", "-"),
+        ("Enter the password", "Username: ana", "-"),
+        ("Enter the password", "Password: a1, Password: b2", "-"),
+        ("Enter the password", "Password: a1, but expired", "-"),
+        ("Enter the password", "ana/x1", "-"),
+        ("Enter the password", "8 characters", "-"),
+        ("Enter the password", "****", "-"),
+        ("Enter the password", "abc.", "-"),
+        ("Enter the amount", "1-100", "-"),
+        ("Enter the amount", "> 100", "-"),
+        ("Enter the details", "x1", "-"),
+    ] {
+        let steps = phrase::action_with(data, sentence, &untaught);
+        let read = steps.map_or("-".into(), |steps| steps.iter().map(written).collect::<Vec<_>>().join(" ; "));
+        assert_eq!(read, wanted, "{sentence} with {data}");
+    }
+}
+
+#[test]
 fn one_part_that_is_not_understood_spoils_a_sentence() {
     let untaught = vocabulary(&[]);
     for (table, grammar) in [(ACTIONS, phrase::action as Grammar), (EXPECTATIONS, phrase::expectation)] {
@@ -175,6 +203,16 @@ steps:
 steps: [Sign in with the login_to_ui procedure using the QA secrets, Wait until the start screen opens]
 postconditions: [The test passes if the signed-in indicator is shown]");
     assert_eq!(by_procedure.verdict, Outcome::Passed, "{by_procedure:#?}");
+}
+
+#[test]
+fn a_step_types_its_test_data() {
+    let result = run("preconditions: [The app is open on the login page]
+steps:
+  - {action: Enter the user, data: ana}
+  - {action: Enter a valid password, data: 'Password: ${secrets.QA_PASSWORD}'}
+  - {action: Click Log in, expected: The start screen appears}");
+    assert_eq!(outcomes(&result), "passed passed passed passed", "{result:#?}");
 }
 
 const SHOP: &str = "<nav><a href=#>Orders</a></nav> <h1>Devices</h1> <p>Order 1042 ships on Friday</p>

@@ -61,7 +61,7 @@ fn call(said: &Said, procedure: &Procedure) -> Steps {
         return complete(procedure, arguments.collect::<Option<_>>()?);
     }
     let login = if said.has("user") { user_and_password(tokens, vocabulary) } else { None };
-    if let Some([user, password]) = login.or_else(|| credentials(tokens, vocabulary)) {
+    if let Some([user, password]) = login.or_else(|| credentials(tokens, said.context)) {
         // A procedure without parameters will do if it uses that very secret, or no account is named.
         let uses_it =
             |step: &Step| step.action.iter().chain([&step.command.fields.inline()]).any(|it| it.contains(&password));
@@ -94,8 +94,9 @@ fn user_and_password(tokens: &[Token], vocabulary: &Vocabulary) -> Option<[Strin
     })
 }
 
-/// A user name and a password: the environment's, two named secrets, or those with a prefix such as `QA`.
-pub fn credentials(tokens: &[Token], vocabulary: &Vocabulary) -> Option<[String; 2]> {
+/// A user name and a password: the step's or the environment's, two named secrets, or those with a prefix such as `QA`.
+pub fn credentials(tokens: &[Token], context: Context) -> Option<[String; 2]> {
+    let vocabulary = context.vocabulary;
     let secret = |name: &str| format!("${{secrets.{name}}}");
     let named =
         pattern!("[[the] [{whose}] credentials [-/–/—/,/:]] [the] secrets [named/called] {user} and {password}");
@@ -114,7 +115,8 @@ pub fn credentials(tokens: &[Token], vocabulary: &Vocabulary) -> Option<[String;
     })
     .or_else(|| {
         let is_valid = tokens.iter().any(|word| word.is("valid correct credentials"));
-        (is_valid && own.fits(tokens)).then(|| ["${username}".into(), "${password}".into()])
+        (is_valid && own.fits(tokens))
+            .then(|| context.data.credentials().unwrap_or(["${username}".into(), "${password}".into()]))
     })
     .or_else(|| {
         pair.read(tokens, |fit| {

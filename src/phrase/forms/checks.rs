@@ -27,6 +27,11 @@ pub static FORMS: Table = Table::of(&[
          | {controls} [<should>] has/have [the] focus +focused | [the] focus/cursor <is> on/in {controls} +focused",
         state,
     ),
+    ("{controls} <is> <shown> and enabled/clickable +enabled", |said| {
+        let enabled = state(said)?;
+        let visible = enabled.iter().map(|step| step.clone().with("value", "visible"));
+        Some(visible.chain(enabled.iter().cloned()).collect())
+    }),
     ("{controls} <is> empty/blank/cleared [by default]", |said| {
         let fields = label::controls(said.get("controls")?)?;
         fields.iter().map(|it| it.kind.is_typed_in().then(|| it.step("expect_value").with("value", ""))).collect()
@@ -36,12 +41,13 @@ pub static FORMS: Table = Table::of(&[
         filled,
     ),
     (
-        "{field} ([<should>] [<now>] has/have [the/a] value [of] | <is> (set to | filled/prefilled/pre-filled/populated with) | [<should>] ~default to) {value} \
+        "{field} ([<should>] [<now>] has/have [the/a] value [of] | <is> (set to | filled/prefilled/pre-filled/populated with) +to | [<should>] ~default to) {value} \
          | the value of/in {field} <is> {value} | {value} <is> selected in/for/as {field}",
         |said| said.field()?.step("expect_value").with("value", shown_value(said)?).alone(),
     ),
     (
-        "{field} <does-or-not> (~contain/include/offer/list/have/has) [the] [option/options] [:] {options} [option/options]",
+        "{field} <does-or-not> (~contain/include/offer/list/have/has) [the] [option/options] [:] {options} [option/options] \
+         | [the] [option/options] {options} [option/options] <is-or-not> [available/listed/offered] in {field}",
         |said| {
             let options = Node::list(said.texts("options")?.into_iter().map(Node::text));
             let field = said.field().filter(|field| field.kind == Kind::Dropdown)?;
@@ -95,8 +101,8 @@ pub static FORMS: Table = Table::of(&[
         place::read(said.get("place")?, said.context.vocabulary).filter(place::Place::is_scope)?.narrow(vec![cell])
     }),
     (
-        "{subject} [{place}] (<is> | [<should>] [<now>] (~show/read/display/equal/say | ~change to +changed) \
-         | ([has] changed | <is> changed/updated) to +changed | <is> (equal to | <shown> as)) [:] {value} | {subject} [<should>] has/have [the] status {value}",
+        "{subject} [{place}] (<is> | [<should>] [<now>] (~show/read/display/equal/say | ~change/update to +changed) \
+         | ([has] changed | <is> changed/updated +to) to +changed | <is> (equal to | <shown> as)) [:] {value} | {subject} [<should>] has/have [the] status {value}",
         property,
     ),
 ]);
@@ -146,7 +152,8 @@ fn shown_value(said: &Said) -> Option<String> {
             && !words::is_judgement(&word.lower)
     };
     let is_stressed_judgement = matches!(tokens, [only] if only.kind == crate::phrase::token::Kind::Stressed && only.text == only.lower && words::is_judgement(only.text));
-    if is_stressed_judgement {
+    // `Send GET "/users"` gives nothing a value.
+    if is_stressed_judgement || said.has("got") && !said.has("to") {
         return None;
     }
     value::exact(tokens, said.context.vocabulary)

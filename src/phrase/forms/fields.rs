@@ -9,13 +9,25 @@ use crate::phrase::token::{Token, joined, literal};
 use crate::phrase::{value, words};
 
 pub static FORMS: Table = Table::of(&[
-    ("<enter> {value} <into> {field} | in/into/for {field} [,] <enter> {value}", fill),
+    ("<enter> {value} <into> {field} | in/into/for {field} [,] <enter> [:] {value}", fill),
     ("(~fill [in/out] | ~populate/complete) {field} with/as {value}", fill),
+    ("~update {field} with {value}", |said| {
+        fill(said).filter(|_| said.field().is_some_and(|it| it.kind == Kind::Field))
+    }),
     ("~set [the] variable {name} to {value}", |said| {
         Draft::new("set", value::name(said.get("name")?)?).with("value", said.value("value")?).alone()
     }),
     ("~set/change/update/edit {field} to {value} | ~replace the text/value/contents in/of {field} with {value}", set),
-    ("<enter> [<own>] {field} (:/=/as {value} | LP {value} RP)", fill),
+    ("<enter> [<own>] {field} :/=/as {value}", fill),
+    // Brackets may as well hold a remark, and `an invalid format` is no field.
+    (
+        "<enter> [<own>] (<quality> {field} +judged (:/=/as {value} | {value} | LP {value} RP) | {field} LP {value} RP)",
+        |said| {
+            let is_marked = matches!(said.get("value")?, [only] if only.is_literal() || only.is_identifier() && only.text.len() > 2 && only.text.parse::<u8>().is_err() && !only.text.ends_with('+'));
+            let is_value = is_marked || !said.has("judged") && said.get("value")?[0].is_capitalised();
+            fill(said).filter(|_| is_value && said.field().is_some_and(|field| holds_data(&field)))
+        },
+    ),
     // Nothing but its looks tells such a value from the field's name.
     ("<enter> [<own>] {field} [of] {value}", |said| {
         let is_marked =
@@ -30,7 +42,20 @@ pub static FORMS: Table = Table::of(&[
         clicked.turned_into("fill").with("value", said.text("value")?).alone()
     }),
     ("<enter> {data} [into the [login/sign-in] form] | ~fill [in/out] the [login/sign-in] form with {data}", data),
-    ("<choose> {value} from/in/for/as/on/under {field} | from/in/for {field} [,] <choose> {value}", choose),
+    ("<enter> [<own>] [<quality>] ({field} | {what} <into> {field})", from_test_data),
+    (
+        "<choose> {value} (from/as | in/on/under +where | for +whose) {field} | from/in/for {field} [,] <choose> {value}",
+        |said| {
+            let field = said.field()?;
+            // `Select "Edit" for "Ana"` and `Select "Kettle" in the cart` name no dropdown.
+            let is_place = said.has("where") && !holds_data(&field)
+                || said.has("whose")
+                    && said
+                        .text("value")
+                        .is_some_and(|it| words::is_command(&it.to_lowercase()) && !is_switch_word(said));
+            choose(said).filter(|_| field.kind != Kind::Unsaid || !is_place)
+        },
+    ),
     ("<choose> [the] {field} (:/=/as {value} | {value} +close)", |said| {
         let is_option = pattern!("[the] (option/value/item/tab/link | <entity>)").fits(said.get("field")?);
         choose(said).filter(|_| !is_option && (!said.has("close") || said.text("value").is_some()))
@@ -114,26 +139,52 @@ fn fill(said: &Said) -> Steps {
     let (field, tokens) = (said.field().filter(|field| !is_off_page(field))?, said.get("value")?);
     // In `Enter the email "a@b.example" in Login`, the words before the quotation only say what it is.
     let explained = pattern!("[<own>] {what} {value}").read(tokens, |fit| {
-        let is_kind =
-            |word: &Token| !word.is_literal() && (words::is_data_noun(&word.lower) || word.is("valid invalid"));
-        fit.get("what")?.iter().all(is_kind).then(|| literal(fit.get("value")?))?
+        let is_kind = |word: &Token| {
+            !word.is_literal()
+                && (words::is_data_noun(&word.lower) || pattern!("<quality>").fits(std::slice::from_ref(word)))
+        };
+        fit.get("what")?.iter().all(is_kind).then(|| value::written(fit.get("value")?))?
     });
-    let value = said.text("value").or(literal(tokens).or(explained).map(str::to_owned)).or_else(|| {
+    let value = said.text("value").or(value::written(tokens).or(explained).map(str::to_owned)).or_else(|| {
         // `Enter city in the City field` gives no value.
         let label = field.label.to_lowercase();
         let repeats_label = tokens.iter().all(|word| label.split(' ').any(|it| it == word.lower));
-        said.value("value").filter(|value| !repeats_label && (field.kind.has_options() || !may_be_a_kind(value)))
+        said.value("value").filter(|value| !repeats_label && (field.kind.has_options() || !value::may_be_a_kind(value)))
     })?;
-    field.step(if field.kind.has_options() { "select" } else { "fill" }).with("value", value).alone()
+    typed(&field, &value).alone()
 }
 
-/// Such as `SKU`, `vowels`, `1-100` or `100+`.
-fn may_be_a_kind(value: &str) -> bool {
-    let is_number = |text: &str| text.parse::<u32>().is_ok();
-    value.len() > 1 && value.chars().all(|c| c.is_ascii_uppercase())
-        || value.ends_with('s') && !value.ends_with("ss") && value.chars().all(|c| c.is_ascii_lowercase())
-        || value.split_once('-').is_some_and(|(from, to)| is_number(from) && is_number(to))
-        || value.strip_suffix('+').is_some_and(is_number)
+/// Whether words that may be a description name a field: `password` does, and `value` and `details` do not.
+fn holds_data(field: &Control) -> bool {
+    let label = field.label.to_lowercase();
+    let last = label.rsplit(' ').next().unwrap_or_default();
+    let is_general = "value text data input information info content word string term keyword query credential character letter digit symbol payload script"
+        .split(' ').any(|word| word == last) || label == "number";
+    let is_named = field.kind != Kind::Unsaid || field.is_quoted;
+    is_named
+        || !is_general
+            && (words::is_data_noun(last) || field.label.starts_with(char::is_uppercase) && last != "details")
+}
+
+/// `Enter the username`, whose value is in the step's test data.
+fn from_test_data(said: &Said) -> Steps {
+    let field = said.field().filter(|field| holds_data(field) && !field.is_unnamed())?;
+    // `Enter "Ana"` gives a value, and `Enter Ana` may.
+    let is_data = |label: &str| label.to_lowercase().rsplit(' ').next().is_some_and(words::is_data_noun);
+    let data = said.context.data;
+    let is_field = field.kind != Kind::Unsaid
+        || said.has("what")
+        || !field.is_quoted && (!data.is_unnamed() || is_data(&field.label));
+    let what = match said.get("what") {
+        Some(what) => Some(label::bare(what, Kind::Field).filter(|it| is_data(it))?),
+        None => None,
+    };
+    let value = data.value_of(&field.label).or_else(|| data.value_of(&what?)).filter(|_| is_field)?;
+    typed(&field, value).alone()
+}
+
+fn typed(field: &Control, value: &str) -> Draft {
+    field.step(if field.kind.has_options() { "select" } else { "fill" }).with("value", value)
 }
 
 /// The verb does not say what kind of control it is.
@@ -168,9 +219,9 @@ fn choose(said: &Said) -> Steps {
 fn data(said: &Said) -> Steps {
     let tokens = said.get("data")?;
     let Some(datum) = said.context.vocabulary.datum(tokens) else {
-        let [user, password] = calls::credentials(tokens, said.context.vocabulary)?;
+        let [user, password] = calls::credentials(tokens, said.context)?;
         // `Enter "Username" and "Password"` may name the fields.
-        password.starts_with("${").then_some(())?;
+        (password.starts_with("${") || !tokens.iter().any(Token::is_literal)).then_some(())?;
         return Some(vec![
             Draft::new("fill", label::ANY_USER).with("value", user),
             Draft::new("fill", label::ANY_PASSWORD).with("value", password),

@@ -10,14 +10,17 @@ pub static FORMS: Table = Table::of(&[
     ("(<go> | <open> | ~navigate) {page} [in the/a browser] | <open> <app> at/on/to {page}", open),
     ("<enter> {page} in/into the [browser] address/url bar", open),
     ("(<go> | <open> | ~navigate) [the] (homepage | home page/screen)", |_| Draft::new("open", "/").alone()),
-    ("(<go> | <open> | ~start) [the] [web] app/application/site/website/portal [url]", |_| {
-        Draft::new("open", "${base_url}").alone()
-    }),
+    // `Return to the app` is from another program, to the page that was left.
+    (
+        "(~go/navigate/browse to | ~visit | <open> | ~start) [the] [web] app/application/site/website/portal [url]",
+        |_| Draft::new("open", "${base_url}").alone(),
+    ),
     ("~refresh/reload [[the] [current/browser/web] page/browser/tab/screen]", |_| Draft::new("reload", "true").alone()),
     (
         "~go/navigate (back +back | forward +forward) [in the browser | one page] \
          | (~go/navigate back | ~return) to the previous page +back \
-         | (<click> | <press> | ~use) [the] browser/browser's (back +back | forward +forward | refresh/reload +reload) [button]",
+         | (<click> | <press> | ~use) [the] browser/browser's (back +back | forward +forward | refresh/reload +reload) [button] \
+         | (<click> | <press> | ~use) [the] (back +back | forward +forward | refresh/reload +reload) button in/of/on the browser",
         |said| Draft::new(said.note("back forward reload")?, "true").alone(),
     ),
     (

@@ -93,6 +93,14 @@ pub static FORMS: Table = Table::of(&[
             .step("click")
             .alone()
     }),
+    // This is no check, so the step's expected result still has to be understood.
+    ("~locate {control}", |said| {
+        let is_named = |it: &Control| {
+            !matches!(it.kind, Kind::Unsaid | Kind::Thing | Kind::List | Kind::Menu | Kind::Box)
+                && (it.is_quoted || it.label.starts_with(char::is_uppercase))
+        };
+        said.control().filter(is_named)?.step("scroll").alone()
+    }),
     ("~follow {control}", |said| said.control().filter(|it| it.kind == Kind::Link)?.step("click").alone()),
     ("(<go> | ~open +opened) {control} [section]", |said| {
         let is_link = |it: &Control| {

@@ -6,24 +6,35 @@ use crate::phrase::label::{self, Control, Kind};
 use crate::phrase::pattern::pattern;
 use crate::phrase::place::{self, DIALOG, HEADINGS};
 use crate::phrase::token::{self, Token, literal};
-use crate::phrase::value;
+use crate::phrase::{value, words};
 
 pub static FORMS: Table = Table::of(&[
     ("{things} (<is-or-not> <shown> | <does-or-not> (~appear/display | ~show [up] | ~pop up)) [<anymore>]", shown),
     (
-        "{things} (<is> hidden/gone/absent/invisible | [<should>] (~disappear/vanish | ~go away) | has/have disappeared) +not",
-        shown,
+        "{things} (<is> (hidden +hidden | gone/absent/invisible) | [<should>] (~disappear/vanish | ~go away) | has/have disappeared) +not",
+        // A hidden password is a masked one.
+        |said| {
+            shown(said).filter(|steps| {
+                !said.has("hidden") || !steps.iter().any(|it| it.target().to_lowercase().ends_with("password"))
+            })
+        },
     ),
+    // Notes leave out the verb. Only a quotation shows that the words before are a whole subject.
+    ("{things} [not +not] shown/displayed/visible", |said| {
+        shown(said).filter(|_| said.get("things").is_some_and(|it| it.iter().any(Token::is_literal)))
+    }),
     ("{things} <does-or-not> ~exist", |said| {
         // Of a user or a file, it may be said about the server.
         shown(said).filter(|steps| steps.iter().all(|step| step.verb() == "expect_state"))
     }),
     ("{things} can be seen/found | {things} cannot/can't be seen/found +not", shown),
     ("(no | neither) +not {things} (<is> <shown> | [<should>] ~appear)", shown),
-    (
-        "[<user>] <can-or-not> ~see {things} [<anymore>] | <user> (<does-or-not> ~get/receive | <is> shown) {things}",
-        shown,
-    ),
+    ("[<user>] <can-or-not> ~see {things} [<anymore>] | <user> <is> shown {things}", shown),
+    // What is received may be mail, unless it is called a message or the like.
+    ("<user> <does-or-not> ~get/receive {things}", |said| {
+        shown(said).filter(|_| said.get("things").is_some_and(|it| pattern!("* <notice> *").fits(it)))
+    }),
+    ("<here> [<should>] <show> no +not {things}", shown),
     ("<user> <is> presented/prompted/greeted with {things}", shown),
     (
         "[<here>] <does-or-not> <show> [:] {things} [<anymore>] | <here> <does-or-not> ~say/read/have/has {things}",
@@ -37,7 +48,7 @@ pub static FORMS: Table = Table::of(&[
     ("{things} <is> (removed/gone from +not | added to) the list/table", |said| {
         place::Place::Region(place::LIST).narrow(shown(said)?)
     }),
-    ("[<a>] <message> (<is> <shown> | [<should>] ~appear) [:/-/, | <called> | stating/reading] {texts}", texts),
+    ("[<a>] <message> ([<is>] <shown> | [<should>] ~appear) [:/-/, | <called> | stating/reading] {texts}", texts),
     ("[<a>] {message} ([<should>] ~say/read/state/show/display/contain | is | <should> be) [:] {texts}", |said| {
         // A status has a place of its own, which is where it must be read.
         let message = said.get("message").filter(|it| pattern!("<message>").fits(it))?;
@@ -59,7 +70,7 @@ pub static FORMS: Table = Table::of(&[
     (
         "[<user> | <here>] (<is> [successfully/automatically] (redirected/taken/navigated/directed/returned/brought/sent [back] to \
            | [open/opened] on/at) | [<should>] (~land/stay/remain/arrive on/at | ~redirect/navigate/return [the user] to | ~end up on)) {page} \
-         | i'm on/at {page}",
+         | (i'm on/at | redirected to) {page}",
         |said| page(said).or_else(|| Draft::new("expect_url", value::address(said.get("page")?)?).alone()),
     ),
     ("{page} (<is> (<shown> | open/opened/loaded) | [<should>] ~load/open/appear | has loaded/opened)", page),
@@ -82,6 +93,10 @@ enum Thing {
 fn shown(said: &Said) -> Steps {
     let is_absent = said.has("not");
     let step = |thing| match thing {
+        // Such a text is only a sketch of the real one, so its absence would always pass.
+        Thing::Text(text) if text.contains("XXX") || is_absent && (text.contains(" ...") || text.contains(" …")) => {
+            None
+        }
         Thing::Text(text) => Some(Draft::new(if is_absent { "expect_no_text" } else { "expect_text" }, text)),
         Thing::Within(text, region) => (!is_absent).then(|| Draft::new("expect_text", text).with("in", region)),
         // A name that is a little off would never be found, and so would always pass.
@@ -91,7 +106,29 @@ fn shown(said: &Said) -> Steps {
     things(said.get("things")?, said)?.into_iter().map(step).collect()
 }
 
+/// Whether a quotation says what a text is about, and not what it reads: `the "Email" error`, `the "Total" value`.
+fn is_topic(tokens: &[Token], is_absent: bool) -> bool {
+    let is_kind_of_message = |token: &Token| {
+        let words: Vec<_> = token.lower.split(' ').map(crate::phrase::clause::word).collect();
+        token.is_literal() && (words.len() > 1 || !token.is_capitalised()) && pattern!("<message>").fits(&words)
+    };
+    let is_about = |pair: &[Token]| {
+        let (text, noun) = (pair[0].lower.as_str(), &pair[1]);
+        let is_subject = words::is_data_noun(text) || words::is_command(text);
+        let is_status_code = text.len() == 3 && text.parse::<u16>().is_ok();
+        pair[0].is_literal()
+            && (noun.is("error errors validation warning tooltip hint confirmation") && is_subject
+                || noun.is("error") && is_status_code && is_absent
+                || noun.is("value price total") && (words::is_caption(text) || words::is_data_noun(text)))
+    };
+    let is_dialog = pattern!("* <dialog>").fits(tokens);
+    tokens.iter().any(is_kind_of_message) || !is_dialog && tokens.windows(2).any(is_about)
+}
+
 fn things(tokens: &[Token], said: &Said) -> Option<Vec<Thing>> {
+    if is_topic(tokens, said.has("not")) {
+        return None;
+    }
     // `Not A or B` and `neither A nor B` deny both.
     let is_joint = |token: &Token| said.has("not") && token.is("or nor");
     if tokens.iter().any(is_joint) {
@@ -148,7 +185,10 @@ fn thing(tokens: &[Token], said: &Said) -> Option<Thing> {
     });
     text.or_else(|| {
         let tokens = tokens.split_first().filter(|(first, _)| first.is("a an")).map_or(tokens, |(_, rest)| rest);
-        label::control(tokens).filter(is_thing).map(Thing::Control)
+        // `A retry option` does not say what the control is called.
+        let is_described =
+            matches!(tokens, [.., name, noun] if noun.is("option") && !name.is_literal() && !name.is_capitalised());
+        label::control(tokens).filter(|it| is_thing(it) && !is_described).map(Thing::Control)
     })
 }
 
