@@ -64,6 +64,10 @@ fn masked_text<'a>(path: &ProjectPath, format: Format, bytes: &'a [u8]) -> Cow<'
     if read.unread.is_some() && (format.is_binary() || names_credential(&retype::shown(bytes))) {
         return Cow::Borrowed(UNMASKABLE);
     }
+    // A sheet or a row that was left out has not been searched.
+    if read.notes.iter().any(|note| format.is_binary() || names_credential(&note.fault)) {
+        return Cow::Borrowed(UNMASKABLE);
+    }
     if found.is_empty() {
         return Cow::Borrowed(bytes);
     }

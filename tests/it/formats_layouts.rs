@@ -67,7 +67,9 @@ fn results_under_a_doubtful_name_are_read_or_reported() {
     let mixed = "Title,Action,Result\nAdd,Click Add,-\n,Click Name,ok\n,Click Save,It is listed";
     assert_eq!(steps("mixed.csv", mixed)[0][2], two_steps()[1]);
     let unknown = read("unknown.csv", "Title,Steps,Afterwards\nAdd,Click Save,It is listed").unwrap();
-    assert!(unknown.notes[0].fault.contains("“Afterwards” is not checked"), "{:?}", unknown.notes);
+    assert!(unknown.notes[0].fault.contains("“Afterwards” is taken for it"), "{:?}", unknown.notes);
+    assert_eq!(unknown.cases[0].document.to_json()["steps"][0], two_steps()[1]);
+    assert!(read("notes.csv", "Title,Steps,Notes\nAdd,Click Save,Ask Ana about it").unwrap().notes.is_empty());
     assert!(read("owner.csv", "Title,Steps,Owner\nAdd,Click Save,Ana").unwrap().notes.is_empty());
 }
 

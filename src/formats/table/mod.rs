@@ -119,8 +119,8 @@ pub fn read(sheets: Vec<Sheet>, mapping: &Mapping, notes: &mut Vec<Problem>) -> 
     for Sheet { name, rows } in sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()) {
         let (first_note, line) = (notes.len(), rows[0].line);
         let mut cases = match Columns::find(&rows, mapping) {
-            Some(columns) => {
-                notes.extend(unread_results(&columns, &rows, mapping));
+            Some(mut columns) => {
+                notes.extend(take_likely_results(&mut columns, &rows, mapping));
                 cases::read(&columns, rows, notes)
             }
             None => facts::as_case(&rows).filter(|case| !case.steps.is_empty()).into_iter().collect(),
@@ -164,11 +164,12 @@ pub fn read(sheets: Vec<Sheet>, mapping: &Mapping, notes: &mut Vec<Problem>) -> 
 }
 
 /// Cases whose results are in a column of an unknown name would pass unchecked.
-fn unread_results(columns: &Columns, rows: &[Row], mapping: &Mapping) -> Option<Problem> {
+fn take_likely_results(columns: &mut Columns, rows: &[Row], mapping: &Mapping) -> Option<Problem> {
     let at = columns.likely_results(mapping)?;
     rows[columns.header + 1..].iter().find(|row| row.cell(at).split_whitespace().nth(2).is_some())?;
-    let fault = format!("no column is named as the expected result, so “{}” is not checked", columns.names[at]);
-    let fix = "if it holds the results, name it `Expected result`, or map it on the Import page";
+    columns.roles[at] = Role::Expected;
+    let fault = format!("no column is named as the expected result, so “{}” is taken for it", columns.names[at]);
+    let fix = "name it `Expected result`; or if it holds something else, `Notes`, or map it on the Import page";
     Some(Problem::new(rows[columns.header].line, fault, fix))
 }
 
@@ -214,7 +215,7 @@ pub fn embedded(rows: &[Row], notes: &mut Vec<Problem>) -> Option<Embedded> {
     {
         columns.roles[id] = Role::StepNumber;
     }
-    notes.extend(unread_results(&columns, rows, &Mapping::new()));
+    notes.extend(take_likely_results(&mut columns, rows, &Mapping::new()));
     let mut cases = cases::read(&columns, rows.iter().filter(|row| row.says_something()).cloned().collect(), notes);
     Some(if columns.names_cases() || cases.len() != 1 {
         Embedded::Cases(cases)
