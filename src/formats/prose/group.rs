@@ -1,7 +1,7 @@
 //! Some actions and what is expected of them, and which result belongs to which action.
 
-use super::guideline;
 use super::line::{Item, Line, Marker, is_instruction, items};
+use super::ui_steps;
 use crate::formats::draft::{self, Draft};
 use crate::formats::role::Role;
 
@@ -60,7 +60,7 @@ impl Group {
             case.expect(&joined(&expected), first.line);
         }
         for wait in items(&self.waits) {
-            guideline::add_wait(case, &wait);
+            ui_steps::add_wait(case, &wait);
         }
     }
 }

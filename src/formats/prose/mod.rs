@@ -3,7 +3,6 @@
 mod assembly;
 pub mod body;
 mod group;
-mod guideline;
 pub mod html;
 pub mod label;
 pub mod line;
@@ -11,6 +10,7 @@ mod markdown;
 mod outline;
 mod pdf;
 mod pdf_layout;
+mod ui_steps;
 
 pub use markdown::front_matter;
 

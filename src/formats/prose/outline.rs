@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::label::{self, Label, Title};
 use super::line::{Join, Line, Marker};
-use super::{Block, assembly, guideline};
+use super::{Block, assembly, ui_steps};
 use crate::case::Problem;
 use crate::formats::Unread;
 use crate::formats::draft::{self, Draft};
@@ -71,7 +71,7 @@ pub(super) fn read(
         }
     }
     let mut cases = assembly::cases(outline.segments, outline.is_frame, outline.notes)?;
-    cases.iter_mut().for_each(|case| guideline::name_log(case, stem));
+    cases.iter_mut().for_each(|case| ui_steps::name_log(case, stem));
     if cases.is_empty() {
         return Err(Unread::no_cases("it has no steps", "put a numbered list under a heading `Steps`"));
     }
@@ -227,7 +227,7 @@ impl Outline<'_> {
 
     fn table(&mut self, rows: Vec<Row>) {
         if self.body().role() == Some(Role::Extraction) {
-            return guideline::add_extraction(&mut self.body().draft, &rows);
+            return ui_steps::add_extraction(&mut self.body().draft, &rows);
         }
         // Among results, `Name | Fern` is what to find, and not a fact of the case.
         let are_results =
