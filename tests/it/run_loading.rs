@@ -91,7 +91,8 @@ async fn a_page_is_outlined_and_its_changes_are_noticed_under_a_strict_policy() 
         <h1>Devices</h1><p>Two <b>are</b> online</p><p hidden>Unseen</p><form><label>Name <input value=Ana></label>
         <input type=password placeholder=Pin value=1234><button disabled>Save</button></form>
         <table><tr><td>a<td>b</table><iframe src=/inner></iframe>";
-    let tab = Tab::at(&Pages::serve(&[("/", page), ("/inner", "Inner")]).url).await;
+    let pages = Pages::serve(&[("/", page), ("/inner", "Inner")]);
+    let tab = Tab::at(&pages.url).await;
     let outline = "heading “Devices”\ntext “Two are online”\nform\n  textbox “Name” = “Ana”\n  textbox “Pin”\n  \
         button “Save” [disabled]\ntable\n  row “a | b”\ntext “Inner”";
     assert_eq!(tab.outline().await.unwrap(), outline);

@@ -9,24 +9,25 @@ use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-/// Serves until the test process ends. The query changes an answer: `status=N`, `to=URL`, `cookie=NAME=VALUE`,
+use super::serving::Serving;
+
+/// Serves until it is dropped. The query changes an answer: `status=N`, `to=URL`, `cookie=NAME=VALUE`,
 /// `delay=MS`, and `text=…` or `size=BYTES` for another body.
 pub struct Echo {
     pub url: String,
     /// The port that each request came from.
     peers: web::Data<Mutex<Vec<u16>>>,
+    _serving: Serving,
 }
 
 impl Echo {
     pub fn serve() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let peers = web::Data::new(Mutex::new(Vec::new()));
-        let echo = Self { url: format!("http://{}", listener.local_addr().unwrap()), peers: peers.clone() };
+        let (url, seen) = (format!("http://{}", listener.local_addr().unwrap()), peers.clone());
         let app = move || App::new().app_data(peers.clone()).default_service(web::to(answer));
         let server = HttpServer::new(app).workers(1).keep_alive(Duration::from_secs(600)).disable_signals();
-        let server = server.listen(listener).unwrap().run();
-        std::thread::spawn(|| actix_web::rt::System::new().block_on(server));
-        echo
+        Self { url, peers: seen, _serving: Serving::start(server.listen(listener).unwrap().run()) }
     }
 
     pub fn requests(&self) -> usize {

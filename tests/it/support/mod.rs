@@ -5,6 +5,7 @@ pub mod daemons;
 pub mod echo;
 pub mod nginx;
 pub mod pages;
+mod serving;
 pub mod site;
 pub mod smtp;
 pub mod visitor;

@@ -11,6 +11,7 @@ use casebook::run::{self, CaseResult, Outcome, Plan, PlanOptions, RunEvent, Sett
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::serving::Serving;
 use super::{TempProject, path};
 
 /// Every page gets `say(text)`, which adds a line, and `later(milliseconds, function)`.
@@ -19,11 +20,12 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
     const later = (time, work) => setTimeout(work, time);
     </script><body>";
 
-/// Serves pages by their paths until the test process ends. `?delay=MS`, `?status=N` and `?to=URL` change an answer.
+/// Serves pages by their paths until it is dropped. `?delay=MS`, `?status=N` and `?to=URL` change an answer.
 /// `/count` tells how often it was asked. In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,
     requests: Arc<Mutex<Vec<(String, String)>>>,
+    _serving: Serving,
 }
 
 impl Pages {
@@ -35,12 +37,11 @@ impl Pages {
         };
         let pages = web::Data::new(pages.iter().map(written).collect::<HashMap<_, _>>());
         let requests = web::Data::new(Mutex::new(Vec::<(String, String)>::new()));
-        let served = Self { url: format!("http://127.0.0.1:{port}"), requests: requests.clone().into_inner() };
+        let seen = requests.clone().into_inner();
         let app =
             move || App::new().app_data(pages.clone()).app_data(requests.clone()).default_service(web::to(answer));
         let server = HttpServer::new(app).workers(1).disable_signals().listen(listener).unwrap().run();
-        std::thread::spawn(|| actix_web::rt::System::new().block_on(server));
-        served
+        Self { url: format!("http://127.0.0.1:{port}"), requests: seen, _serving: Serving::start(server) }
     }
 
     /// The paths that were asked for under `/log/`, without that prefix.
