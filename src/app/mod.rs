@@ -4,7 +4,6 @@ mod accounts;
 mod attachments;
 mod audit;
 pub mod backup;
-mod builds;
 mod bulk;
 mod data_folder;
 mod disk;
@@ -26,6 +25,7 @@ mod procedures;
 mod runs;
 mod sentences;
 mod settings;
+mod stamps;
 mod store;
 mod transfer;
 mod trash;
@@ -58,7 +58,7 @@ pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter,
 pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
 pub use procedures::Caller;
 pub use runs::{
-    CaseReport, Comparison, FailureGroup, Finding, Findings, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
+    CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
     Triage, can_be_settled,
 };
@@ -102,7 +102,7 @@ pub struct App {
     /// Grows whenever a list of cases would look different.
     generation: AtomicU64,
     bells: jobs::Bells,
-    builds: builds::Stamps,
+    stamps: stamps::Stamps,
     live_runs: runs::LiveRuns,
     overview: overview::Kept,
     census: sentences::Kept,
@@ -125,7 +125,7 @@ impl App {
         let watched = disk::watch(&project)?;
         let index =
             Index::open(project.clone(), &data.index_cache(), &|done, total| progress("Reading cases", done, total))?;
-        let (builds, stamp_queue) = builds::Stamps::new();
+        let (stamps, stamp_queue) = stamps::Stamps::new();
         let app = Arc::new(Self {
             accounts: Accounts::new(db.clone()),
             vault: Vault::with_key_at(&data.secret_key())?,
@@ -139,7 +139,7 @@ impl App {
             absorbing: Mutex::new(()),
             generation: AtomicU64::new(u64::from(rand::random::<u32>())),
             bells: jobs::Bells::default(),
-            builds,
+            stamps,
             live_runs: runs::LiveRuns::default(),
             overview: overview::Kept::default(),
             census: sentences::Kept::default(),

@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex};
 use tokio::runtime::Handle;
 
 use super::jobs::Lane;
-use super::{App, Result, builds, disk};
+use super::{App, Result, disk, stamps};
 
 /// How many runs of a single case may pass a long run, so that Save & Run never waits for the nightly.
 const QUICK_RUNNERS: usize = 2;
@@ -27,7 +27,7 @@ impl Workers {
         app: &Arc<App>,
         runtime: &Handle,
         watched: disk::Watched,
-        stamps: builds::Queue,
+        stamps: stamps::Queue,
     ) -> std::io::Result<Self> {
         let mut workers = Self { app: app.clone(), threads: Vec::new() };
         workers.spawn("disk", move |app| app.follow_disk(&watched))?;
@@ -46,7 +46,7 @@ impl Workers {
             app.work_every(HOUR, &app.bells.retention, || app.remove_expired().map(|()| false))
         })?;
         runtime.spawn(super::overview::keep_fresh(app.clone()));
-        runtime.spawn(builds::stamp_versions(app.clone(), stamps));
+        runtime.spawn(stamps::stamp_versions(app.clone(), stamps));
         Ok(workers)
     }
 

@@ -221,7 +221,7 @@ impl Writer<'_> {
             self.app.bells.of(super::jobs::Lane::Git).ring();
         }
         for version in recorded {
-            self.app.builds.stamp(version.id, self.app.index.get(&paths[0]).as_deref());
+            self.app.stamps.stamp(version.id, self.app.index.get(&paths[0]).as_deref());
         }
         Ok(())
     }

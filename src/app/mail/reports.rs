@@ -1,7 +1,7 @@
 //! Mailing a run's report.
 
 use super::settings::no_mail_server;
-use crate::app::{App, AppError, Delivery, Finding, MailState, Mark, Result, Role, RunSummary, Standing, User};
+use crate::app::{App, AppError, Delivery, Failure, MailState, Mark, Result, Role, RunSummary, Standing, User};
 use crate::db::outbox::{self, Contents};
 use crate::db::{Conn, plans};
 use crate::formats::addresses;
@@ -59,12 +59,12 @@ impl App {
 
     /// `None` when the run gives no such occasion.
     pub(super) fn report_message(&self, id: i64, occasion: Occasion) -> Result<Option<Message>> {
-        let (run, findings) = (self.run(id)?, self.findings(id)?);
+        let (run, failures) = (self.run(id)?, self.failures(id)?);
         let verdict = run.verdict().unwrap_or(Outcome::Blocked);
         let is_wanted = match occasion {
             Occasion::Always => true,
             Occasion::Failure => !verdict.is_pass(),
-            Occasion::Change => findings.changed,
+            Occasion::Change => failures.changed,
         };
         if !is_wanted {
             return Ok(None);
@@ -76,8 +76,8 @@ impl App {
             title: &run.title,
             verdict,
             report: Report { cases: &cases, environment, started: run.created_at, duration_ms },
-            excuses: Some(findings.cases.into_iter().filter_map(excuse).collect()),
-            fixed: findings.fixed,
+            excuses: Some(failures.cases.into_iter().filter_map(excuse).collect()),
+            fixed: failures.fixed,
             manual,
             link: Some(self.link(&format!("/runs/{id}"))),
             pictures: &self.data.evidence(id),
@@ -86,8 +86,8 @@ impl App {
     }
 }
 
-fn excuse(finding: Finding) -> Option<(usize, Excuse)> {
-    let excuse = match finding.standing {
+fn excuse(failure: Failure) -> Option<(usize, Excuse)> {
+    let excuse = match failure.standing {
         Standing::New => return None,
         Standing::Quarantined(reason) => Excuse::Quarantined(reason),
         Standing::Known(Mark { cause, jira, assignee, note, .. }) => {
@@ -95,5 +95,5 @@ fn excuse(finding: Finding) -> Option<(usize, Excuse)> {
             Excuse::Known(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
         }
     };
-    Some((finding.case.position as usize, excuse))
+    Some((failure.case.position as usize, excuse))
 }

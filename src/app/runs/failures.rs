@@ -20,7 +20,7 @@ pub enum Standing {
 
 /// A case that failed, was blocked or is inconclusive.
 #[derive(Debug, Clone)]
-pub struct Finding {
+pub struct Failure {
     pub case: RunCase,
     pub standing: Standing,
     /// `None` when no step is to blame; the case's message then says why.
@@ -28,9 +28,9 @@ pub struct Finding {
 }
 
 #[derive(Debug, Clone)]
-pub struct Findings {
+pub struct Failures {
     /// New ones first, then known, then quarantined; each in the run's order.
-    pub cases: Vec<Finding>,
+    pub cases: Vec<Failure>,
     /// The run before this one of the same plan, or else title, in the same environment.
     pub previous: Option<i64>,
     /// Whether a case outside quarantine has another verdict than in `previous`. True without one.
@@ -66,17 +66,17 @@ impl FailureGroup {
 }
 
 impl App {
-    pub fn findings(&self, run: i64) -> Result<Findings> {
-        self.findings_in(&mut *self.db.conn()?, run)
+    pub fn failures(&self, run: i64) -> Result<Failures> {
+        self.failures_in(&mut *self.db.conn()?, run)
     }
 
-    /// As [`App::findings`], for a caller that holds a connection.
-    pub(in crate::app) fn findings_in(&self, conn: &mut Conn, id: i64) -> Result<Findings> {
+    /// As [`App::failures`], for a caller that holds a connection.
+    pub(in crate::app) fn failures_in(&self, conn: &mut Conn, id: i64) -> Result<Failures> {
         let run = super::reports::stored_run(conn, id)?;
         let failures = failures(conn, id)?;
         let marks = marks_of(conn, &failures)?;
         let mut steps = failing_steps(conn, id, failures.iter())?;
-        let finding = |case: RunCase| Finding {
+        let failure = |case: RunCase| Failure {
             standing: match (&case.quarantine, case.mark_id.and_then(|id| marks.get(&id))) {
                 (Some(reason), _) => Standing::Quarantined(reason.clone()),
                 (None, Some(mark)) => Standing::Known(mark.clone()),
@@ -85,11 +85,11 @@ impl App {
             step: steps.remove(&case.position),
             case,
         };
-        let mut cases: Vec<Finding> = failures.into_iter().map(finding).collect();
-        cases.sort_by_key(|finding| (finding.case.quarantine.is_some(), finding.case.mark_id.is_some()));
+        let mut cases: Vec<Failure> = failures.into_iter().map(failure).collect();
+        cases.sort_by_key(|failure| (failure.case.quarantine.is_some(), failure.case.mark_id.is_some()));
         let previous = runs::previous(conn, &run)?;
         let pairs = previous.map(|previous| super::compare::pairs(conn, previous, id)).transpose()?;
-        Ok(Findings {
+        Ok(Failures {
             changed: pairs.as_ref().is_none_or(|pairs| pairs.iter().any(|pair| pair.has_changed())),
             fixed: pairs.iter().flatten().filter(|pair| pair.is_fixed()).count(),
             cases,
