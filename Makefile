@@ -12,7 +12,7 @@ test: setup-tests tests/node_modules
 	cargo test --locked
 	CASEBOOK_TEST_NGINX=1 cargo test --locked --test it pages::
 
-lint: setup-tests .ci/lint/node_modules
+lint: setup-tests tests/node_modules .ci/lint/node_modules
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	shellcheck .ci/run scripts/*.sh src/probe/*.sh

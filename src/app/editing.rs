@@ -73,11 +73,33 @@ impl App {
             }
             validate(edit.path, &mine)?;
             if edit.path.is_yaml() {
-                join_text(base, &mine, current, winner)
+                join_text(base, &self.without_new_password(user, base, mine, edit.environment)?, current, winner)
             } else {
                 Ok(join_other_text(base, &mine, current, winner))
             }
         })
+    }
+
+    pub fn create_from_source(&self, user: &User, path: &ProjectPath, typed: &str, bug: Option<&str>) -> Result<()> {
+        self.check_place(user, path)?;
+        let mut bytes = typed.as_bytes().to_vec();
+        validate(path, &bytes)?;
+        if path.is_yaml() {
+            bytes = self.without_new_password(user, b"", bytes, None)?;
+        }
+        self.writer(user)?.for_bug(bug).put(path, &bytes, Expect::New, Action::Created).map(drop)
+    }
+
+    fn without_new_password(
+        &self,
+        user: &User,
+        old: &[u8],
+        new: Vec<u8>,
+        environment: Option<&str>,
+    ) -> Result<Vec<u8>> {
+        let mut document = yaml::read_case(&new)?;
+        self.keep_password_out(user, &yaml::read_case(old).unwrap_or_default(), &mut document, environment)?;
+        Ok(yaml::edit(&new, &document)?)
     }
 
     /// Where the case that was at `path` with this revision is now, if it has been moved.

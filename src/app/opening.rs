@@ -105,6 +105,14 @@ impl App {
         read_bytes(path, &retype::apply(&self.project.read(&path.file()).unwrap_or_default(), typed))
     }
 
+    /// What would keep these bytes from being saved at `path`.
+    pub fn problems_of(&self, path: &ProjectPath, bytes: &[u8]) -> Result<Vec<Problem>> {
+        if !path.is_tracked() {
+            return Err(AppError::BadInput(format!("`{path}` is no name for a case, a setup or a procedure.")));
+        }
+        Ok(validate(path, bytes).err().unwrap_or_else(|| reference_problems(&self.project, path, bytes)))
+    }
+
     /// The revision that the index last saw, which tells an open page whether it is out of date.
     pub fn indexed_revision(&self, path: &ProjectPath) -> Option<Revision> {
         self.index.get(&path.file()).map(|entry| entry.revision)

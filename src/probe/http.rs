@@ -108,22 +108,24 @@ impl Client {
         if let Some(pool) = pools.get(&url.origin()) {
             return Ok(pool.clone());
         }
-        let mut builder = reqwest::Client::builder().redirect(redirect::Policy::none()).user_agent("Casebook");
-        builder = builder.pool_idle_timeout(LONGEST_IDLE);
-        if url.scheme() == "http" {
-            // Reading the system's certificates takes as long as a hundred requests.
-            builder = builder.tls_certs_only([]);
-        }
-        // A proxy would resolve names out of the guard's sight, and has another loopback.
-        if self.guard.is_some() || is_loopback(url) {
-            builder = builder.no_proxy();
-        }
+        let mut builder = builder(url);
         if let Some(guard) = self.guard.clone() {
-            builder = builder.dns_resolver(GuardedResolver { guard, url: url.clone() });
+            // A proxy would resolve names out of the guard's sight.
+            builder = builder.no_proxy().dns_resolver(GuardedResolver { guard, url: url.clone() });
         }
         let pool = builder.build().map_err(|error| failure(url, &error))?;
         Ok(pools.entry(url.origin()).or_insert(pool).clone())
     }
+}
+
+/// For the origin of `url` alone, so it follows no redirect.
+pub(super) fn builder(url: &Url) -> reqwest::ClientBuilder {
+    let builder = reqwest::Client::builder().redirect(redirect::Policy::none()).user_agent("Casebook");
+    let builder = builder.pool_idle_timeout(LONGEST_IDLE);
+    // Reading the system's certificates takes as long as a hundred requests.
+    let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+    // A proxy has another loopback.
+    if is_loopback(url) { builder.no_proxy() } else { builder }
 }
 
 impl Request {

@@ -1,8 +1,9 @@
-//! What a step reaches without a browser: an API, a database, a script or a log.
+//! What a step reaches without a browser: an API, a database, a script, a log or an MCP server.
 
 pub mod http;
 pub mod json;
 pub mod log;
+pub mod mcp;
 mod process;
 pub mod script;
 pub mod sql;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Database, Log, ProjectPath};
+use super::{Database, Log, McpTarget, ProjectPath};
 use crate::case::{Node, Problem, Step, nearest};
 use crate::formats::yaml;
 use crate::phrase::Page;
@@ -17,6 +17,8 @@ pub struct Config {
     /// Names to offer for a case's `project`.
     pub projects: Vec<String>,
     pub jira_url: Option<String>,
+    /// `knowledge` and `trees`.
+    pub mcp: BTreeMap<String, McpTarget>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -141,7 +143,7 @@ pub(super) struct Reader {
 
 impl Reader {
     fn config(&mut self, document: &Node) -> Config {
-        let keys = ["default_environment", "environments", "before", "after", "projects", "jira_url"];
+        let keys = ["default_environment", "environments", "before", "after", "projects", "jira_url", "mcp"];
         self.expect_map(document, "casebook.yaml", &keys);
         let environments = self.entries(document, "environments");
         let config = Config {
@@ -151,6 +153,7 @@ impl Reader {
             after: Step::read_list(document, "after", &mut self.problems).unwrap_or_default(),
             projects: document.lines_at("projects"),
             jira_url: self.url(document, "jira_url"),
+            mcp: self.mcp_servers(document, "mcp"),
         };
         if let Err(unknown) = config.environment(None) {
             self.fault(document, "default_environment", unknown.to_string(), "name one of `environments`");

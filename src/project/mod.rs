@@ -31,7 +31,7 @@ pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
 pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures};
 pub use revision::Revision;
 pub use select::{SelectError, Selection, around, select, select_to_check};
-pub use targets::{Database, Dialect, Log};
+pub use targets::{Database, Dialect, Log, McpTarget};
 pub use tree::{Contents, Paste};
 pub use watch::{Watcher, watch};
 pub use write::{Expect, Written, validate};

@@ -1,4 +1,4 @@
-//! An environment's `databases` and `logs`. Their texts may refer to secrets and to the environment's variables.
+//! `databases`, `logs` and MCP servers. Their texts may refer to secrets and to the environment's variables.
 
 use std::collections::BTreeMap;
 
@@ -26,6 +26,14 @@ pub struct Log {
     pub ssh: Option<String>,
     pub key_file: Option<String>,
     pub known_hosts_file: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct McpTarget {
+    pub url: String,
+    pub key: Option<String>,
+    /// In place of the tool that is usually called.
+    pub tool: Option<String>,
 }
 
 impl Dialect {
@@ -61,6 +69,15 @@ impl Reader {
                 reader.fault(node, "ssh", "this log has ssh's files, but no `ssh`".into(), "add `ssh: user@host`");
             }
             Log { file, ssh, key_file, known_hosts_file }
+        })
+    }
+
+    pub(super) fn mcp_servers(&mut self, parent: &Node, list: &str) -> BTreeMap<String, McpTarget> {
+        self.targets(parent, list, &["url", "key", "tool"], |reader, url, node| {
+            if !["http://", "https://", "${"].iter().any(|start| url.starts_with(start)) {
+                reader.fault(node, "url", "`url` is not a web address".into(), "start it with `https://` or `http://`");
+            }
+            McpTarget { url, key: reader.text(node, "key"), tool: reader.text(node, "tool") }
         })
     }
 

@@ -42,5 +42,6 @@ pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepR
 pub use secrets::Secrets;
 pub use shard::{Shard, Share};
 pub use site::Site;
+pub use targets::Targets;
 pub use task::Misread;
 pub use unattended::ManualCase;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::Secrets;
 use super::variables::{Fault, Variables};
 use crate::case::credentials;
-use crate::project::{Database, Environment, Log};
+use crate::probe::mcp;
+use crate::project::{Database, Environment, Log, McpTarget};
 
 #[derive(Debug, Default)]
 pub struct Targets {
@@ -42,6 +43,14 @@ impl Targets {
             key_file: self.optional(&log.key_file, secrets)?,
             known_hosts_file: self.optional(&log.known_hosts_file, secrets)?,
         })
+    }
+
+    pub fn mcp_server(&self, target: &McpTarget, secrets: &Secrets) -> Result<mcp::Server, Fault> {
+        let url = self.expand(&target.url, secrets)?.parse().map_err(|_| Fault::Invalid {
+            fault: format!("`{}` is not a web address", target.url),
+            fix: "correct the MCP server's `url` in casebook.yaml".into(),
+        })?;
+        Ok(mcp::Server { url, key: self.optional(&target.key, secrets)? })
     }
 
     /// Those of the databases, which a log or a script may repeat.

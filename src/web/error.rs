@@ -12,6 +12,8 @@ use super::{Urls, reply};
 use crate::app::AppError;
 use crate::case::Problem;
 
+pub const INTERNAL: &str = "Something went wrong in Casebook. The server's log has the details.";
+
 impl ResponseError for AppError {
     fn status_code(&self) -> StatusCode {
         match self {
@@ -54,13 +56,14 @@ pub fn present(response: ServiceResponse) -> ServiceResponse {
     let (message, problems) = match error.as_error::<AppError>() {
         Some(AppError::Internal(cause)) => {
             tracing::error!("{} {} failed: {cause:#}", request.method(), request.path());
-            ("Something went wrong in Casebook. The server's log has the details.".to_owned(), &[][..])
+            (INTERNAL.to_owned(), &[][..])
         }
         Some(AppError::Invalid(problems)) => (error.to_string(), problems.as_slice()),
         _ => (error.to_string(), &[][..]),
     };
     let urls = &site_of(request).urls;
-    let is_navigation = !request.path().starts_with(&urls.to("/api/")) && text_of(request, "HX-Request").is_none();
+    let is_for_programs = request.path().starts_with(&urls.to("/api/")) || request.path() == urls.to("/mcp");
+    let is_navigation = !is_for_programs && text_of(request, "HX-Request").is_none();
     let mut shown = match status {
         StatusCode::UNAUTHORIZED if is_navigation && request.method().is_safe() => {
             reply::see_other(&urls.with("/login", "next", request.uri().path_and_query().map_or("", |it| it.as_str())))

@@ -10,6 +10,7 @@ mod import;
 mod inputs;
 mod log;
 mod login;
+mod mcp;
 mod openapi;
 mod overview;
 mod password;

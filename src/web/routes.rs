@@ -210,6 +210,8 @@ pub fn routes() -> Vec<Route> {
         route(get(), "/runs/{id}/cases/{position}/steps/{step}", EDITOR, runs::manual::settle_dialog),
         route(post(), "/runs/{id}/cases/{position}/steps/{step}", EDITOR, runs::manual::judge),
         route(post(), "/runs/{id}/cases/{position}/steps/{step}/picture", EDITOR, api::manual::add_picture),
+        route(post(), "/mcp", VIEWER, super::mcp::serve),
+        route(get(), "/mcp", VIEWER, super::mcp::serve),
         api(get(), "/api/openapi.json", ANYONE, openapi::document, "This document"),
         api(get(), "/api/account", VIEWER, api::accounts::own, "Read your account"),
         api(put(), "/api/account/email", VIEWER, api::accounts::change_email, "Change your email address"),

@@ -15,6 +15,7 @@ mod formats_read;
 mod index;
 mod mail_reports;
 mod mail_server;
+mod mcp;
 mod pages;
 mod plan_files;
 mod plans;

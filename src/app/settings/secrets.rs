@@ -8,7 +8,8 @@ use crate::app::{App, AppError, Result, Role, User};
 use crate::case::Node;
 use crate::db::Conn;
 use crate::db::secrets::{self, Secret};
-use crate::run::Secrets;
+use crate::probe::mcp;
+use crate::run::{Secrets, Targets};
 
 /// How the name of a password that was typed into a case starts.
 const TYPED: &str = "CASE_PASSWORD_";
@@ -71,6 +72,15 @@ impl App {
             }
         }
         Ok(all)
+    }
+
+    /// The MCP server of this name in `casebook.yaml`, with the default environment's secrets, and its own `tool`.
+    pub(in crate::app) fn mcp_server(&self, name: &str) -> Result<Option<(mcp::Server, Option<String>)>> {
+        let config = self.config()?;
+        let Some(target) = config.mcp.get(name) else { return Ok(None) };
+        let environment = config.environment(None).ok().flatten().cloned().unwrap_or_default();
+        let server = Targets::of(&environment).mcp_server(target, &self.secrets_for(Some(&environment.name))?);
+        Ok(Some((server.map_err(|fault| AppError::Conflict(fault.to_string()))?, target.tool.clone())))
     }
 
     /// Moves a password that was just typed into a case's credentials to a secret, and leaves its name in the case.

@@ -176,7 +176,7 @@ pub async fn list(visit: Visit, Filter(filter): Filter, paging: web::Query<Pagin
     Ok(Json(Cases { total: page.total, tests: page.rows.iter().map(summary).collect() }))
 }
 
-fn summary(row: &Row) -> CaseSummary {
+pub fn summary(row: &Row) -> CaseSummary {
     let entry = &row.entry;
     CaseSummary {
         file: entry.path.file(),

@@ -21,7 +21,8 @@ const OPEN_TO_ALL: &[&str] = &[
     "/api/password",
     "/api/password/forgot",
 ];
-const VIEWERS_MAY_POST: &[&str] = &["/logout", "/list/export", "/api/export", "/settings/account/", "/api/account/"];
+const VIEWERS_MAY_POST: &[&str] =
+    &["/logout", "/mcp", "/list/export", "/api/export", "/settings/account/", "/api/account/"];
 
 #[tokio::test]
 async fn every_route_keeps_to_its_role() {

@@ -3,6 +3,7 @@
 pub mod browser;
 pub mod daemons;
 pub mod echo;
+pub mod mcp;
 pub mod nginx;
 pub mod pages;
 mod serving;
