@@ -6,6 +6,7 @@ pub mod browser;
 pub mod case;
 pub mod cli;
 pub mod db;
+pub mod device;
 pub mod formats;
 pub mod mail;
 pub mod phrase;

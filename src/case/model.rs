@@ -1,7 +1,7 @@
 //! A valid case.
 
 use super::step::scalar;
-use super::{Header, Node, Problem, Step, nearest};
+use super::{EmulatorSetup, Header, Node, Problem, Step, nearest};
 
 #[derive(Debug, Clone)]
 pub struct Case {
@@ -17,6 +17,7 @@ pub struct Case {
     pub after: Option<Vec<Step>>,
     /// From `lock` or `locks`.
     pub locks: Vec<String>,
+    pub emulator: Option<EmulatorSetup>,
 }
 
 impl Case {
@@ -28,7 +29,9 @@ impl Case {
         }
         let mut problems = key_problems(document);
         let credential = |key: &str| document.get("credentials")?.text_at(key).map(str::to_owned);
+        let steps = Step::read_list(document, "steps", &mut problems).unwrap_or_default();
         let case = Self {
+            emulator: EmulatorSetup::of_case(document, &steps, &mut problems),
             header: Header::read(document, stem),
             base_url: document.text_at("base_url").map(|url| url.trim().to_owned()),
             username: credential("username"),
@@ -36,7 +39,7 @@ impl Case {
             preconditions: document.lines_at("preconditions"),
             postconditions: [document.lines_at("expected"), document.lines_at("postconditions")].concat(),
             before: Step::read_list(document, "before", &mut problems),
-            steps: Step::read_list(document, "steps", &mut problems).unwrap_or_default(),
+            steps,
             after: Step::read_list(document, "after", &mut problems),
             locks: [document.names_at("lock"), document.names_at("locks")].concat(),
         };
