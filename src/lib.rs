@@ -9,6 +9,7 @@ pub mod db;
 pub mod device;
 pub mod formats;
 pub mod mail;
+pub mod model;
 pub mod phrase;
 pub mod probe;
 pub mod project;

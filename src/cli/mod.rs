@@ -7,6 +7,7 @@ mod explain;
 mod init;
 mod list;
 mod merge;
+mod model;
 mod place;
 mod proxy;
 mod run;

@@ -36,6 +36,8 @@ pub struct Args {
     proxy: super::proxy::ProxyArgs,
     #[command(flatten)]
     smtp: super::smtp::Smtp,
+    #[command(flatten)]
+    model: super::model::ModelArgs,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -62,6 +64,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         listening: format!("http://{}", listener.local_addr()?).parse()?,
         grid: args.grid.clone(),
         mail_server: args.smtp.server()?,
+        model: args.model.model()?.and(args.model.settings()),
     };
     say(format_args!("Project: {}\nData:    {}", project.root().display(), data.root().display()))?;
     if args.proxy.public_url.is_some() {

@@ -16,6 +16,7 @@ mod index;
 mod mail_reports;
 mod mail_server;
 mod mcp;
+mod model;
 mod pages;
 mod plan_files;
 mod plans;

@@ -23,6 +23,8 @@ pub struct Surroundings {
     pub mail_server: Option<Server>,
     /// Lends runs their browsers.
     pub grid: Option<Grid>,
+    /// The default model, before those of the settings.
+    pub model: Option<crate::model::Settings>,
 }
 
 impl App {

@@ -4,6 +4,7 @@ pub mod browser;
 pub mod daemons;
 pub mod echo;
 pub mod mcp;
+pub mod model;
 pub mod nginx;
 pub mod pages;
 mod serving;

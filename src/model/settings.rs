@@ -1,0 +1,63 @@
+//! Which model is meant, and where it is.
+
+use genai::adapter::AdapterKind;
+use genai::resolver::{AuthData, Endpoint};
+use genai::{ModelIden, ServiceTarget};
+use url::Url;
+
+use super::{Error, Limits};
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// As the provider calls it. `anthropic::` or `openai::` before it chooses the protocol.
+    pub name: String,
+    /// Empty for the provider's own address.
+    pub url: String,
+    /// A local server may need none.
+    pub key: String,
+    pub limits: Limits,
+}
+
+impl Settings {
+    /// Nothing goes to a provider by a guess: a name that is not clearly theirs needs an address.
+    pub(super) fn target(&self) -> Result<ServiceTarget, Error> {
+        let refuse = |fault: String| Err(Error::Settings(fault));
+        let (name, url, key) = (self.name.trim(), self.url.trim(), self.key.trim());
+        let is_openais = name.starts_with("gpt-") || matches!(name.as_bytes(), [b'o', b'1'..=b'9', ..]);
+        let (kind, model) = match name.split_once("::") {
+            Some(("anthropic", model)) => (AdapterKind::Anthropic, model),
+            Some(("openai", model)) => (AdapterKind::OpenAI, model),
+            Some((other, _)) => {
+                return refuse(format!("There is no provider `{other}`. Write `anthropic` or `openai`."));
+            }
+            None if !url.is_empty() || is_openais => (AdapterKind::OpenAI, name),
+            None if name.starts_with("claude-") => (AdapterKind::Anthropic, name),
+            None => {
+                return refuse(format!(
+                    "The model `{name}` needs the URL of its server, or `anthropic::` or `openai::` before its name."
+                ));
+            }
+        };
+        let base = match (url, kind) {
+            _ if model.is_empty() => return refuse("The model needs a name.".into()),
+            _ if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
+                return refuse("The model's key has a character that no header can hold.".into());
+            }
+            ("", _) if key.is_empty() => return refuse(format!("The model `{name}` needs its provider's key.")),
+            ("", AdapterKind::Anthropic) => "https://api.anthropic.com/v1/".to_owned(),
+            ("", _) => "https://api.openai.com/v1/".to_owned(),
+            _ if Url::parse(url).is_ok_and(is_plain_base) => format!("{}/", url.trim_end_matches('/')),
+            _ => {
+                return refuse(
+                    "The model's URL must be like `http://127.0.0.1:8081/v1/`, with no password or query.".into(),
+                );
+            }
+        };
+        let auth = AuthData::from_single(if key.is_empty() { "none" } else { key });
+        Ok(ServiceTarget { endpoint: Endpoint::from_owned(base), auth, model: ModelIden::new(kind, model.to_owned()) })
+    }
+}
+
+fn is_plain_base(url: Url) -> bool {
+    matches!(url.scheme(), "http" | "https") && url.password().is_none() && url.query().is_none()
+}

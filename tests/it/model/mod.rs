@@ -1,0 +1,3 @@
+//! Steps that use a language model, against a scripted one.
+
+mod providers;
