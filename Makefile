@@ -14,8 +14,8 @@ test: setup-tests tests/node_modules
 
 lint: setup-tests tests/node_modules .ci/lint/node_modules
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
-	shellcheck .ci/run scripts/*.sh src/probe/*.sh
+	cargo clippy --locked --all-targets --all-features -- -D warnings
+	shellcheck .ci/run scripts/*.sh tests/fuzz/run src/probe/*.sh
 	.ci/lint/node_modules/.bin/eslint --config .ci/lint/eslint.config.mjs .
 	for settings in .ci/lint/types-*.json; do .ci/lint/node_modules/.bin/tsc --project $$settings || exit; done
 

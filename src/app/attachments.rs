@@ -37,8 +37,10 @@ impl App {
         };
         let folder = self.data.attachments();
         fs::create_dir_all(&folder)?;
-        let mut file = File::create_new(folder.join(&attachment.blob))?;
-        file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| File::open(&folder)?.sync_all())?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+        file.persist(folder.join(&attachment.blob)).map_err(std::io::Error::from)?;
+        File::open(&folder)?.sync_all()?;
 
         // A duplicate being made must not take a blob that is about to go.
         let _turn = self.writing.lock();

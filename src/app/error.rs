@@ -72,13 +72,24 @@ impl From<Unreachable> for AppError {
 
 impl From<QueryError> for AppError {
     fn from(error: QueryError) -> Self {
-        Self::Internal(error.into())
+        if !crate::db::is_outage(&error) {
+            return Self::Internal(error.into());
+        }
+        tracing::error!("Postgres failed: {error}");
+        let reason = error.to_string().lines().next().unwrap_or_default().to_owned();
+        Self::Unavailable(format!("The database failed: {reason}. Try again in a moment."))
     }
 }
 
 impl From<std::io::Error> for AppError {
     fn from(error: std::io::Error) -> Self {
-        Self::Internal(error.into())
+        use std::io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge | ReadOnlyFilesystem | PermissionDenied => {
+                Self::Unavailable(format!("The server cannot use its disk: {error}. Tell an admin."))
+            }
+            _ => Self::Internal(error.into()),
+        }
     }
 }
 

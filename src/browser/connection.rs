@@ -2,20 +2,24 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{broadcast, mpsc, oneshot};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Error, Result};
 
 pub const BROWSER_GONE: &str = "The browser crashed or was closed.";
 pub const TAB_GONE: &str = "The browser's tab crashed or was closed.";
+const BROWSER_HUNG: &str = "The browser hung, and was ended.";
 
+/// How long a browser may take to tell its version. A busy page does not hold that up.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(15);
 const DOWNLOAD_EVENTS: usize = 256;
 
 /// Hears a session's events, each before any answer that the browser sent after it.
@@ -25,6 +29,7 @@ pub trait Listener: Send + Sync {
 }
 
 pub struct Connection {
+    itself: Weak<Self>,
     outgoing: mpsc::UnboundedSender<String>,
     routes: Mutex<Routes>,
     downloads: broadcast::Sender<Value>,
@@ -53,7 +58,8 @@ struct Incoming<'a> {
 
 impl Connection {
     pub fn new(outgoing: mpsc::UnboundedSender<String>) -> Arc<Self> {
-        Arc::new(Self { outgoing, routes: Mutex::default(), downloads: broadcast::Sender::new(DOWNLOAD_EVENTS) })
+        let downloads = broadcast::Sender::new(DOWNLOAD_EVENTS);
+        Arc::new_cyclic(|itself| Self { itself: itself.clone(), outgoing, routes: Mutex::default(), downloads })
     }
 
     /// Sends at once, so commands that are awaited later still keep their order. The browser's own session is `""`.
@@ -64,6 +70,26 @@ impl Connection {
         parameters: Value,
         deadline: Instant,
     ) -> impl Future<Output = Result<Value>> + use<> {
+        let (answered, connection) = (self.ask(session, method, parameters), self.itself.clone());
+        async move {
+            match (timeout_at(deadline, answered).await, connection.upgrade()) {
+                (Ok(answer), _) => answer.unwrap_or(Err(Error::Gone(BROWSER_GONE))),
+                (Err(_), Some(connection)) if connection.has_hung().await => Err(Error::Gone(BROWSER_HUNG)),
+                (Err(_), _) => Err(Error::Unresponsive),
+            }
+        }
+    }
+
+    /// A browser that hangs is no fault of the page. It counts as closed from then on, so the next case gets another.
+    async fn has_hung(&self) -> bool {
+        let has_hung = timeout(SIGN_OF_LIFE, self.ask("", "Browser.getVersion", json!({}))).await.is_err();
+        if has_hung {
+            self.close();
+        }
+        has_hung
+    }
+
+    fn ask(&self, session: &str, method: &str, parameters: Value) -> oneshot::Receiver<Result<Value>> {
         let (answer, answered) = oneshot::channel();
         let mut routes = self.routes.lock();
         if !routes.closed {
@@ -77,15 +103,12 @@ impl Connection {
             // If the transport has ended, its reader closes the connection and so answers this command.
             let _ = self.outgoing.send(message.to_string());
         }
-        async move {
-            let answer = timeout_at(deadline, answered).await.map_err(|_| Error::Unresponsive)?;
-            answer.unwrap_or(Err(Error::Gone(BROWSER_GONE)))
-        }
+        answered
     }
 
     /// Sends a command whose answer does not matter.
     pub fn send(&self, session: &str, method: &str, parameters: Value) {
-        drop(self.call(session, method, parameters, Instant::now()));
+        drop(self.ask(session, method, parameters));
     }
 
     pub fn listen(&self, session: &str, listener: Arc<dyn Listener>) {

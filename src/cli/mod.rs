@@ -3,6 +3,7 @@
 mod accounts;
 mod backup;
 mod check;
+mod completions;
 mod explain;
 mod init;
 mod list;
@@ -73,6 +74,8 @@ enum Command {
     Explain(explain::Args),
     /// Print a JSON Schema for text editors
     Schema(schema::Args),
+    /// Print a script that completes commands in a shell
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Restore(args) => backup::restore(&args),
         Command::Check(args) => check::run(&args),
         Command::Schema(args) => schema::run(&args),
+        Command::Completions(args) => completions::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     };

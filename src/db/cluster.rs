@@ -6,9 +6,11 @@ use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use diesel::Connection;
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::unistd::{Uid, User};
@@ -17,18 +19,30 @@ use tempfile::TempDir;
 use super::Conn;
 
 const START_LIMIT: Duration = Duration::from_secs(120);
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 const ROLE: &str = "casebook";
 
 /// Becomes Postgres, and leaves a watchdog that stops it when standard input closes: that is, when this process
 /// lets go of it or dies, even by `kill -9`.
 const SUPERVISE: &str = r#"exec 3<&0; (read _ <&3; kill -INT $$; exit 0) & exec "$@" 3<&- </dev/null"#;
 
-/// Running for as long as this value lives.
+/// Running for as long as this value lives. If Postgres ends meanwhile, it is started again.
 pub struct Cluster {
     url: String,
-    /// `None` when another process runs the cluster.
-    owned: Option<(Child, TempDir)>,
+    /// `None` when another process runs the cluster. Dropping the sender tells the thread to stop Postgres.
+    keeper: Option<(Sender<()>, JoinHandle<()>)>,
 }
+
+/// What it takes to run the cluster of a data folder on one socket.
+struct Launcher {
+    data: PathBuf,
+    owner: Owner,
+    binaries: PathBuf,
+    socket: TempDir,
+}
+
+/// Dropping it stops Postgres, and waits for that.
+struct Postgres(Child);
 
 impl Cluster {
     /// Starts the cluster in `data`, creating it the first time. Waits for an earlier one to finish stopping.
@@ -46,73 +60,103 @@ impl Cluster {
     }
 
     fn reach(data: &Path, may_join: bool) -> Result<Self> {
-        let lock = File::create(data.join("postgres.lock"))?;
         wait_for("the Postgres of another Casebook process to answer or stop", || {
-            if lock.try_lock().is_ok() {
-                return Self::launch(data, &lock).map(Some);
+            if let Some(lock) = lock(data)? {
+                let launcher = Launcher::new(data)?;
+                let (url, postgres, (stop, stopping)) = (launcher.url(), launcher.launch(lock)?, mpsc::channel());
+                let keeper = std::thread::spawn(move || launcher.keep_running(postgres, &stopping));
+                return Ok(Some(Self { url, keeper: Some((stop, keeper)) }));
             }
             let socket = fs::read_to_string(data.join("postgres.socket")).ok().filter(|_| may_join);
             let url = socket.map(|socket| url_of(&socket)).filter(|url| Conn::establish(url).is_ok());
-            Ok(url.map(|url| Self { url, owned: None }))
+            Ok(url.map(|url| Self { url, keeper: None }))
         })
     }
+}
 
-    fn launch(data: &Path, lock: &File) -> Result<Self> {
-        let owner = Owner::find()?;
-        let folder = data.join("postgres");
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        if let Some((stop, keeper)) = self.keeper.take() {
+            drop(stop);
+            let _ = keeper.join();
+        }
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        // `wait` closes standard input first, which wakes the watchdog.
+        let _ = self.0.wait();
+    }
+}
+
+impl Launcher {
+    fn new(data: &Path) -> Result<Self> {
+        let (owner, folder) = (Owner::find()?, data.join("postgres"));
         if !folder.exists() {
             create(&folder, &owner)?;
         }
         let version =
             fs::read_to_string(folder.join("PG_VERSION")).context("cannot read the private Postgres folder")?;
         let binaries = binaries(Some(version.trim()))?;
-
         // A socket's path is limited to about 100 bytes, which the data folder or TMPDIR may exceed.
         let parent = std::env::var_os("CASEBOOK_SOCKET_DIR").unwrap_or_else(|| "/tmp".into());
         let socket = tempfile::Builder::new().prefix("casebook-").tempdir_in(parent);
         let socket = socket.context("cannot make a folder for the database's socket")?;
         owner.take(socket.path())?;
-        let socket_path = socket.path().to_string_lossy().into_owned();
         if let Ok(stale) = fs::read_to_string(data.join("postgres.socket")) {
             let _ = fs::remove_dir(stale);
         }
-        fs::write(data.join("postgres.socket"), &socket_path)?;
-        // The lock proves that no Postgres runs here, whichever process now has the number in this file.
-        let _ = fs::remove_file(folder.join("postmaster.pid"));
+        File::create(data.join("postgres.log"))?;
+        Ok(Self { data: data.to_owned(), owner, binaries, socket })
+    }
 
-        let log_path = data.join("postgres.log");
-        let log = File::create(&log_path)?;
+    fn url(&self) -> String {
+        url_of(&self.socket.path().to_string_lossy())
+    }
+
+    fn launch(&self, lock: File) -> Result<Postgres> {
+        let (folder, socket) = (self.data.join("postgres"), self.socket.path());
+        fs::write(self.data.join("postgres.socket"), socket.as_os_str().as_encoded_bytes())?;
+        // The lock proves that no Postgres runs here, whichever process now has the number in these files.
+        for stale in [folder.join("postmaster.pid"), socket.join(".s.PGSQL.5432.lock")] {
+            let _ = fs::remove_file(stale);
+        }
+        let log_path = self.data.join("postgres.log");
+        let log = File::options().append(true).create(true).open(&log_path)?;
         let mut command = Command::new("sh");
-        command.args(["-c", SUPERVISE, "sh"]).arg(binaries.join("postgres"));
-        command.args(["-k", &socket_path, "-p", "5432", "-c", "listen_addresses=", "-c", "jit=off"]);
+        command.args(["-c", SUPERVISE, "sh"]).arg(self.binaries.join("postgres"));
+        command.arg("-k").arg(socket).args(["-p", "5432", "-c", "listen_addresses=", "-c", "jit=off"]);
         // A failed statement's parameters may be a case's content.
         command.args(["-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse"]);
         command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log);
         // Postgres holds the lock until it has stopped, and Ctrl+C reaches it only through us.
-        inherit(&mut command, lock)?;
+        inherit(&mut command, &lock)?;
         command.process_group(0);
-        let child = owner.spawn_in(&folder, command)?;
-
-        let mut cluster = Self { url: url_of(&socket_path), owned: Some((child, socket)) };
+        let mut postgres = Postgres(self.owner.spawn_in(&folder, command)?);
         wait_for("Postgres to start", || {
-            if let Some((child, _)) = &mut cluster.owned
-                && child.try_wait()?.is_some()
-            {
-                bail!("Postgres did not start:\n{}", fs::read_to_string(&log_path)?);
-            }
-            Ok(Conn::establish(&cluster.url).ok().map(drop))
+            ensure!(postgres.0.try_wait()?.is_none(), "Postgres did not start:\n{}", fs::read_to_string(&log_path)?);
+            Ok(Conn::establish(&self.url()).ok().map(drop))
         })?;
-        Ok(cluster)
+        Ok(postgres)
+    }
+
+    fn keep_running(&self, first: Postgres, stopping: &Receiver<()>) {
+        let mut postgres = Some(first);
+        while stopping.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+            postgres.take_if(|postgres| !matches!(postgres.0.try_wait(), Ok(None)));
+            if postgres.is_none() {
+                let again = lock(&self.data).and_then(|lock| lock.map(|lock| self.launch(lock)).transpose());
+                postgres = again.inspect_err(|error| tracing::error!("Postgres has ended: {error:#}")).ok().flatten();
+            }
+        }
     }
 }
 
-impl Drop for Cluster {
-    fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.owned {
-            // `wait` closes standard input first, which wakes the watchdog.
-            let _ = child.wait();
-        }
-    }
+/// `None` while any process of a Postgres on this folder lives.
+fn lock(data: &Path) -> Result<Option<File>> {
+    let lock = File::create(data.join("postgres.lock"))?;
+    Ok(lock.try_lock().is_ok().then_some(lock))
 }
 
 fn url_of(socket: &str) -> String {
@@ -163,7 +207,9 @@ fn binaries(major: Option<&str>) -> Result<PathBuf> {
              fix: install Postgres {major} again; it can stand beside a newer one\n  \
              To move to the newest after that, run `casebook backup FILE`, then `casebook restore FILE --data NEW_FOLDER`."
         ),
-        None => "Postgres is not installed\n  fix: run `make setup`, or set DATABASE_URL".to_owned(),
+        None => "Postgres is not installed\n  \
+                 fix: run `apt install postgresql` or `brew install postgresql@17`, or set DATABASE_URL"
+            .to_owned(),
     })
 }
 
@@ -193,7 +239,11 @@ impl Owner {
         if !Uid::effective().is_root() {
             return Ok(Self(None));
         }
+        // Installing Postgres makes the user, so that is the advice while it is missing.
         let user = User::from_name("postgres")?;
+        if user.is_none() {
+            binaries(None)?;
+        }
         let fix = "fix: start Casebook as an ordinary user, or set DATABASE_URL";
         Ok(Self(Some(
             user.with_context(|| format!("Postgres cannot run as root, and there is no `postgres` user\n  {fix}"))?,

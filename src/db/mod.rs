@@ -29,7 +29,8 @@ use anyhow::{Context, anyhow, bail};
 use diesel::migration::MigrationSource;
 use diesel::pg::Pg;
 use diesel::prelude::*;
-use diesel::r2d2::{ConnectionManager, Pool, PooledConnection};
+use diesel::r2d2::{ConnectionManager, NopErrorHandler, Pool, PooledConnection};
+use diesel::result::DatabaseErrorKind;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
 pub use cluster::Cluster;
@@ -55,6 +56,8 @@ impl Db {
         let pool = Pool::builder()
             .max_size(CONNECTIONS)
             .min_idle(Some(1))
+            // Whoever finds no connection logs why, once.
+            .error_handler(Box::new(NopErrorHandler))
             .connection_timeout(Duration::from_secs(5))
             .build(ConnectionManager::new(url))?;
         Ok(Self { pool })
@@ -89,6 +92,21 @@ fn migrate(conn: &mut Conn) -> anyhow::Result<()> {
     }
     conn.run_pending_migrations(MIGRATIONS).map_err(|error| anyhow!(error)).context("cannot update the database")?;
     Ok(())
+}
+
+/// True if Postgres has gone away or has no room, which is no fault of the query.
+pub fn is_outage(error: &QueryError) -> bool {
+    // Diesel does not pass these errors' codes on.
+    const SIGNS: [&str; 4] = ["connection", "No space left", "shutting down", "recovery mode"];
+    match error {
+        QueryError::DatabaseError(DatabaseErrorKind::ClosedConnection | DatabaseErrorKind::UnableToSendCommand, _)
+        | QueryError::BrokenTransactionManager => true,
+        QueryError::DatabaseError(DatabaseErrorKind::Unknown, about) => {
+            SIGNS.iter().any(|sign| about.message().contains(sign))
+        }
+        QueryError::RollbackErrorOnCommit { commit_error, .. } => is_outage(commit_error),
+        _ => false,
+    }
 }
 
 /// The path of a case: its file, and after a `#` its key if it is one of several there.

@@ -123,3 +123,12 @@ fn a_closed_pipe_is_not_a_crash() {
     let output = project.command(&["list"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
 }
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let script = TempProject::with(&[]).casebook(&["completions", "bash"]).stdout;
+    let asking = "COMP_WORDS=(casebook run --ju); COMP_CWORD=2; _casebook casebook --ju run; echo ${COMPREPLY[@]}";
+    let project = TempProject::with(&[("complete.sh", &format!("{script}\n{asking}"))]);
+    let output = std::process::Command::new("bash").arg(project.dir().join("complete.sh")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "--junit\n");
+}

@@ -141,9 +141,13 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 
 impl StuckRun {
     fn start() -> Self {
+        Self::start_with("1h")
+    }
+
+    fn start_with(timeout: &str) -> Self {
         let pages = Pages::serve(&[("/", "<button onclick=\"fetch('/log/stuck')\">Go</button>")]);
         let project = TempProject::with(&[
-            ("a.yaml", "steps: [click: Go, {click: Never, timeout: 1h}]\nafter: [open: /log/after]"),
+            ("a.yaml", &format!("steps: [click: Go, {{click: Never, timeout: {timeout}}}]\nafter: [open: /log/after]")),
             ("b.yaml", "steps: [expect_text: Go]"),
             ("_tmp/.keep", ""),
         ]);
@@ -213,4 +217,13 @@ fn a_crashed_tab_or_browser_costs_only_its_case() {
         }
         assert_eq!(run.finish(), "blocked passed");
     }
+}
+
+#[test]
+fn a_browser_that_hangs_blocks_its_case_and_is_replaced() {
+    let run = StuckRun::start_with("3s");
+    for (id, _) in run.browser_processes().into_iter().filter(|(_, line)| !line.contains("/bin/sh")) {
+        kill(id, Signal::SIGSTOP).unwrap();
+    }
+    assert_eq!(run.finish(), "blocked passed");
 }

@@ -1,17 +1,17 @@
 //! `serve`, `user` and `key` with the private Postgres, from the first start to a crash.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-use std::os::unix::process::CommandExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::process::Command;
 
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::{Pid, Uid};
+use nix::unistd::Pid;
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::TempProject;
 use crate::support::browser::Tab;
+use crate::support::ordinary::{OrdinaryUser, postgres_pid};
 use crate::support::site::{Api, PASSWORD, Server, TestSite, eventually, with_input};
 
 const CASE: (&str, &str) = ("a.yaml", "title: First\nsteps:\n  - open: /\n");
@@ -20,11 +20,6 @@ fn private(project: &TempProject, data: &Path, arguments: &[&str]) -> Command {
     let mut command = project.command(arguments);
     command.arg("--data").arg(data).env_remove("DATABASE_URL").env("CASEBOOK_LISTEN", "127.0.0.1:0");
     command
-}
-
-fn postgres_pid(data: &Path) -> Pid {
-    let pid_file = std::fs::read_to_string(data.join("postgres/postmaster.pid")).unwrap();
-    Pid::from_raw(pid_file.lines().next().unwrap().parse().unwrap())
 }
 
 /// An orphan that has ended may wait a long time to be reaped.
@@ -81,21 +76,8 @@ async fn a_first_start_makes_its_database_and_a_one_time_link_and_survives_a_cra
 
 #[tokio::test]
 async fn an_ordinary_user_adds_accounts_before_the_first_start() {
-    let (project, home) = (TempProject::with(&[CASE]), TempDir::new().unwrap());
-    let program = home.path().join("casebook");
-    let built = env!("CARGO_BIN_EXE_casebook");
-    std::fs::hard_link(built, &program).or_else(|_| std::fs::copy(built, &program).map(drop)).unwrap();
-    let user = if Uid::effective().is_root() { 65534 } else { Uid::effective().as_raw() };
-    for folder in [home.path(), project.dir()] {
-        chown(folder, Some(user), None).unwrap();
-    }
-    let data = home.path().join("data");
-    let casebook = |arguments: &[&str]| {
-        let mut command = Command::new(&program);
-        command.args(arguments).arg("--data").arg(&data).current_dir(project.dir()).uid(user);
-        command.env_remove("DATABASE_URL").env("HOME", home.path()).env("CASEBOOK_LISTEN", "127.0.0.1:0");
-        command
-    };
+    let user = OrdinaryUser::with(&[CASE]);
+    let casebook = |arguments: &[&str]| user.casebook(arguments);
     let add = |name, password| with_input(casebook(&["user", "add", name, "--role", "admin"]), password);
     assert!(add("Ada", PASSWORD).status.success());
     assert!(String::from_utf8_lossy(&add("ADA", PASSWORD).stderr).contains("already"));
@@ -104,7 +86,7 @@ async fn an_ordinary_user_adds_accounts_before_the_first_start() {
     let server = Server::start(casebook(&["serve"]));
     let key = String::from_utf8(casebook(&["key", "create", "Ada"]).output().unwrap().stdout).unwrap();
     assert_eq!(Api::new(&server.url, Some(key.trim())).files("").await, ["a.yaml"]);
-    assert_eq!(data.join("postgres").metadata().unwrap().uid(), user);
+    assert_eq!(user.data().join("postgres").metadata().unwrap().uid(), user.id);
 }
 
 #[tokio::test]

@@ -101,17 +101,16 @@ impl App {
         self.change_results(|conn| record(conn, id, &ended))
     }
 
-    /// Results are not thrown away because the database is restarting.
+    /// Results are not thrown away because the database is away, however long. Any other fault gets a few tries.
     fn persist(&self, store: impl Fn() -> Result<()>) -> Result<()> {
-        for _ in 0..30 {
-            if store().is_ok() {
-                return Ok(());
-            }
-            if self.stopping.is_cancelled() {
-                break;
+        let mut tries_left = 5;
+        loop {
+            match store() {
+                Err(AppError::Unavailable(_)) if !self.stopping.is_cancelled() => {}
+                Err(_) if !self.stopping.is_cancelled() && tries_left > 0 => tries_left -= 1,
+                ended => return ended,
             }
             std::thread::sleep(Duration::from_secs(1));
         }
-        store()
     }
 }

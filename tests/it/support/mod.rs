@@ -6,6 +6,7 @@ pub mod echo;
 pub mod mcp;
 pub mod model;
 pub mod nginx;
+pub mod ordinary;
 pub mod pages;
 mod serving;
 pub mod site;

@@ -103,6 +103,10 @@ impl Server {
         panic!("the server ended with {:?} after:\n{printed}", child.wait());
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&mut self, signal: Signal) {
         if self.child.try_wait().unwrap().is_none() {
             kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
