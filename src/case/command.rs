@@ -98,6 +98,7 @@ impl Command {
             Op::Server(server::Op::Http | server::Op::DbQuery) => {
                 ["GET", "HEAD", "SELECT"].contains(&first_word.as_str())
             }
+            Op::Device(op) => op == super::catalogue::device::Op::ParamGpv,
             _ => self.verb.family == Family::Check,
         }
     }

@@ -88,19 +88,19 @@ impl EmulatorSetup {
     /// The phase that a `phase` step names, from 1.
     pub fn phase_of(step: &Step) -> Option<usize> {
         let command = Some(&step.command).filter(|command| command.verb.name == "phase")?;
-        command.optional("phase_index").unwrap_or(&command.target).trim().parse().ok()
+        command.target.trim().parse().ok()
     }
 
-    /// True if it asks for nothing but, perhaps, a serial.
-    pub fn is_bare(&self) -> bool {
-        self.tree_file.is_none()
-            && self.protocol.is_none()
-            && self.parameters.entries().is_empty()
-            && self.delete_objects.is_empty()
-            && self.instance_limits.is_empty()
-            && self.wifi_client_limit.is_none()
-            && self.ui_preconditions.is_empty()
-            && self.phases.is_empty()
+    /// False if it gives no more than a serial and `ui_preconditions`.
+    pub fn describes_a_device(&self) -> bool {
+        self.tree_file.is_some()
+            || self.kpi_type.is_some()
+            || !self.is_cwmp()
+            || !self.parameters.entries().is_empty()
+            || !self.delete_objects.is_empty()
+            || !self.instance_limits.is_empty()
+            || self.wifi_client_limit.is_some()
+            || !self.phases.is_empty()
     }
 
     /// True unless its protocol needs an outside emulator.

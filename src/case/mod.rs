@@ -26,6 +26,7 @@ mod step;
 mod subject;
 mod typing;
 
+pub use catalogue::device::Diagnostic;
 pub use changes::{Change, changes};
 pub use command::Command;
 pub use comparison::{Comparison, Found, Test};

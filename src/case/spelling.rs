@@ -85,7 +85,7 @@ impl Written {
             Some(_) if name == "db_query" => {
                 ["query", "sql"].into_iter().find(|key| step.get(key).is_some()).or(Some("target"))
             }
-            Some(_) => Some("target"),
+            Some(_) => catalogue::device::target_key(name).filter(|_| step.get("target").is_none()).or(Some("target")),
             None => None,
         };
         Ok(Self { verb, spelling: Spelling::Long, target_key })

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{BAD_INPUT, counted, describe, printable, say, shown_path, warnings};
 use crate::case::{Problem, Procedure};
 use crate::project::{self, CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Selection};
-use crate::run::{Library, certain_problems};
+use crate::run::{Library, certain_problems, tree_problems};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,6 +112,6 @@ fn id_or_problems(
         Procedure::read(&found.document, path.stem())?;
     }
     let id = if path.is_config() { None } else { Some(found.case(path.stem())?.header.id) };
-    let problems = certain_problems(&found.document, library);
+    let problems = [certain_problems(&found.document, library), tree_problems(&found.document, library)].concat();
     if problems.is_empty() { Ok(id.filter(|_| path.is_case())) } else { Err(problems) }
 }

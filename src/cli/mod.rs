@@ -4,6 +4,7 @@ mod accounts;
 mod backup;
 mod check;
 mod completions;
+mod device;
 mod explain;
 mod init;
 mod list;
@@ -72,6 +73,8 @@ enum Command {
     List(list::Args),
     /// Show the steps that each sentence on standard input means
     Explain(explain::Args),
+    /// Run emulated TR-069 devices until stopped
+    Device(Box<device::Args>),
     /// Print a JSON Schema for text editors
     Schema(schema::Args),
     /// Print a script that completes commands in a shell
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Backup(args) => backup::back_up(&args),
         Command::Restore(args) => backup::restore(&args),
         Command::Check(args) => check::run(&args),
+        Command::Device(args) => device::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::List(args) => list::run(&args),

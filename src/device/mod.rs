@@ -1,8 +1,40 @@
 //! An emulated TR-069 device, and the ACS that it reports to.
 
+mod cpe;
+mod diagnostics;
 mod fault;
+mod genieacs;
+mod listener;
+mod rpc;
+mod session;
+mod soap;
+mod state;
+mod transfer;
 pub mod tree;
+mod web;
 mod xml;
 
+pub use cpe::{Cpe, Settings};
 pub use fault::Fault;
+pub use genieacs::{AcsDevice, GenieAcs};
+pub use soap::Version;
+pub use state::{BOOTSTRAP, Request, event_named};
 pub use tree::{Kind, Parameter, Tree};
+pub use web::Login;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Each holds whole sentences.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// Nothing could be tried.
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("The ACS refused the device's username and password.")]
+    LoginRefused,
+    /// It may work in a moment.
+    #[error("{0}")]
+    Busy(String),
+    #[error("{0}")]
+    Failed(String),
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Database, Log, McpTarget, ProjectPath};
+use super::{Acs, Database, Log, McpTarget, ProjectPath};
 use crate::case::{Node, Problem, Step, nearest};
 use crate::formats::yaml;
 use crate::phrase::Page;
@@ -19,6 +19,8 @@ pub struct Config {
     pub jira_url: Option<String>,
     /// `knowledge` and `trees`.
     pub mcp: BTreeMap<String, McpTarget>,
+    /// The paths that a device's tree needs for each `kpi_type`.
+    pub kpi_types: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -39,6 +41,9 @@ pub struct Environment {
     pub build: Option<BuildProbe>,
     pub databases: BTreeMap<String, Database>,
     pub logs: BTreeMap<String, Log>,
+    pub acs: Acs,
+    /// Outside emulators, by protocol.
+    pub emulators: BTreeMap<String, McpTarget>,
     /// What a case's `platforms` may name. Empty stands for a desktop browser.
     pub platforms: Vec<String>,
     /// Overrides, by the name that a case's `tenant_suffix` gives.
@@ -58,6 +63,10 @@ impl Environment {
         whole.variables.extend(tenant.variables);
         whole.databases.extend(tenant.databases);
         whole.logs.extend(tenant.logs);
+        whole.emulators.extend(tenant.emulators);
+        if tenant.acs != Acs::default() {
+            whole.acs = tenant.acs;
+        }
         whole
     }
 }
@@ -143,7 +152,8 @@ pub(super) struct Reader {
 
 impl Reader {
     fn config(&mut self, document: &Node) -> Config {
-        let keys = ["default_environment", "environments", "before", "after", "projects", "jira_url", "mcp"];
+        let keys =
+            ["default_environment", "environments", "before", "after", "projects", "jira_url", "mcp", "kpi_types"];
         self.expect_map(document, "casebook.yaml", &keys);
         let environments = self.entries(document, "environments");
         let config = Config {
@@ -154,6 +164,9 @@ impl Reader {
             projects: document.lines_at("projects"),
             jira_url: self.url(document, "jira_url"),
             mcp: self.mcp_servers(document, "mcp"),
+            kpi_types: (self.entries(document, "kpi_types").iter())
+                .filter_map(|(name, _)| Some((name.clone(), document.get("kpi_types")?.lines_at(name))))
+                .collect(),
         };
         if let Err(unknown) = config.environment(None) {
             self.fault(document, "default_environment", unknown.to_string(), "name one of `environments`");
@@ -180,6 +193,8 @@ impl Reader {
                 "debug_logs",
                 "databases",
                 "logs",
+                "acs",
+                "emulators",
             ],
         );
         let nothing = Node::default();
@@ -213,6 +228,8 @@ impl Reader {
             build: node.get("build").filter(|build| !build.is_absent()).and_then(|build| self.build(build)),
             databases: self.databases(node),
             logs: self.logs(node),
+            acs: self.acs(node),
+            emulators: self.mcp_servers(node, "emulators"),
         };
         if environment.site.is_some() && environment.base_url.is_some() {
             self.fault(node, "site", "`site` and `base_url` both say where the portal is".into(), "remove one");
@@ -301,7 +318,7 @@ impl Reader {
         parent.text_at(key).map(str::to_owned)
     }
 
-    fn url(&mut self, parent: &Node, key: &str) -> Option<String> {
+    pub(super) fn url(&mut self, parent: &Node, key: &str) -> Option<String> {
         let text = self.text(parent, key)?.trim().to_owned();
         let is_url = url::Url::parse(&text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
         if !is_url && !text.contains("${") {

@@ -1,5 +1,6 @@
 //! The project folder: its settings, suites, index, atomic writes, watching and git.
 
+mod acs;
 mod case_file;
 mod config;
 mod error;
@@ -19,6 +20,7 @@ mod walk;
 mod watch;
 mod write;
 
+pub use acs::Acs;
 pub use case_file::{ReadFile, read_bytes};
 pub use config::{BuildProbe, BuildSource, Config, Credentials, Environment, UnknownEnvironment};
 pub use error::ProjectError;

@@ -55,7 +55,10 @@ async fn attempt(engine: &Engine, index: usize, planned: &PlannedCase, number: u
             Some(obstacle) => obstacle,
             None => {
                 engine.cancel.run_until_cancelled(run.performer.mark_logs(&logs)).await;
-                run.all_steps().await
+                engine.cancel.run_until_cancelled(run.performer.lease_device()).await;
+                let ending = run.all_steps().await;
+                run.performer.release_device().await;
+                ending
             }
         }
     };
@@ -235,6 +238,7 @@ impl<'a> CaseRun<'a> {
         let number = self.steps[..=at].iter().filter(|earlier| earlier.phase == step.phase).count();
         let place = match step.phase {
             Phase::Step => "Step",
+            Phase::Emulator => "Emulator step",
             Phase::Before => "`before` step",
             Phase::Setup => "Setup step",
             Phase::Precondition => "Precondition",
@@ -250,7 +254,7 @@ impl<'a> CaseRun<'a> {
 /// What a step's own outcome means in its part of the case, if that is something else.
 fn meaning_in(phase: Phase, outcome: Outcome, goes_on: bool) -> Option<(Outcome, Classification)> {
     match (phase, outcome) {
-        (Phase::Before | Phase::Setup, Outcome::Failed) if !goes_on => {
+        (Phase::Emulator | Phase::Before | Phase::Setup, Outcome::Failed) if !goes_on => {
             Some((Outcome::Blocked, Classification::SetupFailed))
         }
         (Phase::Precondition, Outcome::Failed) => Some((Outcome::Skipped, Classification::PreconditionUnmet)),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::script::Script;
 use super::targets::Targets;
 use super::variables::Variables;
-use super::{Outcome, PlanOptions, debug_log};
+use super::{Outcome, PlanOptions, debug_log, lab};
 use crate::case::{Case, Node, Value};
 use crate::project::{Config, Credentials, Environment, Project, ProjectPath};
 
@@ -43,8 +43,7 @@ impl Sources<'_> {
             variables,
             &Credentials { username: case.username.clone(), password: case.password.clone() },
         );
-        let serial = document.get("emulator_setup").unwrap_or(document).text_at("device_serial");
-        serial.into_iter().for_each(|serial| variables.declare("device_serial", Some(serial)));
+        lab::declare_serial(script.device.as_ref(), document, variables);
         if let Some(declared) = document.get("variables") {
             declared.items().iter().filter_map(Node::as_text).for_each(|name| variables.declare(name, None));
             for (name, value) in declared.entries() {

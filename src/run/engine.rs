@@ -146,9 +146,14 @@ impl Engine {
         Some(confinement.fence(&self.allowance, site_url, &self.settings.secrets).await)
     }
 
+    /// Judges what a step or a device is about to call.
+    pub async fn guard(&self) -> Option<http::Guard> {
+        let fence = self.fence().await?;
+        Some(Arc::new(move |url, sockets| fence.against_calling(url, sockets)))
+    }
+
     pub async fn http_client(&self) -> &http::Client {
-        let guard = |fence: Fence| -> http::Guard { Arc::new(move |url, sockets| fence.against_calling(url, sockets)) };
-        self.http.get_or_init(async || http::Client::new(self.fence().await.map(guard))).await
+        self.http.get_or_init(async || http::Client::new(self.guard().await)).await
     }
 
     /// The address at which a folder is served.

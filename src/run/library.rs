@@ -8,6 +8,7 @@ use super::task::Task;
 use super::variables::Variables;
 use crate::case::catalogue::Op;
 use crate::case::{Command, Node, ParameterKind, Problem, Procedure, Step, nearest};
+use crate::device::Tree;
 use crate::phrase::Vocabulary;
 use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project};
 
@@ -39,6 +40,7 @@ pub struct Library {
     procedures: Arc<Procedures>,
     pub vocabulary: Vocabulary,
     routines: HashMap<String, OnceLock<Result<Routine, Problem>>>,
+    trees: parking_lot::Mutex<HashMap<String, Result<Arc<Tree>, Problem>>>,
 }
 
 impl Library {
@@ -51,11 +53,25 @@ impl Library {
             procedures,
             vocabulary,
             routines,
+            trees: Default::default(),
         }
     }
 
     pub fn project(&self) -> &Project {
         self.project.as_ref().expect("a library that cases run with has a project")
+    }
+
+    /// What a `tree_file` names, read once.
+    pub fn tree(&self, name: &str) -> Result<Arc<Tree>, Problem> {
+        self.trees
+            .lock()
+            .entry(name.to_owned())
+            .or_insert_with(|| Tree::named(self.project(), name).map(Arc::new))
+            .clone()
+    }
+
+    pub fn knows(&self, procedure: &str) -> bool {
+        self.routines.contains_key(procedure)
     }
 
     pub fn routine(&self, name: &str) -> Result<&Routine, Problem> {

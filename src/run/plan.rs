@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::data::Sources;
+use super::lab::{self, DevicePlan};
 use super::library::Library;
 use super::problems::{examples, from_file, problems_of};
 use super::script::{Item, Script, Surroundings};
@@ -141,7 +142,7 @@ impl Planner<'_> {
     }
 
     fn plan(&mut self, planned: PlannedCase, case: &Case, document: &Node, row: &Node) -> PlannedCase {
-        let (library, Sources { project, config, .. }) = (&self.library, &self.sources);
+        let (library, Sources { project, config, environment, options }) = (&self.library, &self.sources);
         let suite = self.suites.entry(planned.file.parent());
         let suite = suite.or_insert_with(|| suite_around(project, &planned.file, library)).clone();
         let own_or_projects = |phase, own: &Option<Vec<Step>>, projects: &[Step]| match own {
@@ -149,11 +150,13 @@ impl Planner<'_> {
             None => Item::steps(phase, Some(CONFIG_FILE), projects, library),
         };
         let around = Surroundings {
+            device: DevicePlan::of(case, document, library, environment, options.variables.contains_key(lab::SERIAL)),
             opening: [own_or_projects(Phase::Before, &case.before, &config.before), suite.setups].concat(),
             closing: [suite.teardowns, own_or_projects(Phase::After, &case.after, &config.after)].concat(),
         };
         let mut script = Script::of(case, document, around, library.clone());
-        script.obstacle = obstacle(case, document).map(|reason| (Outcome::Blocked, reason));
+        let has_no_steps = || (Outcome::Blocked, "The case has no steps, so there is nothing to check.".to_owned());
+        script.obstacle = case.steps.is_empty().then(has_no_steps);
         self.sources.supply(&mut script, &planned.file, case, document, row);
 
         let redactor = script.redactor(std::iter::empty(), &|_| None);
@@ -164,8 +167,9 @@ impl Planner<'_> {
             ..item.listed.clone()
         };
         let mut problems = suite.problems;
-        problems.extend(problems_of(&script));
+        problems.extend(problems_of(&script).into_iter().chain(script.tree_problems()));
         let mut locks = [suite.locks, case.locks.clone()].concat();
+        locks.extend(lab::serial_lock(&script, document));
         locks.sort_unstable();
         locks.dedup();
         let (title, steps) = (redactor.redact(&planned.title), script.items.iter().map(listed).collect());
@@ -190,18 +194,4 @@ fn suite_around(project: &Project, case: &ProjectPath, library: &Library) -> Sui
     let setups = frames.setups.iter().flat_map(|file| read(Phase::Setup, file)).collect();
     let teardowns = frames.teardowns.iter().rev().flat_map(|file| read(Phase::Teardown, file)).collect();
     Suite { setups, teardowns, ..suite }
-}
-
-fn obstacle(case: &Case, document: &Node) -> Option<String> {
-    fn has_content(node: &Node) -> bool {
-        let mut children = node.items().iter().chain(node.entries().iter().map(|(_, child)| child));
-        children.any(has_content) || node.as_text().is_some() && !node.is_absent()
-    }
-    if case.steps.is_empty() {
-        return Some("The case has no steps, so there is nothing to check.".into());
-    }
-    // Running it without its emulated device could go green for the wrong reason. A serial alone names a real one.
-    let mut device = document.get("emulator_setup")?.clone();
-    device.remove("device_serial");
-    has_content(&device).then(|| "This version of Casebook cannot run a case with `emulator_setup`.".into())
 }

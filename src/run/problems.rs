@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Phase;
+use super::lab::DevicePlan;
 use super::library::Library;
 use super::script::{Item, Script, Surroundings};
 use super::survey::{self, Stop};
@@ -37,12 +38,13 @@ pub fn calls(document: &Node, name: &str, library: &Arc<Library>) -> bool {
 }
 
 /// The steps of a case, a setup, a procedure or the settings, with nothing around them and any variable allowed.
-fn on_its_own(document: &Node, library: &Arc<Library>) -> Option<Script> {
+pub(super) fn on_its_own(document: &Node, library: &Arc<Library>) -> Option<Script> {
     let case = Case::read(document, "").ok()?;
     let items = |phase, steps: &Option<Vec<Step>>| Item::steps(phase, None, steps.as_deref().unwrap_or(&[]), library);
     let undo = Step::read_list(document, "undo", &mut Vec::new());
     let closing = [items(Phase::Undo, &undo), items(Phase::After, &case.after)].concat();
-    let around = Surroundings { opening: items(Phase::Before, &case.before), closing };
+    let device = DevicePlan::of(&case, document, library, &Environment::default(), false);
+    let around = Surroundings { device, opening: items(Phase::Before, &case.before), closing };
     let mut script = Script::of(&case, document, around, library.clone());
     script.variables.expect_any();
     Some(script)
@@ -55,7 +57,7 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
         Fault::Invalid { fault, fix } => Some(Problem::new(0, fault, fix)),
         _ => None,
     };
-    let mut problems = Vec::new();
+    let mut problems = script.device.as_ref().map(|device| device.problems.clone()).unwrap_or_default();
     if script.variables.has_value("base_url") {
         let problem = script.variables.expand("${base_url}", secret).err().and_then(invalid);
         problems.extend(problem.map(|it| Problem { fault: format!("in the base URL, {}", it.fault), ..it }));

@@ -18,6 +18,39 @@ pub struct Turn<'a> {
     locks: &'a Locks,
 }
 
+/// Holds a device's serial until it is dropped.
+pub struct Lease {
+    pub serial: String,
+    locks: Locks,
+}
+
+impl Locks {
+    /// Waits for the first of these serials that is free.
+    pub(super) async fn lease(&self, serials: &[String]) -> Lease {
+        loop {
+            let released = self.0.1.notified();
+            if let Some(serial) = serials.iter().find(|serial| self.0.0.lock().insert(Lease::lock_of(serial))) {
+                return Lease { serial: serial.clone(), locks: self.clone() };
+            }
+            released.await;
+        }
+    }
+}
+
+impl Lease {
+    /// No case can name it, since the names of locks are trimmed.
+    fn lock_of(serial: &str) -> String {
+        format!(" device {serial}")
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.locks.0.0.lock().remove(&Self::lock_of(&self.serial));
+        self.locks.0.1.notify_waiters();
+    }
+}
+
 /// The cases that name the same locks, in order.
 type Line<'a> = (&'a [String], VecDeque<usize>);
 

@@ -31,6 +31,7 @@ words! {
 words! {
     /// The part of a case that a step belongs to, in running order.
     Phase {
+        Emulator = "emulator",
         Before = "before",
         Setup = "setup",
         Precondition = "precondition",

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::lab::DevicePlan;
 use super::library::Library;
 use super::survey::{self, Stop};
 use super::targets::Targets;
@@ -34,6 +35,7 @@ pub struct Script {
     pub library: Arc<Library>,
     pub variables: Variables,
     pub targets: Arc<Targets>,
+    pub device: Option<DevicePlan>,
     /// A folder to serve as the base URL.
     pub site: Option<PathBuf>,
     /// The verdict of a case that, though valid, is not run, and the reason.
@@ -43,6 +45,7 @@ pub struct Script {
 /// What runs before and after a case's own steps.
 #[derive(Default)]
 pub struct Surroundings {
+    pub device: Option<DevicePlan>,
     pub opening: Vec<Item>,
     pub closing: Vec<Item>,
 }
@@ -91,11 +94,16 @@ impl Script {
     pub fn of(case: &Case, document: &Node, around: Surroundings, library: Arc<Library>) -> Self {
         let mut steps = Item::steps(Phase::Step, None, &case.steps, &library);
         let logs_in = steps.first().and_then(Item::task).is_some_and(|task| task.logs_in(&library));
-        let mut items = around.opening;
+        let (device, mut closing) = (around.device, around.closing);
+        let mut items = device.as_ref().map(|device| device.stages(&library)).unwrap_or_default();
+        items.extend(around.opening);
         items.extend(steps.drain(..usize::from(logs_in)));
         items.extend(Item::conditions(Phase::Precondition, document, &case.preconditions, &library));
         items.extend(steps);
         items.extend(Item::conditions(Phase::Postcondition, document, &case.postconditions, &library));
+        if let Some(device) = &device {
+            items.iter_mut().chain(&mut closing).for_each(|item| device.expand(item, &library));
+        }
         let has_undo = |item: &Item| item.task().is_some_and(|task| library.callees(task).any(|it| it.has_undo));
         let undo = |(at, item): (usize, &Item)| Item {
             listed: PlannedStep::of(Phase::Undo, item.listed.summary.clone()),
@@ -103,10 +111,10 @@ impl Script {
             work: Work::Undo(at),
         };
         let undos: Vec<Item> = items.iter().enumerate().rev().filter(|(_, item)| has_undo(item)).map(undo).collect();
-        items.extend(undos.into_iter().chain(around.closing));
+        items.extend(undos.into_iter().chain(closing));
         let mut variables = Variables::default();
         library.announce(items.iter().filter_map(Item::task), &mut variables);
-        Self { items, targets: library.targets.clone(), library, variables, site: None, obstacle: None }
+        Self { items, targets: library.targets.clone(), library, variables, device, site: None, obstacle: None }
     }
 
     /// What the case needs in order to run, and the targets of its `log_check` steps.
@@ -116,7 +124,7 @@ impl Script {
             let command = &task.step.command;
             match command.verb.op {
                 Op::Page(_) => runner = Some(Runner::Browser),
-                Op::Server(_) => runner = runner.or(Some(Runner::Server)),
+                Op::Server(_) | Op::Device(_) => runner = runner.or(Some(Runner::Server)),
                 _ => {}
             }
             logs.extend(

@@ -6,13 +6,15 @@ use super::Secrets;
 use super::variables::{Fault, Variables};
 use crate::case::credentials;
 use crate::probe::mcp;
-use crate::project::{Database, Environment, Log, McpTarget};
+use crate::project::{Acs, Database, Environment, Log, McpTarget};
 
 #[derive(Debug, Default)]
 pub struct Targets {
     pub environment: String,
     pub databases: BTreeMap<String, Database>,
     pub logs: BTreeMap<String, Log>,
+    pub acs: Acs,
+    pub emulators: BTreeMap<String, McpTarget>,
     variables: Variables,
 }
 
@@ -21,7 +23,8 @@ impl Targets {
         let Environment { name, databases, logs, .. } = environment;
         let mut variables = Variables::default();
         environment.variables.iter().for_each(|(name, value)| variables.declare(name, Some(value)));
-        Self { environment: name.clone(), databases: databases.clone(), logs: logs.clone(), variables }
+        let (acs, emulators) = (environment.acs.clone(), environment.emulators.clone());
+        Self { environment: name.clone(), databases: databases.clone(), logs: logs.clone(), acs, emulators, variables }
     }
 
     pub fn database(
@@ -53,21 +56,34 @@ impl Targets {
         Ok(mcp::Server { url, key: self.optional(&target.key, secrets)? })
     }
 
-    /// Those of the databases, which a log or a script may repeat.
+    /// The environment's variables whose names start so.
+    pub fn variables_from(&self, prefix: &str, secrets: &Secrets) -> Result<BTreeMap<String, String>, Fault> {
+        let names = self.variables.names().filter(|name| name.starts_with(prefix));
+        names.map(|name| Ok((name.to_owned(), self.expand(&format!("${{{name}}}"), secrets)?))).collect()
+    }
+
+    /// Those of the databases and the ACS, which a log or a script may repeat.
     pub fn passwords(&self, secrets: &Secrets) -> Vec<String> {
         let own = |database: Database| {
             let decoded = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
             let in_url = [credentials::in_address(&database.url), credentials::named_in(&database.url)].concat();
             in_url.into_iter().map(decoded).chain(database.password.clone()).collect::<Vec<_>>()
         };
-        self.databases.values().filter_map(|database| self.database(database, secrets).ok()).flat_map(own).collect()
+        let of_acs = [&self.acs.login[1], &self.acs.connection_request_login[1], &self.acs.nbi_key];
+        let of_acs = of_acs.into_iter().filter_map(|text| self.optional(text, secrets).ok()?);
+        self.databases
+            .values()
+            .filter_map(|database| self.database(database, secrets).ok())
+            .flat_map(own)
+            .chain(of_acs)
+            .collect()
     }
 
     fn expand(&self, text: &str, secrets: &Secrets) -> Result<String, Fault> {
         self.variables.expand(text, &|name| secrets.get(name))
     }
 
-    fn optional(&self, text: &Option<String>, secrets: &Secrets) -> Result<Option<String>, Fault> {
+    pub fn optional(&self, text: &Option<String>, secrets: &Secrets) -> Result<Option<String>, Fault> {
         text.as_deref().map(|text| self.expand(text, secrets)).transpose()
     }
 }

@@ -25,7 +25,7 @@ pub enum Test {
 pub struct Task {
     /// Its texts may still hold references.
     pub step: Step,
-    /// For a step in plain English: what its `action` says to do.
+    /// For a step in plain English: what its `action` says to do. For a device's stage or phase: its parts.
     pub reading: Option<Reading>,
     /// One for each line of `expected`.
     pub expectations: Vec<Reading>,
@@ -58,7 +58,8 @@ impl Task {
         let done: Vec<Node> = action.iter().flatten().flatten().cloned().collect();
         let mut task = Self {
             step: step.clone(),
-            reading: sentence.zip(action).map(|(sentence, steps)| read(sentence, steps)),
+            reading: (sentence.zip(action).map(|(sentence, steps)| read(sentence, steps)))
+                .or_else(|| super::lab::parts_of(step, vocabulary).map(Ok)),
             expectations: (step.expected.iter().flat_map(|text| text.lines()))
                 .map(|sentence| read(sentence, phrase::expectation_after(&done, sentence, vocabulary)))
                 .collect(),
@@ -77,6 +78,7 @@ impl Task {
         let command = &self.step.command;
         let verifies = |name: &str| vocabulary.procedure(name).is_some_and(|it| it.name == name && it.verifies);
         match &self.reading {
+            Some(_) if command.is_check() => true,
             Some(reading) => reading.as_ref().is_ok_and(|parts| parts.iter().all(|it| it.verifies_itself(vocabulary))),
             None => command.is_check() || command.callee().is_some_and(verifies),
         }

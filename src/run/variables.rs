@@ -105,6 +105,10 @@ impl Variables {
         self.given(text.strip_prefix("${")?.strip_suffix('}')?.trim())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(String::as_str)
+    }
+
     pub fn has_value(&self, name: &str) -> bool {
         matches!(self.by_name.get(name), Some(Variable::Written(_) | Variable::Given(_)))
     }

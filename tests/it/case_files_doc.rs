@@ -19,7 +19,7 @@ fn reference() -> String {
     let verbs: Vec<_> =
         catalogue::verbs().filter(|verb| verb.has_short_form() && verb.family != Family::NotRunnable).collect();
     let mut page = "# Verbs\n\nMade from the step catalogue by `UPDATE_DOCS=1 cargo test --test it case_files_doc`. Keys in bold are required.\n".to_owned();
-    for group in ["Act on the page", "Check the page", "On the server", "Flow"] {
+    for group in ["Act on the page", "Check the page", "On the server", "Device", "Flow"] {
         page += &format!("\n## {group}\n\n| Verb | What it does | Its value | Other keys |\n|---|---|---|---|\n");
         for verb in verbs.iter().filter(|verb| verb.group() == group) {
             let keys = verb.fields.iter().map(key).collect::<Vec<_>>().join("<br>");

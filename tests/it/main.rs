@@ -5,6 +5,7 @@ mod backup;
 mod browser_api;
 mod case_files_doc;
 mod check_and_list;
+mod device;
 mod english;
 mod example_project;
 mod faults;

@@ -185,7 +185,7 @@ fn conclude_walk(result: &mut CaseResult) -> bool {
     let stop = result.steps.iter().find_map(|step| match (step.phase, step.outcome) {
         (phase, _) if phase.is_cleanup() => None,
         (Phase::Precondition, Outcome::Failed) => Some((Outcome::Skipped, step.outcome)),
-        (Phase::Before | Phase::Setup, Outcome::Failed) => Some((Outcome::Blocked, step.outcome)),
+        (Phase::Emulator | Phase::Before | Phase::Setup, Outcome::Failed) => Some((Outcome::Blocked, step.outcome)),
         (_, Outcome::Failed | Outcome::Blocked) => Some((step.outcome, step.outcome)),
         _ => None,
     });

@@ -1,5 +1,6 @@
 //! Every verb, declared once. Validation, the form's inputs and the reference page derive from here.
 
+pub mod device;
 mod field;
 pub mod flow;
 mod long_form;
@@ -30,6 +31,7 @@ pub enum Family {
 pub enum Op {
     Page(page::Op),
     Server(server::Op),
+    Device(device::Op),
     Flow(flow::Op),
     /// Calls the procedure that has the verb's name.
     LongForm,
@@ -104,6 +106,7 @@ impl Verb {
         match (self.op, self.family) {
             (Op::Page(_), Family::Check) => "Check the page",
             (Op::Page(_), _) => "Act on the page",
+            (Op::Device(_), _) => "Device",
             (Op::Flow(_) | Op::Interact, _) => "Flow",
             (Op::LongForm, _) => "Long form",
             _ => "On the server",
@@ -122,7 +125,7 @@ static OTHERS: &[Verb] = &[
 
 /// The verbs with a short form, and plain English.
 pub fn verbs() -> impl Iterator<Item = &'static Verb> + Clone {
-    [page::VERBS, server::VERBS, flow::VERBS, OTHERS].into_iter().flatten()
+    [page::VERBS, server::VERBS, device::VERBS, flow::VERBS, OTHERS].into_iter().flatten()
 }
 
 /// Those, and the further names that `type` or `nav_action` may hold.

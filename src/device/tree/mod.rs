@@ -1,6 +1,7 @@
 //! A device's data model. A path that ends with a dot is an object's, and one that ends with a number and a dot a row's.
 
 mod kind;
+mod kpi;
 mod nested;
 mod read;
 mod rows;
@@ -52,9 +53,8 @@ impl Parameter<'_> {
         self.path.ends_with('.')
     }
 
-    /// A device answers with an empty text for these.
     pub fn is_secret(&self) -> bool {
-        ["Password", "Passphrase", "PreSharedKey", "WEPKey", "Secret", ".PIN"].iter().any(|it| self.path.ends_with(it))
+        is_secret(self.path)
     }
 }
 
@@ -128,6 +128,7 @@ impl Tree {
         let names: Vec<&str> = path.strip_suffix('.').unwrap_or(path).split('.').collect();
         let is_row = |name: &str| name == ANY_ROW || is_number(name);
         let is_misplaced = names.windows(2).any(|pair| is_row(pair[0]) && is_row(pair[1]))
+            || names.get(1).is_some_and(|first| is_row(first))
             || !path.ends_with('.') && names.last().is_some_and(|last| is_row(last));
         let refusal = match () {
             () if !names.iter().all(|name| is_name(name)) || is_misplaced || path.len() > 256 => "is not a path",
@@ -179,6 +180,11 @@ fn under<'a>(entries: &'a Entries, path: &str) -> impl Iterator<Item = (&'a Arc<
     let is_object = path.is_empty() || path.ends_with('.');
     let from = entries.range::<str, _>((Bound::Included(path), Bound::Unbounded));
     from.take_while(move |(key, _)| if is_object { key.starts_with(path) } else { ***key == *path })
+}
+
+/// A device answers with an empty text for these.
+pub fn is_secret(path: &str) -> bool {
+    ["Password", "Passphrase", "PreSharedKey", "WEPKey", "Secret", ".PIN"].iter().any(|it| path.ends_with(it))
 }
 
 /// With its closing dot.

@@ -30,6 +30,11 @@ fn name_of<'a>(element: Node<'a, '_>) -> &'a str {
     attribute(element, "name").filter(|_| is_generic).unwrap_or(tag).trim_end_matches('.')
 }
 
+/// An element's name cannot start with a digit, so some files write row 1 as `i1` or `_1`.
+fn row_in(name: &str) -> Option<&str> {
+    name.strip_prefix(['i', '_']).filter(|number| super::is_number(number))
+}
+
 fn read_children(tree: &mut Tree, holder: Node, path: &str) -> Result<(), Problem> {
     let mut counts: HashMap<&str, (u32, u32)> = HashMap::new();
     elements(holder).for_each(|child| counts.entry(name_of(child)).or_default().0 += 1);
@@ -39,9 +44,7 @@ fn read_children(tree: &mut Tree, holder: Node, path: &str) -> Result<(), Proble
         *seen += 1;
         let own =
             if Tree::is_rooted(&object(name)) && name.contains('.') { name.into() } else { format!("{path}{name}") };
-        // An element's name cannot start with a digit, so some files write row 1 as `i1` or `_1`.
-        let spelled = name.strip_prefix(['i', '_']).filter(|number| super::is_number(number));
-        let own = match (attribute(child, "instance").or(attribute(child, "index")), spelled) {
+        let own = match (attribute(child, "instance").or(attribute(child, "index")), row_in(name)) {
             (Some(number), _) => format!("{own}.{}.", number.trim()),
             (None, Some(number)) => format!("{path}{number}."),
             (None, None) if *count > 1 && elements(child).next().is_some() => format!("{own}.{seen}."),
@@ -77,6 +80,19 @@ impl Tree {
         }
         all.sort_by(|a, b| in_order(&a.0).cmp(in_order(&b.0)));
 
+        // What would be read back as something else is written with its whole path.
+        let fits_an_element = |path: &str| {
+            let mut steps = std::iter::successors(Some(path), |path| parent(path));
+            let is_twin = !path.ends_with('.') && self.entries.contains_key(object(path).as_str());
+            !is_twin
+                && steps.all(|step| {
+                    let name = last_name(step);
+                    let is_taken = ["object", "ParameterValueStruct"].iter().any(|it| it.eq_ignore_ascii_case(name));
+                    !is_taken && row_in(name).is_none() && (is_row(step) || !parent(step).is_some_and(is_table))
+                })
+        };
+        let (all, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|(path, _)| fits_an_element(path));
+
         let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
         let mut open: Vec<(&str, &str)> = Vec::new();
         let close = |xml: &mut String, open: &mut Vec<(&str, &str)>, next: &str| {
@@ -98,6 +114,11 @@ impl Tree {
             } else {
                 writeln!(xml, "{indent}<{name} type=\"{kind}\" writable=\"{writable}\">{}</{name}>", xml::escape(value))
             };
+        }
+        close(&mut xml, &mut open, self.root());
+        for (path, Entry { kind, value, writable }) in others.iter().filter(|(path, _)| !path.ends_with('.')) {
+            let attributes = format!("name=\"{path}\" type=\"{kind}\" writable=\"{writable}\"");
+            let _ = writeln!(xml, "  <parameter {attributes}>{}</parameter>", xml::escape(value));
         }
         close(&mut xml, &mut open, "");
         xml

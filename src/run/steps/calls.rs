@@ -20,6 +20,9 @@ pub(super) struct Calls<'a> {
     to_undo: Vec<Call<'a>>,
 }
 
+/// How a call ended, and the values of its `returns`.
+type Returned<'a> = (Judgement, Vec<(&'a str, Node)>);
+
 struct Call<'a> {
     item: usize,
     routine: &'a Routine,
@@ -33,9 +36,12 @@ impl Calls<'_> {
     }
 }
 
+pub(super) fn refused(problem: crate::case::Problem) -> Judgement {
+    Judgement::blocked(format!("Here {problem}; {}.", problem.fix))
+}
+
 impl<'a> Performer<'a> {
     pub(super) async fn call(&mut self, command: &'a Command, context: &Context<'a>) -> Judged {
-        let refused = |problem: crate::case::Problem| Judgement::blocked(format!("Here {problem}; {}.", problem.fix));
         let Some(routine) = self.library.callee(command).map_err(refused)? else {
             let name = command.verb.name;
             return Err(Judgement::blocked(format!(
@@ -43,16 +49,7 @@ impl<'a> Performer<'a> {
             )));
         };
         let arguments = self.arguments(routine, routine.arguments(command).map_err(refused)?)?;
-        let (item, user) = (self.calls.item, self.user.clone());
-        self.calls.under_way.push(Call { item, routine, user, variables: self.variables.clone() });
-        self.variables.shadow(&routine.locals);
-        arguments.iter().for_each(|(name, value)| self.remember(name, value.clone()));
-        let judgement = match routine.procedure.keep_login {
-            Some(lifetime) => self.keeping_login(routine, &arguments, lifetime, context).await.unwrap_or_else(|it| it),
-            None => self.steps_of(routine, &routine.steps, context).await,
-        };
-        let returned = self.returned_by(routine);
-        self.leave_call();
+        let (judgement, returned) = self.enter(routine, &arguments, context).await;
         let renamed = command.data("remember").entries();
         for (name, value) in returned {
             let mut names = renamed.iter().filter(|(_, theirs)| theirs.inline().trim() == name).peekable();
@@ -62,6 +59,47 @@ impl<'a> Performer<'a> {
             }
         }
         Ok(judgement)
+    }
+
+    /// For a procedure that stands in for Casebook's own work. It gets those of `given` that it declares.
+    pub(super) async fn call_with(&mut self, routine: &'a Routine, given: &Node) -> Judged<Returned<'a>> {
+        if self.calls.under_way.iter().any(|call| std::ptr::eq(call.routine, routine)) {
+            return Err(Judgement::blocked(format!(
+                "The procedure `{}` leads back to itself.",
+                routine.procedure.name
+            )));
+        }
+        let mut arguments = Vec::new();
+        for parameter in &routine.procedure.parameters {
+            let name = parameter.name.as_str();
+            arguments.push(match (given.get(name), &parameter.default) {
+                (Some(value), _) => (name, value.clone()),
+                (None, Some(default)) => (name, self.argument(routine, name, default)?),
+                (None, None) => {
+                    return Err(Judgement::blocked(format!("`{name}` in {} needs a default.", routine.file)));
+                }
+            });
+        }
+        Ok(self.enter(routine, &arguments, &Context::default()).await)
+    }
+
+    async fn enter(
+        &mut self,
+        routine: &'a Routine,
+        arguments: &[(&'a str, Node)],
+        context: &Context<'a>,
+    ) -> Returned<'a> {
+        let (item, user) = (self.calls.item, self.user.clone());
+        self.calls.under_way.push(Call { item, routine, user, variables: self.variables.clone() });
+        self.variables.shadow(&routine.locals);
+        arguments.iter().for_each(|(name, value)| self.remember(name, value.clone()));
+        let judgement = match routine.procedure.keep_login {
+            Some(lifetime) => self.keeping_login(routine, arguments, lifetime, context).await.unwrap_or_else(|it| it),
+            None => self.steps_of(routine, &routine.steps, context).await,
+        };
+        let returned = self.returned_by(routine);
+        self.leave_call();
+        (judgement, returned)
     }
 
     /// A default sees the caller's variables and the other arguments, but not itself.

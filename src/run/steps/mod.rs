@@ -1,6 +1,7 @@
 //! Carries out a case's steps, and judges them.
 
 mod calls;
+mod device;
 mod flow;
 mod judgement;
 mod logins;
@@ -25,7 +26,7 @@ use super::script::{Item, Script, Work};
 use super::targets::Targets;
 use super::task::Task;
 use super::variables::{Fault, Variables};
-use super::{Outcome, Redactor};
+use super::{Outcome, Phase, Redactor};
 use crate::browser::{self, Error, Page};
 use crate::case::catalogue::{Family, Op, flow::Op as Flow, page::Op as OnPage, server::Op as Server};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node};
@@ -95,6 +96,7 @@ pub struct Performer<'a> {
     file: &'a ProjectPath,
     targets: &'a Targets,
     marks: server::Marks,
+    lab: device::Lab<'a>,
     /// Those of the case, or of the procedure that is running.
     variables: Variables,
     /// Grows as steps use passwords that could not be known beforehand.
@@ -117,7 +119,21 @@ impl<'a> Performer<'a> {
         let (user, sessions, calls, marks) = Default::default();
         let (library, targets) = (&*script.library, &*script.targets);
         targets.passwords(&engine.settings.secrets).iter().for_each(|password| redactor.hide_typed(password));
-        Self { engine, file, library, targets, marks, variables, redactor, user, sessions, calls, is_cleaning: false }
+        let lab = device::Lab::of(script.device.as_ref());
+        Self {
+            engine,
+            file,
+            library,
+            targets,
+            marks,
+            lab,
+            variables,
+            redactor,
+            user,
+            sessions,
+            calls,
+            is_cleaning: false,
+        }
     }
 
     /// `at` is the item's index. The future may be dropped, as on a cancel, and cleanup still finds what it needs.
@@ -135,6 +151,9 @@ impl<'a> Performer<'a> {
                 self.undo(*of).await.unwrap_or_else(|| Judgement::new(Outcome::Skipped, "Nothing to undo."))
             }
         };
+        if item.listed.phase == Phase::Emulator {
+            self.lab.end_stage();
+        }
         // No later step is listed for what cleanup itself calls.
         if self.is_cleaning
             && let Some(undone) = self.undo(at).await
@@ -208,6 +227,7 @@ impl<'a> Performer<'a> {
         let mut judgement = match command.verb.op {
             Op::Page(op) => self.on_page(op, &instruction).await?,
             Op::Server(op) => self.on_server(op, written, &instruction).await,
+            Op::Device(op) => Box::pin(self.on_device(op, command, context)).await,
             Op::Flow(Flow::Set) => {
                 self.remember(&command.target, command.data("value").clone());
                 Judgement::passed()

@@ -14,7 +14,7 @@ use crate::web::inputs::Inputs;
 use crate::web::reply::{Reply, html};
 use crate::web::visit::Visit;
 
-const GROUPS: [&str; 5] = ["Act on the page", "Check the page", "Flow", "On the server", "Long form"];
+const GROUPS: [&str; 6] = ["Act on the page", "Check the page", "Flow", "On the server", "Device", "Long form"];
 
 #[derive(Template)]
 #[template(path = "cases/step.html")]

@@ -2,6 +2,7 @@
 
 use casebook::app::form::CaseForm;
 use casebook::case::{Case, Node, Step};
+use casebook::device::{Settings, Tree};
 use casebook::formats::{ExportFormat, Exported, Format, yaml};
 use casebook::phrase::{self, Vocabulary};
 
@@ -44,6 +45,26 @@ pub const PARSERS: &[Parser] = &[
             "If the banner is shown, go to Settings > Users; select `A` from Role and press Ctrl+S",
         ],
         check: grammar,
+    },
+    Parser {
+        name: "trees",
+        samples: &[
+            "<Device><A instance='2' writable='0'><B type='int'>-1</B><C instance='{i}'><D>x &amp; y</D></C></A><E><i1><F value='1'/></i1></E></Device>",
+            "<L><ParameterValueStruct><Name>Device.A.1.B</Name><Value type='xsd:boolean'>1</Value></ParameterValueStruct></L>",
+            "Parameter,Object,Writable,Value,Value type\nDevice.A,true,true,,\nDevice.A.1.B,false,true,\"a,b\",xsd:string\n",
+        ],
+        check: trees,
+    },
+    Parser {
+        name: "cwmp",
+        samples: &[
+            "<E><Header><ID>1</ID></Header><Body><SetParameterValues><ParameterList><P><Name>Device.A.1.B</Name><Value type='int'>2</Value></P></ParameterList></SetParameterValues></Body></E>",
+            "<E><Body><GetParameterNames><ParameterPath>Device.A.</ParameterPath><NextLevel>1</NextLevel></GetParameterNames></Body></E>",
+            "<E><Body><SetParameterAttributes><ParameterList><P><Name>Device.</Name><NotificationChange>1</NotificationChange><Notification>2</Notification></P></ParameterList></SetParameterAttributes></Body></E>",
+            "<E><Body><AddObject><ObjectName>Device.A.</ObjectName><ParameterKey>k</ParameterKey></AddObject></Body></E>",
+            "<E><Body><Download><URL>http://127.0.0.1/a</URL><DelaySeconds>1</DelaySeconds></Download></Body></E>",
+        ],
+        check: cwmp,
     },
 ];
 
@@ -96,6 +117,22 @@ fn prose(bytes: &[u8]) {
 fn valid_cases(format: Format, bytes: &[u8]) -> Vec<Node> {
     let cases = format.read(bytes, "table").map(|file| file.cases).unwrap_or_default();
     cases.into_iter().filter(|found| found.case("table").is_ok()).map(|found| found.document).collect()
+}
+
+/// A tree that was read is the same after it has been written.
+fn trees(bytes: &[u8]) {
+    let Ok(tree) = Tree::read(bytes) else { return };
+    let again = Tree::read(tree.to_xml().as_bytes()).expect("what is written can be read");
+    assert_eq!(again.parameters().collect::<Vec<_>>(), tree.parameters().collect::<Vec<_>>());
+}
+
+/// Whatever an ACS sends, the device's answer is well-formed.
+fn cwmp(bytes: &[u8]) {
+    let tree = Tree::read(b"<Device><A instance='1'><B type='int'>1</B></A></Device>").expect("it is a tree");
+    let settings = Settings::new("http://127.0.0.1/".parse().expect("it is an address"), "S1", tree.into());
+    if let Ok(reply) = settings.reply_to(&String::from_utf8_lossy(bytes)) {
+        roxmltree::Document::parse(&reply).expect("the reply is XML");
+    }
 }
 
 /// An expectation never acts, and no text is read as nothing.

@@ -1,5 +1,6 @@
 //! What the tests share: a project in a temporary folder, and the real binary.
 
+pub mod acs;
 pub mod browser;
 pub mod daemons;
 pub mod echo;

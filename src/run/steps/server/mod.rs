@@ -48,7 +48,7 @@ impl Performer<'_> {
     }
 
     /// A value under a name such as `$.token` is a secret, whoever made it.
-    fn check(&mut self, name: &str, passed: bool, comparison: &Comparison, found: &Found) -> Check {
+    pub(super) fn check(&mut self, name: &str, passed: bool, comparison: &Comparison, found: &Found) -> Check {
         if !passed {
             comparison.0.iter().for_each(|(_, operand)| self.hide_under(name, operand));
             if let Found::One(value) | Found::Matches(value) = found {
@@ -66,7 +66,7 @@ impl Performer<'_> {
 
 impl Judgement {
     /// Passes only if all of them did. The first that did not gives what was expected and found.
-    fn of_checks(checks: Vec<Check>) -> Self {
+    pub(super) fn of_checks(checks: Vec<Check>) -> Self {
         let failed: Vec<&Check> = checks.iter().filter(|check| !check.passed).collect();
         let Some(first) = failed.first() else { return Self::passed() };
         let names: Vec<String> = failed.iter().map(|check| format!("“{}”", check.name)).collect();

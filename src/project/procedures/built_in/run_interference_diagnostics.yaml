@@ -1,0 +1,7 @@
+title: Scan for neighbouring Wi-Fi networks
+verifies: true
+parameters:
+  - {name: results, default: {}, help: "What the device reports, such as ResultNumberOfEntries: 8 or Result.1.Channel: 6"}
+steps:
+  - call: run_diagnostics
+    with: {diagnostic: NeighboringWiFiDiagnostic, results: "${results}"}
