@@ -1,11 +1,15 @@
 //! Every change that the server makes to a file: write it, record its version, tell the index.
 
+use std::collections::HashSet;
+
 use parking_lot::MutexGuard;
+use rayon::prelude::*;
 
 use super::{Action, App, AppError, Result, Role, User};
 use crate::db::versions::{self, NewVersion, Note, Recorded};
 use crate::db::{Conn, attachments, cases};
-use crate::project::{Expect, ProjectPath, Revision, Written, validate};
+use crate::project::{Expect, ProjectPath, Put, Revision, Written, write_checked};
+use crate::run::Checker;
 
 /// The right to change files, which one request or job has at a time.
 pub(super) struct Writer<'a> {
@@ -30,6 +34,21 @@ impl App {
         }
         Ok(())
     }
+
+    fn check_file(&self, user: &User, path: &ProjectPath) -> Result<()> {
+        self.check_place(user, path)?;
+        match path.is_tracked() || path.is_plan() {
+            true => Ok(()),
+            false if path.member().is_some() => Err(AppError::BadInput(format!(
+                "It is one of several cases in `{}`. Edit that file, or convert it to YAML first.",
+                path.file()
+            ))),
+            false if path.is_excluded() => Err(not_a_suite(path)),
+            false => Err(AppError::BadInput(format!(
+                "`{path}` cannot be a case: a case's name ends in .yaml, .md, .csv or the like."
+            ))),
+        }
+    }
 }
 
 impl Writer<'_> {
@@ -44,24 +63,35 @@ impl Writer<'_> {
     }
 
     pub fn put(&self, path: &ProjectPath, bytes: &[u8], expect: Expect, action: Action) -> Result<Written> {
-        self.check_file(path)?;
-        validate(path, bytes)?;
-        let dangling = crate::run::reference_problems(&self.app.project, path, bytes);
-        if !dangling.is_empty() {
-            return Err(dangling.into());
-        }
-        self.write(path, bytes, expect, action, |_, _| Ok(()))
+        self.put_all(&[Put { path, bytes, expect }], action)?.remove(0)
+    }
+
+    /// Each file succeeds or fails on its own. Their versions are recorded together.
+    pub fn put_all(&self, puts: &[Put<'_>], action: Action) -> Result<Vec<Result<Written>>> {
+        let checker = Checker::new(&self.app.project);
+        let (app, user) = (self.app, self.user);
+        let check = |put: &Put<'_>| {
+            app.check_file(user, put.path)?;
+            Ok::<_, AppError>(checker.check(put.path, put.bytes)?)
+        };
+        let checked: Vec<_> = match puts {
+            // A save does not queue behind other work in the thread pool.
+            [only] => vec![check(only)],
+            _ => puts.par_iter().map(check).collect(),
+        };
+        write_checked(puts, checked, |valid| self.write(valid, action, |_, _| Ok(())))
     }
 
     /// Writes a new file that gets the attachments of the case `original`.
     pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8], action: Action) -> Result<Written> {
         self.check_file(path)?;
-        self.write(path, bytes, Expect::New, action, |conn, copy| {
+        let written = self.write(&[Put { path, bytes, expect: Expect::New }], action, |conn, copy| {
             for attachment in attachments::of_case(conn, original)? {
                 attachments::put(conn, &attachments::Attachment { case_id: copy.case_id, ..attachment })?;
             }
             Ok(())
-        })
+        });
+        written?.remove(0)
     }
 
     /// Brings back earlier bytes of the case `id`, valid or not, also from the trash.
@@ -158,29 +188,37 @@ impl Writer<'_> {
 
     fn write(
         &self,
-        path: &ProjectPath,
-        bytes: &[u8],
-        expect: Expect,
+        puts: &[Put<'_>],
         action: Action,
         also: impl Fn(&mut Conn, &Recorded) -> Result<()>,
-    ) -> Result<Written> {
+    ) -> Result<Vec<Result<Written>>> {
         // What is about to be replaced must be a version too, even if the watcher has not seen it yet.
-        self.app.record_from_disk(std::slice::from_ref(path))?;
-        let written = self.app.project.write_unchecked(path, bytes, expect)?;
-        if written.changed {
-            self.record_file(path, action, |conn| {
+        let paths: HashSet<ProjectPath> = puts.iter().map(|put| put.path.clone()).collect();
+        self.app.record_from_disk(&Vec::from_iter(paths))?;
+        let outcomes = self.app.project.write_all(puts)?;
+        let changed: Vec<(&Put<'_>, &Written)> = (puts.iter().zip(&outcomes))
+            .filter_map(|(put, outcome)| Some((put, outcome.as_ref().ok().filter(|written| written.changed)?)))
+            .collect();
+        let paths: Vec<ProjectPath> = changed.iter().map(|(put, _)| put.path.clone()).collect();
+        if !paths.is_empty() {
+            self.record(&paths, &paths, action, |conn| {
                 // A new case is not the one that has vanished from this name.
-                if expect == Expect::New
-                    && let Some(vanished) = cases::by_file(conn, path.as_str())?
-                {
+                let new = changed.iter().filter(|(put, _)| put.expect == Expect::New);
+                for vanished in cases::by_files(conn, &new.map(|(put, _)| put.path.as_str()).collect::<Vec<_>>())? {
                     cases::trash(conn, vanished.id, &self.user.name)?;
                 }
-                let recorded = self.append(conn, path, bytes, action)?;
+                let new = changed.iter().map(|(put, written)| NewVersion {
+                    file: put.path.as_str(),
+                    revision: written.revision.as_bytes(),
+                    content: put.bytes,
+                    note: self.note(action),
+                });
+                let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
                 recorded.iter().try_for_each(|version| also(conn, version))?;
                 Ok(recorded)
             })?;
         }
-        Ok(written)
+        Ok(outcomes.into_iter().map(|outcome| Ok(outcome?)).collect())
     }
 
     fn append(&self, conn: &mut Conn, path: &ProjectPath, content: &[u8], action: Action) -> Result<Vec<Recorded>> {
@@ -221,7 +259,7 @@ impl Writer<'_> {
             self.app.bells.of(super::jobs::Lane::Git).ring();
         }
         for version in recorded {
-            self.app.stamps.stamp(version.id, self.app.index.get(&paths[0]).as_deref());
+            self.app.stamps.stamp(version.id, self.app.index.get(&version.file.parse()?).as_deref());
         }
         Ok(())
     }
@@ -237,18 +275,7 @@ impl Writer<'_> {
     }
 
     fn check_file(&self, path: &ProjectPath) -> Result<()> {
-        self.app.check_place(self.user, path)?;
-        match path.is_tracked() || path.is_plan() {
-            true => Ok(()),
-            false if path.member().is_some() => Err(AppError::BadInput(format!(
-                "It is one of several cases in `{}`. Edit that file, or convert it to YAML first.",
-                path.file()
-            ))),
-            false if path.is_excluded() => Err(not_a_suite(path)),
-            false => Err(AppError::BadInput(format!(
-                "`{path}` cannot be a case: a case's name ends in .yaml, .md, .csv or the like."
-            ))),
-        }
+        self.app.check_file(self.user, path)
     }
 }
 

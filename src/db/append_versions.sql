@@ -11,4 +11,4 @@ WITH new AS (
 INSERT INTO versions (case_id, version, file, revision, content, action, author, bug, git_commit, job_id)
 SELECT counted.id, counted.version, file, revision, content, action, author, bug, git_commit, job_id
 FROM new JOIN counted USING (file)
-RETURNING id, case_id
+RETURNING id, case_id, file

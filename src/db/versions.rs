@@ -50,6 +50,7 @@ pub struct NewVersion<'a> {
 pub struct Recorded {
     pub id: i64,
     pub case_id: i64,
+    pub file: String,
 }
 
 /// Adds the next version of each file, which must all differ, and an identity for those that have none.

@@ -146,7 +146,7 @@ pub fn around(folder: &Path) -> Result<Project, ProjectError> {
 }
 
 /// The project that a folder belongs to, and its place there.
-fn locate(folder: &Path) -> Result<(Project, ProjectPath), ProjectError> {
+pub fn locate(folder: &Path) -> Result<(Project, ProjectPath), ProjectError> {
     let own = Project::open(folder)?;
     let root = configured_root(own.root()).unwrap_or(own.root());
     let inside = own.root().strip_prefix(root).unwrap_or(Path::new(""));

@@ -1,14 +1,30 @@
 //! The one way to change a file: validate, lock, compare, write beside it, sync, rename.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
 use super::folder::is_missing;
 use super::{Config, Project, ProjectError, ProjectPath, Revision, read_bytes};
 use crate::case::Problem;
 use crate::formats;
+
+/// A file system commits the syncs that wait together in one go.
+const SYNCERS: usize = 8;
+
+/// A file on disk, and what is there now.
+type Place = (PathBuf, Option<Metadata>);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Put<'a> {
+    pub path: &'a ProjectPath,
+    pub bytes: &'a [u8],
+    pub expect: Expect,
+}
 
 /// What the writer believes is on disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +56,17 @@ pub fn validate(path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
     Ok(())
 }
 
+/// Has `write` write those whose check has passed, and gives an outcome for each.
+pub fn write_checked<E>(
+    puts: &[Put<'_>],
+    checks: Vec<Result<(), E>>,
+    write: impl FnOnce(&[Put<'_>]) -> Result<Vec<Result<Written, E>>, E>,
+) -> Result<Vec<Result<Written, E>>, E> {
+    let passed: Vec<Put<'_>> = puts.iter().zip(&checks).filter(|(_, it)| it.is_ok()).map(|(put, _)| *put).collect();
+    let mut written = write(&passed)?.into_iter();
+    Ok(checks.into_iter().map(|check| check.and_then(|()| written.next().expect("each has an outcome"))).collect())
+}
+
 impl Project {
     /// Validates and writes a file, and the folders that it needs.
     pub fn write(&self, path: &ProjectPath, bytes: &[u8], expect: Expect) -> Result<Written, ProjectError> {
@@ -49,24 +76,72 @@ impl Project {
 
     /// As [`Self::write`], for bytes that must come back as they were, valid or not.
     pub fn write_unchecked(&self, path: &ProjectPath, bytes: &[u8], expect: Expect) -> Result<Written, ProjectError> {
+        self.write_all(&[Put { path, bytes, expect }])?.remove(0)
+    }
+
+    /// As [`Self::write_unchecked`] for each of several files, which succeed or fail on their own.
+    /// Their bytes reach the disk side by side, and each folder is synced once.
+    pub fn write_all(&self, puts: &[Put<'_>]) -> Result<Vec<Result<Written, ProjectError>>, ProjectError> {
+        let _lock = self.lock()?;
+        let mut seen = HashSet::new();
+        let places: Vec<_> = (puts.iter())
+            .map(
+                |put| if seen.insert(put.path) { self.admit(put) } else { Err(ProjectError::Exists(put.path.clone())) },
+            )
+            .collect();
+        let stage_all = |places: &[Result<Option<Place>, ProjectError>], puts: &[Put<'_>]| -> Vec<_> {
+            let stage = |(place, put): (&Result<Option<Place>, _>, &Put<'_>)| {
+                Some(stage(place.as_ref().ok()?.as_ref()?, put.bytes))
+            };
+            places.iter().zip(puts).map(stage).collect()
+        };
+        let staged = match puts.len().div_ceil(SYNCERS) {
+            0 | 1 => stage_all(&places, puts),
+            share => std::thread::scope(|scope| {
+                let shares = places.chunks(share).zip(puts.chunks(share));
+                let threads: Vec<_> =
+                    shares.map(|(places, puts)| scope.spawn(move || stage_all(places, puts))).collect();
+                threads.into_iter().flat_map(|thread| thread.join().expect("staging does not panic")).collect()
+            }),
+        };
+        let mut changed_folders = HashSet::new();
+        let rename = |((put, place), staged): ((&Put<'_>, Result<Option<Place>, _>), Option<io::Result<TempPath>>)| {
+            let revision = Revision::of(put.bytes);
+            let Some(((target, existing), staged)) = place?.zip(staged) else {
+                return Ok(Written { revision, changed: false });
+            };
+            let renamed = staged.and_then(|file| match existing {
+                Some(_) => Ok(file.persist(&target)?),
+                None => Ok(file.persist_noclobber(&target)?),
+            });
+            renamed.map_err(|error| self.failure(put.path, error))?;
+            changed_folders.insert(put.path.parent());
+            Ok(Written { revision, changed: true })
+        };
+        let outcomes = puts.iter().zip(places).zip(staged).map(rename).collect();
+        for folder in changed_folders {
+            let synced = File::open(self.unresolved(&folder)).and_then(|folder| folder.sync_all());
+            synced.map_err(|error| self.failure(&folder, error))?;
+        }
+        Ok(outcomes)
+    }
+
+    /// Where the bytes go, or `None` if they are there already.
+    fn admit(&self, Put { path, bytes, expect }: &Put<'_>) -> Result<Option<Place>, ProjectError> {
         if bytes.len() > path.largest() {
             return Err(ProjectError::Invalid(vec![formats::larger_than(path.largest())]));
         }
-        let revision = Revision::of(bytes);
-        let _lock = self.lock()?;
         let (target, existing) = self.place(path)?;
-        match expect {
-            Expect::New if existing.is_some() => return Err(ProjectError::Exists(path.clone())),
+        match *expect {
+            Expect::New if existing.is_some() => return Err(ProjectError::Exists((*path).clone())),
             Expect::New => self.create_parents(path)?,
             Expect::Revision(expected) => {
-                self.compare(path, &target, existing.as_ref(), expected)?;
-                if expected == revision {
-                    return Ok(Written { revision, changed: false });
+                if self.compare(path, &target, existing.as_ref(), expected)? == *bytes {
+                    return Ok(None);
                 }
             }
         }
-        replace(&target, bytes, existing.as_ref()).map_err(|error| self.failure(path, error))?;
-        Ok(Written { revision, changed: true })
+        Ok(Some((target, existing)))
     }
 
     /// Deletes a file unless it has changed, and gives the bytes that it held.
@@ -87,7 +162,7 @@ impl Project {
 
     /// Where a change to `path` lands, and what is there now.
     /// No link is followed, or one could lead an editor to a file that only admins change.
-    pub(super) fn place(&self, path: &ProjectPath) -> Result<(PathBuf, Option<Metadata>), ProjectError> {
+    pub(super) fn place(&self, path: &ProjectPath) -> Result<Place, ProjectError> {
         if path.is_root() {
             return Err(ProjectError::bad_path(path, "a name is needed"));
         }
@@ -133,7 +208,8 @@ impl Project {
     }
 }
 
-fn replace(target: &Path, bytes: &[u8], existing: Option<&Metadata>) -> io::Result<()> {
+/// A synced file with these bytes, beside the one that it is to become.
+fn stage((target, existing): &Place, bytes: &[u8]) -> io::Result<TempPath> {
     let mut file = tempfile::Builder::new()
         .prefix(".casebook-")
         .suffix(".tmp")
@@ -146,8 +222,7 @@ fn replace(target: &Path, bytes: &[u8], existing: Option<&Metadata>) -> io::Resu
     }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    if existing.is_some() { file.persist(target) } else { file.persist_noclobber(target) }?;
-    sync_parent(target)
+    Ok(file.into_temp_path())
 }
 
 pub(super) fn sync_parent(path: &Path) -> io::Result<()> {

@@ -37,7 +37,7 @@ pub use files::Attachments;
 pub use lab::tree_problems;
 pub use library::Library;
 pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
-pub use problems::{calls, certain_problems, reference_problems};
+pub use problems::{Checker, calls, certain_problems, reference_problems};
 pub use queue::Locks;
 pub use redact::Redactor;
 pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult};

@@ -12,7 +12,7 @@ use super::variables::Fault;
 use crate::case::catalogue::{Op, server};
 use crate::case::{Case, Node, Problem, Step};
 use crate::formats::yaml;
-use crate::project::{Environment, Project, ProjectPath};
+use crate::project::{Environment, Project, ProjectPath, validate};
 
 /// What a run would refuse in any environment and with any `--var`, if the valid file at `path` held these bytes.
 pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -> Vec<Problem> {
@@ -21,6 +21,27 @@ pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -
     let procedures = project.procedures();
     let procedures = if path.is_procedure() { procedures.with(path, bytes).into() } else { procedures };
     certain_problems(&document, &Arc::new(Library::new(project, procedures, &Environment::default())))
+}
+
+/// Finds all that keeps files from being saved. It reads the project's procedures once.
+pub struct Checker<'a> {
+    project: &'a Project,
+    library: Arc<Library>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, library: Library::new(project, project.procedures(), &Environment::default()).into() }
+    }
+
+    pub fn check(&self, path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
+        validate(path, bytes)?;
+        let problems = match (path.is_case() && path.is_yaml()).then(|| yaml::read_case(bytes)) {
+            Some(Ok(document)) => certain_problems(&document, &self.library),
+            _ => reference_problems(self.project, path, bytes),
+        };
+        if problems.is_empty() { Ok(()) } else { Err(problems) }
+    }
 }
 
 /// As [`reference_problems`], for one of many documents.
