@@ -15,5 +15,6 @@ pub mod probe;
 pub mod project;
 pub mod report;
 pub mod run;
+pub mod testrail;
 pub mod web;
 mod words;

@@ -125,6 +125,10 @@ impl DataFolder {
         self.root.join("index.cache")
     }
 
+    pub(super) fn conversions(&self) -> PathBuf {
+        self.root.join("conversions.cache")
+    }
+
     pub(super) fn attachments(&self) -> PathBuf {
         self.root.join("attachments")
     }

@@ -248,12 +248,14 @@ impl App {
     }
 }
 
-/// A case's bytes under another id. One that takes its id from the file's name, or is broken, stays as it is.
+/// A case's bytes under another id, and in none of TestRail's runs.
+/// One that takes its id from the file's name, or is broken, stays as it is.
 pub(super) fn with_id(bytes: &[u8], new_id: impl FnOnce(&str) -> String) -> Result<Vec<u8>> {
     let Ok(mut document) = yaml::read_case(bytes) else { return Ok(bytes.to_vec()) };
     if let Some(id) = document.text_at("id").map(new_id) {
         document.set("id", Node::text(id));
     }
+    crate::author::testrail::drop_runs(&mut document);
     Ok(yaml::edit(bytes, &document)?)
 }
 

@@ -13,6 +13,8 @@ pub(super) enum Lane {
     Edits,
     /// Commits of saves.
     Git,
+    /// Imports and validations.
+    TestRail,
 }
 
 impl Lane {
@@ -20,6 +22,7 @@ impl Lane {
         match self {
             Self::Edits => "edits",
             Self::Git => "git",
+            Self::TestRail => "testrail",
         }
     }
 
@@ -41,6 +44,7 @@ impl Lane {
 pub(super) struct Bells {
     edits: Bell,
     git: Bell,
+    testrail: Bell,
     pub runs: Bell,
     pub retention: Bell,
     pub clock: Bell,
@@ -51,11 +55,14 @@ impl Bells {
         match lane {
             Lane::Edits => &self.edits,
             Lane::Git => &self.git,
+            Lane::TestRail => &self.testrail,
         }
     }
 
     pub fn ring_all(&self) {
-        [&self.edits, &self.git, &self.runs, &self.retention, &self.clock].into_iter().for_each(Bell::ring);
+        [&self.edits, &self.git, &self.testrail, &self.runs, &self.retention, &self.clock]
+            .into_iter()
+            .for_each(Bell::ring);
     }
 }
 
@@ -66,6 +73,10 @@ impl App {
         let outcome = match lane {
             Lane::Edits => self.do_bulk(&mut job, serde_json::from_value(task)?),
             Lane::Git => self.do_commit(&job, &serde_json::from_value(task)?),
+            Lane::TestRail => match self.do_testrail_job(&mut job, serde_json::from_value(task)?) {
+                Ok(false) => return Ok(true),
+                outcome => outcome.map(drop),
+            },
         };
         job.faults.extend(outcome.err().map(|error| format!("{error:#}")));
         job.status = Status::Done;

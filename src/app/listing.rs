@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{App, Result};
 use crate::db::run_cases::{self, LastVerdict};
 use crate::db::runs;
+use crate::db::testrail::{self, Score};
 use crate::project::{Config, Entry, Facets, ProjectPath, Query, Sort};
 use crate::run::Outcome;
 
@@ -39,6 +40,8 @@ pub struct Row {
     /// The verdict is that of an earlier version.
     pub is_edited_since: bool,
     pub has_duplicate_id: bool,
+    /// Of its last validation against TestRail.
+    pub score: Option<Score>,
 }
 
 pub struct ListPage {
@@ -69,6 +72,7 @@ impl App {
         let mut conn = self.db.conn()?;
         let mut verdicts = run_cases::last_verdicts(&mut conn, &files)?;
         verdicts.extend(run_cases::last_member_verdicts(&mut conn, &members)?);
+        let scores: HashMap<String, Score> = testrail::scores_of(&mut conn, &files)?.into_iter().collect();
         drop(conn);
         let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
         let row = |entry: Arc<Entry>| Row {
@@ -76,6 +80,7 @@ impl App {
             is_edited_since: verdicts
                 .get(entry.path.as_str())
                 .is_some_and(|last| last.version_that_ran.is_some_and(|ran| ran < last.version)),
+            score: scores.get(entry.path.as_str()).copied(),
             has_duplicate_id: self.index.has_duplicate_id(&entry),
             entry,
         };

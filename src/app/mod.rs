@@ -28,6 +28,7 @@ mod sentences;
 mod settings;
 mod stamps;
 mod store;
+mod testrail;
 mod transfer;
 mod trash;
 mod tree;
@@ -44,7 +45,6 @@ use tokio_util::sync::CancellationToken;
 pub use accounts::{
     AccountChange, Accounts, Attempt, Invitation, LOGIN_LIFETIME, Login, NewUser, PasswordLink, SHORTEST_PASSWORD,
 };
-pub use attachments::LARGEST_ATTACHMENT;
 pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
 pub use data_folder::DataFolder;
 pub use editing::{Clash, Edit, NewCase, Saved};
@@ -67,6 +67,7 @@ pub use runs::{
 pub use sentences::Census;
 pub use settings::{EnvironmentSettings, Reached, Retention, SettingsFile, StoredSecret};
 pub use store::Store;
+pub use testrail::{Basis, Checked, Journal, JournalEntry, Pickers, Posting, Stale, TestRailSettings, TestRailStatus};
 pub use trash::TrashedCase;
 pub use tree::Pasted;
 pub use vault::Vault;
@@ -83,6 +84,7 @@ pub use crate::db::runs::{RunFilter, RunState};
 pub use crate::db::triage::{Mark, Quarantine};
 pub use crate::db::users::{Account, User};
 pub use crate::db::{Action, Cause, MailState, Role, RunKind, Status};
+pub use crate::formats::LARGEST_ATTACHMENT;
 use crate::project::{Index, Project};
 
 /// Hears how far a long start has come: what is being done, how many are done, and of how many.
@@ -104,6 +106,7 @@ pub struct App {
     /// Grows whenever a list of cases would look different.
     generation: AtomicU64,
     bells: jobs::Bells,
+    testrail: testrail::State,
     stamps: stamps::Stamps,
     live_runs: runs::LiveRuns,
     overview: overview::Kept,
@@ -141,6 +144,7 @@ impl App {
             absorbing: Mutex::new(()),
             generation: AtomicU64::new(u64::from(rand::random::<u32>())),
             bells: jobs::Bells::default(),
+            testrail: testrail::State::new(runtime),
             stamps,
             live_runs: runs::LiveRuns::default(),
             overview: overview::Kept::default(),

@@ -34,6 +34,8 @@ impl Workers {
         for lane in [Lane::Edits, Lane::Git] {
             workers.spawn(lane.name(), move |app| app.work(app.bells.of(lane), || app.do_next_job(lane)))?;
         }
+        workers.spawn("testrail", |app| app.work(app.bells.of(Lane::TestRail), || app.do_next_for_testrail()))?;
+        workers.spawn("testrail results", |app| app.work_every(TICK, &app.bells.clock, || app.post_next_results()))?;
         for most_cases in std::iter::once(i32::MAX).chain([1; QUICK_RUNNERS]) {
             let runtime = runtime.clone();
             workers.spawn("runs", move |app| app.work(&app.bells.runs, || app.do_next_run(most_cases, &runtime)))?;

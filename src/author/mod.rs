@@ -1,7 +1,8 @@
-//! Making YAML cases out of other files: importing them, and converting a project's own.
+//! Making YAML cases out of other files: importing them, also from TestRail, and converting a project's own.
 
 mod convert;
 mod import;
+pub mod testrail;
 
 pub use convert::{Conversion, convert};
 pub use import::{Existing, Fate, ImportPlan, Incoming};

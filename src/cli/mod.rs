@@ -24,6 +24,8 @@ mod run_watch;
 mod schema;
 mod serve;
 mod smtp;
+mod testrail;
+mod testrail_site;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -57,6 +59,9 @@ enum Command {
     Merge(merge::Args),
     /// Serve a project's pages and API
     Serve(Box<serve::Args>),
+    /// Import cases from TestRail, and post results to it
+    #[command(subcommand)]
+    Testrail(testrail::Command),
     /// Manage users
     #[command(subcommand)]
     User(accounts::UserCommand),
@@ -87,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Testrail(command) => testrail::run(&command),
         Command::User(command) => accounts::user(&command),
         Command::Key(command) => accounts::key(&command),
         Command::Backup(args) => backup::back_up(&args),
@@ -140,6 +146,11 @@ fn warnings(Selection { project, notes, .. }: &Selection) -> impl Iterator<Item 
     notes.iter().map(|(file, note)| {
         describe(project, file, &[Problem { fault: format!("warning: {}", note.fault), ..note.clone() }])
     })
+}
+
+/// Where commands keep what may be deleted at any time.
+fn cache_folder() -> Option<PathBuf> {
+    std::env::var_os("CASEBOOK_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("casebook")))
 }
 
 /// `1 case`, `2 cases`.

@@ -16,8 +16,7 @@ impl Marker {
     }
 
     fn file(&self) -> Option<PathBuf> {
-        let cache = std::env::var_os("CASEBOOK_CACHE").map(PathBuf::from);
-        Some(cache.or_else(|| Some(dirs::cache_dir()?.join("casebook")))?.join("failed").join(&self.0.to_hex()[..32]))
+        Some(super::cache_folder()?.join("failed").join(&self.0.to_hex()[..32]))
     }
 
     pub fn has_failed(&self) -> bool {

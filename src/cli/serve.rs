@@ -38,6 +38,8 @@ pub struct Args {
     smtp: super::smtp::Smtp,
     #[command(flatten)]
     model: super::model::ModelArgs,
+    #[command(flatten)]
+    testrail: super::testrail_site::Site,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -62,6 +64,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let surroundings = Surroundings {
         public_url,
         listening: format!("http://{}", listener.local_addr()?).parse()?,
+        testrail: args.testrail.connection()?,
         grid: args.grid.clone(),
         mail_server: args.smtp.server()?,
         model: args.model.model()?.and(args.model.settings()),

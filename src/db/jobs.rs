@@ -21,6 +21,8 @@ pub struct Job {
     pub faults: Vec<String>,
     pub undone_by: Option<i64>,
     pub created_at: DateTime<Utc>,
+    /// Its lane's own figures.
+    pub summary: serde_json::Value,
 }
 
 #[derive(Insertable)]
@@ -55,6 +57,8 @@ pub fn report(conn: &mut Conn, job: &Job) -> QueryResult<bool> {
     diesel::update(jobs::table.find(job.id))
         .set((
             jobs::status.eq(job.status),
+            jobs::total.eq(job.total),
+            jobs::summary.eq(&job.summary),
             jobs::done.eq(job.done),
             jobs::changed.eq(job.changed),
             jobs::faults.eq(faults),

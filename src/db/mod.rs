@@ -17,6 +17,7 @@ pub mod runs;
 mod schema;
 pub mod secrets;
 pub mod settings;
+pub mod testrail;
 mod tokens;
 pub mod triage;
 pub mod users;

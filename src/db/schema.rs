@@ -86,8 +86,46 @@ diesel::table! {
         faults -> Array<Text>,
         undone_by -> Nullable<Int8>,
         created_at -> Timestamptz,
+        summary -> Jsonb,
     }
 }
+
+diesel::table! {
+    testrail_entries {
+        id -> Int8,
+        job_id -> Int8,
+        test_id -> Text,
+        rank -> Int4,
+        entry -> Text,
+    }
+}
+
+diesel::table! {
+    testrail_scores (case_id) {
+        case_id -> Int8,
+        revision -> Bytea,
+        score -> Int4,
+        has_drifted -> Bool,
+        report -> Text,
+    }
+}
+
+diesel::table! {
+    testrail_posts {
+        id -> Int8,
+        run_id -> Int8,
+        testrail_run -> Nullable<Int8>,
+        name -> Text,
+        status -> Text,
+        report -> Text,
+        error -> Text,
+    }
+}
+
+diesel::joinable!(testrail_scores -> cases (case_id));
+diesel::joinable!(testrail_posts -> runs (run_id));
+diesel::allow_tables_to_appear_in_same_query!(testrail_scores, cases);
+diesel::allow_tables_to_appear_in_same_query!(testrail_posts, runs);
 
 diesel::table! {
     outbox {

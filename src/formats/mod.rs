@@ -1,6 +1,7 @@
 //! Bytes to cases and back. No I/O.
 
 pub mod addresses;
+mod attachment;
 mod details;
 mod draft;
 mod export;
@@ -13,11 +14,13 @@ mod record;
 pub mod retype;
 mod role;
 mod table;
+pub mod testrail;
 mod testrail_xml;
 pub mod yaml;
 
 use std::borrow::Cow;
 
+pub use attachment::{LARGEST_ATTACHMENT, safe_name};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 pub use export::{ExportFormat, Exported};

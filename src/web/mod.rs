@@ -24,6 +24,7 @@ mod runs;
 mod sentences;
 mod settings;
 mod show;
+mod testrail;
 mod trash;
 mod tree;
 mod urls;

@@ -53,6 +53,7 @@ mod server;
 mod server_steps;
 mod smoke;
 mod support;
+mod testrail;
 mod yaml_edit;
 mod yaml_properties;
 mod yaml_read;

@@ -21,6 +21,8 @@ pub struct Surroundings {
     pub listening: Url,
     /// Replaces the mail server of the settings.
     pub mail_server: Option<Server>,
+    /// Replaces the TestRail connection of the settings.
+    pub testrail: Option<crate::testrail::Connection>,
     /// Lends runs their browsers.
     pub grid: Option<Grid>,
     /// The default model, before those of the settings.

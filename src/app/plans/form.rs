@@ -22,6 +22,7 @@ pub struct PlanForm {
     pub mail_to: String,
     /// Empty for `always`.
     pub mail_when: String,
+    pub testrail: String,
 }
 
 impl PlanForm {
@@ -40,6 +41,7 @@ impl PlanForm {
             environment: text("environment"),
             schedule: text("schedule"),
             timezone: text("timezone"),
+            testrail: text("testrail"),
             mail_to: document.lines_at("mail_to").join(", "),
             mail_when: occasion.map(Occasion::as_str).unwrap_or_default().to_owned(),
         }
@@ -73,6 +75,7 @@ impl PlanForm {
             ("schedule", &self.schedule, &shown.schedule),
             ("timezone", &self.timezone, &shown.timezone),
             ("mail_when", &self.mail_when, &shown.mail_when),
+            ("testrail", &self.testrail, &shown.testrail),
         ] {
             if typed.trim() != shown {
                 put(document, key, Some(Node::text(typed.trim())).filter(|node| !node.is_absent()));

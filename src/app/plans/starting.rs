@@ -94,6 +94,7 @@ impl App {
         let id = self.queue_run(conn, request(user, name, plan, &picked.files))?;
         plans::add_run(conn, id, picked.manual.len())?;
         self.queue_report(conn, id, &plan.mail_to, plan.mail_when)?;
+        plan.testrail.iter().try_for_each(|testrail_run| self.queue_post(conn, id, *testrail_run, ""))?;
         Ok(id)
     }
 

@@ -26,6 +26,8 @@ pub struct TestPlan {
     pub schedule: Option<Schedule>,
     pub mail_to: Vec<String>,
     pub mail_when: Occasion,
+    /// The TestRail run that gets the results. `Some(None)` is a new one each time.
+    pub testrail: Option<Option<u64>>,
 }
 
 /// When a run's report is mailed.

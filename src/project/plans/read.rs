@@ -26,8 +26,8 @@ const SYNONYMS: [(&str, &[&str]); 9] = [
 
 impl TestPlan {
     /// In the order in which a new file gets them.
-    pub const KEYS: [&str; 8] =
-        ["title", "select", "automated", "environment", "schedule", "timezone", "mail_to", "mail_when"];
+    pub const KEYS: [&str; 9] =
+        ["title", "select", "automated", "environment", "schedule", "timezone", "mail_to", "mail_when", "testrail"];
 
     /// Gives every problem at once. `name` is the title of a plan that has none.
     pub fn read(bytes: &[u8], name: &str) -> Result<Self, Vec<Problem>> {
@@ -45,6 +45,7 @@ impl TestPlan {
             schedule: reader.schedule(),
             mail_to: reader.recipients(),
             mail_when: reader.word("mail_when", "`always`, `failure` or `change`", Occasion::named).unwrap_or_default(),
+            testrail: reader.word("testrail", "`new`, or the number of a TestRail run", testrail_run),
         };
         reader.problems.sort_by_key(|problem| problem.line);
         if reader.problems.is_empty() { Ok(plan) } else { Err(reader.problems) }
@@ -58,6 +59,10 @@ impl TestPlan {
             _ => None,
         }
     }
+}
+
+fn testrail_run(text: &str) -> Option<Option<u64>> {
+    if text.eq_ignore_ascii_case("new") { Some(None) } else { text.trim_start_matches('R').parse().ok().map(Some) }
 }
 
 /// The key that an unknown one probably stands for.

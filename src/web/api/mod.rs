@@ -9,6 +9,8 @@ pub mod manual;
 pub mod plans;
 pub mod runs;
 pub mod settings;
+pub mod testrail;
+pub mod testrail_cases;
 pub mod tests;
 pub mod transfer;
 pub mod trash;

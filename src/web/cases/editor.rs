@@ -74,6 +74,11 @@ pub struct Editor {
 }
 
 impl Editor {
+    fn is_from_testrail(&self) -> bool {
+        let is_linked = |id| crate::formats::testrail::linked_number(id).is_some();
+        self.case.as_ref().is_some_and(|case| case.path.is_case() && case.path.is_yaml() && is_linked(&case.header.id))
+    }
+
     pub fn blank(app: &App, visit: Visit, folder: &str) -> Self {
         let config = app.config().unwrap_or_default();
         let facets = app.facets();

@@ -62,7 +62,7 @@ fn typed(inputs: &Inputs) -> Result<MailSettings> {
     })
 }
 
-fn tell(outcome: Result<String>) -> Reply {
+pub(super) fn tell(outcome: Result<String>) -> Reply {
     let outcome = match outcome {
         Err(AppError::BadInput(fault) | AppError::Conflict(fault)) => Err(fault),
         other => Ok(other?),

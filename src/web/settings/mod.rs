@@ -7,6 +7,7 @@ pub mod git;
 pub mod mail;
 pub mod project;
 pub mod secrets;
+pub mod testrail;
 pub mod users;
 
 use askama::Template;
@@ -24,6 +25,7 @@ const TABS: &[(&str, &str, Role)] = &[
     ("/settings/environments", "Environments", Role::Admin),
     ("/settings/secrets", "Secrets", Role::Admin),
     ("/settings/mail", "Mail", Role::Admin),
+    ("/settings/testrail", "TestRail", Role::Admin),
     ("/settings/git", "Git", Role::Admin),
     ("/settings/audit", "Audit", Role::Admin),
 ];

@@ -11,6 +11,7 @@ mod procedures;
 mod runs;
 mod sentences;
 mod settings;
+mod testrail;
 mod tree;
 
 use casebook::browser::Target;

@@ -6,20 +6,20 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 
 /// Ends when its input is dropped.
-struct Node {
+pub(super) struct Node {
     child: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Node {
-    fn start(script: &str, arguments: &[&str]) -> Self {
+    pub fn start(script: &str, arguments: &[&str]) -> Self {
         let mut command = Command::new("node");
         command.arg(format!("{}/tests/it/support/{script}", env!("CARGO_MANIFEST_DIR"))).args(arguments);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { output: BufReader::new(child.stdout.take().unwrap()), child }
     }
 
-    fn line(&mut self) -> Value {
+    pub fn line(&mut self) -> Value {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
         line.parse().unwrap()

@@ -12,6 +12,7 @@ pub mod pages;
 mod serving;
 pub mod site;
 pub mod smtp;
+pub mod testrail;
 pub mod visitor;
 
 use std::fs;

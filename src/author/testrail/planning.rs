@@ -1,0 +1,249 @@
+//! From a case as TestRail has it to the change that it makes in the project.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use anyhow::Result;
+
+use super::device::{Device, is_meant_as_tree, template_for, tree_name};
+use super::enrich::Cache;
+use super::importer::Importer;
+use super::local::{Change, Local};
+use super::marks::{DELETED_TAG, set_run, set_tag, tags};
+use super::rewrite::Enrichment;
+use super::{CONVERTER, Entry, Mode, Outcome, Prefer, Snapshot, folder_of, reimport};
+use crate::case::Node;
+use crate::device::Tree;
+use crate::formats::testrail::Source;
+use crate::formats::{LARGEST_ATTACHMENT, safe_name, yaml};
+use crate::project::{Expect, ProjectError, ProjectPath, Revision};
+use crate::testrail::{self, Attached, Client, Fetched};
+
+/// The run that every case of an import is marked with, and its label.
+pub type RunMark<'a> = Option<&'a (u64, String)>;
+
+/// A case that is to be converted.
+pub struct Pending {
+    pub entry: Entry,
+    local: Option<Local>,
+    former: Option<(Snapshot, Revision)>,
+    /// The file was converted from this very source, though no snapshot says so.
+    is_adopted: bool,
+    pub snapshot: Snapshot,
+}
+
+impl Importer<'_> {
+    /// Breaks off with a case that needs no conversion.
+    pub(super) fn sort_out(
+        &self,
+        fetched: &Fetched,
+        run: RunMark<'_>,
+        only_changed: bool,
+    ) -> ControlFlow<Change, Pending> {
+        let id = fetched.id();
+        let title = if let Fetched::Case(source) = fetched { source.title.as_str() } else { "" };
+        let mut entry = Entry::new(&format!("C{id}"), title, Outcome::Unchanged);
+        let known =
+            Local::find(self.index, id).and_then(|local| Ok((local, Snapshot::read(self.index.project(), id)?)));
+        let (local, former) = match known {
+            Ok(known) => known,
+            Err(why) => return Break(entry.ending(Outcome::Error, why).into()),
+        };
+        let source = match (fetched, &local, &former) {
+            (Fetched::Case(source), ..) => source,
+            (Fetched::Gone(_), Some(local), Some((former, _))) => {
+                let mut document = local.document.clone();
+                set_tag(&mut document, DELETED_TAG, true);
+                entry.title.clone_from(&former.source.title);
+                if !only_changed || document != local.document {
+                    entry = entry.ending(
+                        Outcome::Flagged,
+                        format!("Deleted in TestRail. It is kept, with the tag {DELETED_TAG}."),
+                    );
+                }
+                return Break(local.change(&document, entry));
+            }
+            (Fetched::Gone(_), ..) => return Break(entry.ending(Outcome::Error, "TestRail has no such case.").into()),
+            (Fetched::Unreadable(_, why), ..) => return Break(entry.ending(Outcome::Error, why).into()),
+        };
+        let mut is_adopted = false;
+        if let Some(local) = &local {
+            let is_flagged = tags(&local.document).iter().any(|tag| tag == DELETED_TAG);
+            let is_current = former.as_ref().is_some_and(|(former, _)| former.is_of(source)) && !is_flagged;
+            is_adopted = former.is_none() && has_steps_of(&local.document, source);
+            if !self.options.overwrite && !is_adopted || only_changed && is_current {
+                let mut document = local.document.clone();
+                run.iter().for_each(|(run, label)| set_run(&mut document, *run, Some(label)));
+                entry = match (is_current, &former) {
+                    (true, _) if document != local.document => entry.ending(Outcome::Updated, "Labelled with the run."),
+                    (true, _) => entry,
+                    (_, Some(_)) => entry.ending(
+                        Outcome::Skipped,
+                        "It has changed in TestRail. Overwrite brings that in, and keeps your edits.",
+                    ),
+                    (_, None) => entry
+                        .ending(Outcome::Skipped, "The project has another case with this id. Overwrite replaces it."),
+                };
+                return Break(local.change(&document, entry));
+            }
+            is_adopted &= !self.options.overwrite;
+        }
+        let kept = former.as_ref().map(|(former, _)| former.clone()).unwrap_or_default();
+        let snapshot = Snapshot { converter: CONVERTER, source: (**source).clone(), ..kept };
+        Continue(Pending { entry, local, former, is_adopted, snapshot })
+    }
+
+    /// Names the attachments, and stores a tree that is among them.
+    pub(super) fn take_attachments(
+        &self,
+        client: &Client,
+        case: &mut Pending,
+        mut listed: Vec<Attached>,
+    ) -> Result<()> {
+        let Pending { entry, snapshot, .. } = case;
+        for id in snapshot.source.pictures() {
+            if listed.iter().all(|known| known.id != id) {
+                listed.push(Attached { name: format!("picture-{id}.png"), id });
+            }
+        }
+        // TestRail calls every pasted picture `image.png`.
+        listed.sort_by(|a, b| (a.id.len(), &a.id).cmp(&(b.id.len(), &b.id)));
+        let mut named: Vec<Attached> = Vec::with_capacity(listed.len());
+        for Attached { id, name } in listed {
+            let name = safe_name(&name);
+            let is_taken = named.iter().any(|known| known.name.eq_ignore_ascii_case(&name));
+            named.push(Attached { name: if is_taken { safe_name(&format!("{id}-{name}")) } else { name }, id });
+        }
+        let is_news = |it: &&Attached| it.is_xml() && (self.options.is_forced() || !snapshot.attachments.contains(it));
+        let mut tree_file = None;
+        for attached in named.iter().rev().filter(is_news) {
+            let bytes = match client.download(attached, LARGEST_ATTACHMENT) {
+                // Attaching it tells of that.
+                Err(testrail::Error::Refused { .. }) => continue,
+                bytes => bytes?,
+            };
+            match Tree::read(&bytes) {
+                Ok(_) => {
+                    let name = tree_name(&attached.name, &bytes);
+                    let path = ProjectPath::parse(&format!("{}/{name}", Tree::FOLDER))?;
+                    match self.index.project().write_unchecked(&path, &bytes, Expect::New) {
+                        Ok(_) => self.touched.lock().push(path),
+                        Err(ProjectError::Exists(_)) => {}
+                        Err(error) => return Err(error.into()),
+                    }
+                    tree_file = Some(name);
+                    break;
+                }
+                Err(problem) if is_meant_as_tree(&attached.name, &bytes) => {
+                    entry.remark(format!("{} is not a valid tree: {problem}.", attached.name));
+                    tree_file = snapshot.device.is_none().then(|| template_for(&snapshot.source).to_owned());
+                }
+                Err(_) => {}
+            }
+        }
+        if let Some(tree_file) = tree_file {
+            snapshot.device =
+                Some(Device { tree_file, serial: snapshot.device.take().and_then(|device| device.serial) });
+        }
+        snapshot.attachments = named;
+        Ok(())
+    }
+
+    /// Settles the device and what a model adds. False if the mode leaves the case out.
+    pub(super) fn enrich(&self, Pending { entry, former, snapshot, .. }: &mut Pending) -> bool {
+        let options = self.options;
+        if options.assign_template_trees && snapshot.device.is_none() {
+            snapshot.device = Some(Device { tree_file: template_for(&snapshot.source).to_owned(), serial: None });
+        }
+        let serial = options.emulator_serial.as_deref().map(str::trim).filter(|serial| !serial.is_empty());
+        if let Some((device, serial)) = snapshot.device.as_mut().zip(serial) {
+            device.serial = Some(serial.to_owned());
+        }
+        let tree_of = |it: &Snapshot| it.device.as_ref().map(|device| device.tree_file.clone());
+        let former = former.as_ref().map(|(former, _)| former).filter(|former| tree_of(former) == tree_of(snapshot));
+        let is_current = former.is_some_and(|former| former.is_of(&snapshot.source));
+        let kept = snapshot.enrichment.take().filter(|_| !options.is_forced()).map(|kept| match is_current {
+            true => kept,
+            false => {
+                let has_same_fields = former.is_some_and(|former| former.source.fields == snapshot.source.fields);
+                let parameters = if has_same_fields { kept.parameters } else { Default::default() };
+                Enrichment { model: None, rewrites: kept.rewrites, parameters }
+            }
+        });
+        let cache = Cache(&self.cache);
+        snapshot.enrichment = match (options.llm_mode, &self.enricher) {
+            (Mode::CachedOnly, _) => match cache.get(snapshot) {
+                None if !is_current => return false,
+                cached => kept.filter(|kept| kept.model.is_some()).or(cached),
+            },
+            (Mode::Full, Some(enricher)) => {
+                let is_its = |known: &Enrichment| known.model.as_deref() == Some(enricher.name());
+                let cached = || cache.get(snapshot).filter(|cached| !options.is_forced() && is_its(cached));
+                let asked = || {
+                    enricher.enrich(&snapshot.convert(), self.library(), entry).inspect(|it| cache.put(snapshot, it))
+                };
+                kept.clone().filter(is_its).or_else(cached).or_else(asked).or(kept)
+            }
+            _ => kept,
+        };
+        true
+    }
+
+    pub(super) fn change_of(&self, case: Pending, run: RunMark<'_>) -> Change {
+        let Pending { mut entry, local, former, is_adopted, mut snapshot } = case;
+        let converted = snapshot.convert();
+        snapshot.converted = converted.to_json();
+        let marked = |mut document: Node| {
+            set_tag(&mut document, DELETED_TAG, false);
+            run.iter().for_each(|(run, label)| set_run(&mut document, *run, Some(label)));
+            document
+        };
+        let mut change = match (&local, &former) {
+            (None, _) => {
+                let place = folder_of(&self.options.folder, &snapshot.source.section)
+                    .and_then(|it| it.join(&format!("{}.yaml", entry.id)));
+                match place {
+                    Ok(path) => (entry.file, entry.outcome) = (Some(path), Outcome::Created),
+                    Err(error) => return entry.ending(Outcome::Error, error).into(),
+                }
+                Change { text: Some((yaml::write(&marked(converted)).into_bytes(), Expect::New)), ..entry.into() }
+            }
+            (Some(local), Some((former, _))) => {
+                let (base, prefer) = (Node::from_json(&former.converted), self.options.prefer);
+                let (joined, conflicts) =
+                    reimport::join(&base, &converted, &local.document, prefer.unwrap_or(Prefer::Casebook));
+                if prefer.is_none() && !conflicts.is_empty() {
+                    let why = "The same things have changed here and in TestRail, so nothing of TestRail's was taken.";
+                    return local.change(
+                        &marked(local.document.clone()),
+                        Entry { conflicts, ..entry.ending(Outcome::Conflict, why) },
+                    );
+                }
+                local.change(&marked(joined), entry)
+            }
+            (Some(local), None) => {
+                // With no base to merge from, TestRail's keys stand, and those that it knows nothing of stay.
+                let mut document = local.document.clone();
+                let brought = converted.entries().iter().filter(|(key, _)| key != "tags" && !is_adopted);
+                brought.for_each(|(key, node)| document.set(key, node.clone()));
+                tags(&converted).iter().filter(|_| !is_adopted).for_each(|tag| set_tag(&mut document, tag, true));
+                local.change(&marked(document), entry)
+            }
+        };
+        let has = former.as_ref().filter(|_| local.is_some() && !self.options.is_forced());
+        let lacks =
+            |it: &&Attached| self.options.attachments && has.is_none_or(|(former, _)| !former.attachments.contains(it));
+        change.downloads = snapshot.attachments.iter().filter(lacks).cloned().collect();
+        change.snapshot = Some((snapshot, former.map_or(Expect::New, |(_, revision)| Expect::Revision(revision))));
+        change
+    }
+}
+
+/// As has a case that came from an XML export, or from an import that was cut off before its snapshot.
+fn has_steps_of(local: &Node, source: &Source) -> bool {
+    let converted = source.to_case(&|_| String::new());
+    let texts = |case: &Node| {
+        let steps = case.get("steps").map_or(&[][..], Node::items).iter();
+        steps.flat_map(|step| [step.lines_at("action"), step.lines_at("expected")]).flatten().collect::<Vec<_>>()
+    };
+    local.get("title") == converted.get("title") && texts(local) == texts(&converted)
+}
