@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use reqwest::{Client, Method, StatusCode};
+use reqwest::{Client, Method, StatusCode, redirect};
 use serde_json::{Value as Json, json};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
@@ -35,8 +35,11 @@ pub struct AcsDevice {
 impl GenieAcs {
     /// `key` is sent as a bearer token, for a proxy in front of the interface.
     pub fn new(url: Url, key: Option<String>) -> Result<Self> {
-        let client =
-            web::client_for(&url).pool_idle_timeout(Duration::from_secs(4)).read_timeout(Duration::from_secs(300));
+        let mut client = Client::builder().redirect(redirect::Policy::none()).no_proxy().user_agent("Casebook");
+        client = client.pool_idle_timeout(Duration::from_secs(4)).read_timeout(Duration::from_secs(300));
+        if url.scheme() == "http" {
+            client = client.tls_certs_only([]);
+        }
         Ok(Self { client: client.build().map_err(|error| web::unreachable(&url, &error))?, url, key })
     }
 
@@ -95,7 +98,7 @@ impl GenieAcs {
         request = self.key.iter().fold(request, |request, key| request.bearer_auth(key));
         request = body.iter().fold(request, |request, body| request.json(body));
         let response = request.send().await.map_err(|error| web::unreachable(&self.url, &error))?;
-        let (status, answer) = (response.status(), web::text_of(&self.url, response).await?);
+        let (status, answer) = (response.status(), web::text_of(&self.url, reqwest::Body::from(response)).await?);
         let refusal = || format!("The ACS's API answered {status}. {}", web::excerpt(&answer)).trim().to_owned();
         match status.as_u16() {
             200..=299 => Ok((status, answer)),

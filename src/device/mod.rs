@@ -1,5 +1,6 @@
 //! An emulated TR-069 device, and the ACS that it reports to.
 
+mod caller;
 mod cpe;
 mod diagnostics;
 mod fault;
@@ -14,13 +15,13 @@ pub mod tree;
 mod web;
 mod xml;
 
+pub use caller::Login;
 pub use cpe::{Cpe, Settings};
 pub use fault::Fault;
 pub use genieacs::{AcsDevice, GenieAcs};
 pub use soap::Version;
 pub use state::{BOOTSTRAP, Request, event_named};
 pub use tree::{Kind, Parameter, Tree};
-pub use web::Login;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

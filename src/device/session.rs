@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use http::header::LOCATION;
+use http::{Method, StatusCode};
 use parking_lot::Mutex;
-use reqwest::header::{CONTENT_TYPE, LOCATION};
-use reqwest::{Method, RequestBuilder, StatusCode};
 use roxmltree::{Document, Node};
+use tokio::time::{sleep, timeout};
 use url::Url;
 
-use super::state::State;
-use super::web::{self, Caller};
-use super::{Error, Result, Settings, Version, rpc, soap, xml};
+use super::caller::Caller;
+use super::state::{Event, State, TRANSFER_COMPLETE};
+use super::{Error, Result, Settings, Version, rpc, soap, web, xml};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// In milliseconds. GenieACS refuses a session while it is still storing the last.
@@ -18,8 +19,7 @@ const PAUSES_WHILE_BUSY: [u64; 6] = [50, 100, 200, 400, 800, 1600];
 const MOST_REDIRECTS: usize = 5;
 
 struct Session<'a> {
-    settings: &'a Settings,
-    caller: Caller,
+    caller: Caller<'a>,
     url: Url,
     namespace: &'static str,
 }
@@ -32,16 +32,13 @@ pub async fn hold(state: &Mutex<State>, settings: &Settings) -> (Vec<String>, Re
     };
     let codes = events.iter().map(|event| event.code.clone()).collect();
     let opening = async {
-        // A client of its own gives the session its own cookies and its own connection.
-        let client = web::client_for(&settings.acs).cookie_store(true).timeout(TIMEOUT).build();
-        let caller = Caller::new(client.map_err(|error| web::unreachable(&settings.acs, &error))?, login);
-        let mut session =
-            Session { settings, caller, url: settings.acs.clone(), namespace: settings.version.namespace() };
+        let caller = Caller::new(settings, login);
+        let mut session = Session { caller, url: settings.acs.clone(), namespace: settings.version.namespace() };
         let headers = settings.version.inform_headers(TIMEOUT.as_secs());
         let mut pauses = PAUSES_WHILE_BUSY.into_iter().map(Duration::from_millis);
         loop {
             match (session.ask("Inform", &headers, &inform).await, pauses.next()) {
-                (Err(Error::Busy(_)), Some(pause)) => tokio::time::sleep(pause).await,
+                (Err(Error::Busy(_)), Some(pause)) => sleep(pause).await,
                 (result, _) => return result.map(|()| session),
             }
         }
@@ -65,9 +62,7 @@ impl Session<'_> {
                 Err(error) => {
                     let mut state = state.lock();
                     state.completions.extend_from_slice(&completions[at..]);
-                    state
-                        .events
-                        .push(super::state::Event { code: "7 TRANSFER COMPLETE".into(), command_key: "".into() });
+                    state.events.push(Event { code: TRANSFER_COMPLETE.into(), command_key: String::new() });
                     return Err(error);
                 }
             }
@@ -101,20 +96,20 @@ impl Session<'_> {
     }
 
     async fn post(&mut self, body: &str) -> Result<String> {
-        let prepare = |request: RequestBuilder| match body {
-            "" => request,
-            _ => request.header(CONTENT_TYPE, "text/xml; charset=\"utf-8\"").header("SOAPAction", ""),
-        };
+        let headers = [("Content-Type", "text/xml; charset=\"utf-8\""), ("SOAPAction", "")];
+        let headers = if body.is_empty() { &[][..] } else { &headers };
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.caller.send(Method::POST, &self.url, body, prepare).await?;
-            let location = response.headers().get(LOCATION).and_then(|it| self.url.join(it.to_str().ok()?).ok());
-            let (status, text) = (response.status(), web::text_of(&self.url, response).await?);
+            let exchange = async {
+                let (head, body) = self.caller.send(Method::POST, &self.url, headers, body).await?.into_parts();
+                Ok::<_, Error>((head, web::text_of(&self.url, body).await?))
+            };
+            let (head, text) =
+                timeout(TIMEOUT, exchange).await.map_err(|late| web::unreachable(&self.url, &late))??;
+            let location = head.headers.get(LOCATION).and_then(|it| self.url.join(it.to_str().ok()?).ok());
+            let status = head.status;
             let refusal = || format!("The ACS answered {status}. {}", web::excerpt(&text)).trim().to_owned();
             match location {
-                Some(next) if matches!(status.as_u16(), 301 | 302 | 307 | 308) => {
-                    self.settings.reach(&next).await.map_err(|it| Error::Failed(format!("The ACS redirects. {it}")))?;
-                    self.url = next;
-                }
+                Some(next) if status.is_redirection() && matches!(next.scheme(), "http" | "https") => self.url = next,
                 _ if status.is_success() || text.contains("Envelope") && status.as_u16() == 500 => return Ok(text),
                 _ if [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&status) => {
                     return Err(Error::LoginRefused);

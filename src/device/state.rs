@@ -16,6 +16,7 @@ pub const BOOT: &str = "1 BOOT";
 pub const PERIODIC: &str = "2 PERIODIC";
 pub const VALUE_CHANGE: &str = "4 VALUE CHANGE";
 pub const CONNECTION_REQUEST: &str = "6 CONNECTION REQUEST";
+pub const TRANSFER_COMPLETE: &str = "7 TRANSFER COMPLETE";
 pub const DIAGNOSTICS_COMPLETE: &str = "8 DIAGNOSTICS COMPLETE";
 
 /// Every Inform carries those of these that the tree has.
@@ -33,7 +34,7 @@ const ALWAYS_TOLD: [&str; 9] = [
 
 /// An event's code from its number, its name or both. A method's and a vendor's stay as they are.
 pub fn event_named(name: &str) -> Option<String> {
-    let others = ["3 SCHEDULED", "5 KICKED", "7 TRANSFER COMPLETE", "9 REQUEST DOWNLOAD", "13 WAKEUP", "14 HEARTBEAT"];
+    let others = ["3 SCHEDULED", "5 KICKED", TRANSFER_COMPLETE, "9 REQUEST DOWNLOAD", "13 WAKEUP", "14 HEARTBEAT"];
     let mut all =
         [BOOTSTRAP, BOOT, PERIODIC, VALUE_CHANGE, CONNECTION_REQUEST, DIAGNOSTICS_COMPLETE].into_iter().chain(others);
     let written = name.trim().to_uppercase().replace('_', " ");
@@ -226,7 +227,7 @@ impl State {
             self.raise(VALUE_CHANGE, "");
         }
         for (method, key) in self.completions.iter().map(Completion::event).collect::<Vec<_>>() {
-            self.raise("7 TRANSFER COMPLETE", "");
+            self.raise(TRANSFER_COMPLETE, "");
             self.raise(method, &key);
         }
         let events = std::mem::take(&mut self.events);

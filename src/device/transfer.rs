@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use chrono::Utc;
-use reqwest::{Method, StatusCode};
+use http::{Method, StatusCode};
+use http_body_util::BodyExt;
 use roxmltree::Node;
 use url::Url;
 
-use super::web::{self, Caller};
+use super::caller::Caller;
 use super::xml::text_at;
 use super::{Fault, Login, Settings, Tree, soap};
 
@@ -66,7 +67,8 @@ impl Transfer {
 
     pub async fn carry_out(self, content: &str, settings: &Settings) -> Completion {
         let start = soap::time(Utc::now());
-        let fault = self.move_file(content, settings).await.err();
+        let fault = tokio::time::timeout(TIMEOUT, self.move_file(content, settings)).await;
+        let fault = fault.map_or_else(|late| Some(self.failure(&late)), Result::err);
         Completion {
             reboots: self.is_download && fault.is_none() && self.file_type.starts_with("1 "),
             is_download: self.is_download,
@@ -76,21 +78,23 @@ impl Transfer {
         }
     }
 
+    fn failure(&self, reason: &dyn ToString) -> Fault {
+        Fault::new(if self.is_download { Fault::DOWNLOAD_FAILED } else { Fault::UPLOAD_FAILED }, reason.to_string())
+    }
+
     async fn move_file(&self, content: &str, settings: &Settings) -> Result<(), Fault> {
-        let (method, code) =
-            if self.is_download { (Method::GET, Fault::DOWNLOAD_FAILED) } else { (Method::PUT, Fault::UPLOAD_FAILED) };
-        let failed = |reason: &dyn ToString| Fault::new(code, reason.to_string());
-        let sockets = settings.reach(&self.url).await.map_err(|it| failed(&it))?;
-        let client = web::client_for(&self.url).timeout(TIMEOUT);
-        let client = client.resolve_to_addrs(self.url.host_str().unwrap_or_default(), &sockets).build();
-        let mut caller = Caller::new(client.map_err(|it| failed(&it))?, self.login.clone());
-        let mut response = caller.send(method, &self.url, content, |it| it).await.map_err(|it| failed(&it))?;
+        let method = if self.is_download { Method::GET } else { Method::PUT };
+        let failed = |reason: &dyn ToString| self.failure(reason);
+        let mut caller = Caller::new(settings, self.login.clone());
+        let mut response = caller.send(method, &self.url, &[], content).await.map_err(|it| failed(&it))?;
         match response.status() {
             StatusCode::UNAUTHORIZED => return Err(Fault::new(Fault::TRANSFER_LOGIN_FAILED, "the login was refused")),
             status if !status.is_success() => return Err(failed(&format!("the file server answered {status}"))),
             _ => {}
         }
-        while response.chunk().await.map_err(|it| failed(&web::unreachable(&self.url, &it)))?.is_some() {}
+        while let Some(frame) = response.frame().await {
+            frame.map_err(|it| failed(&it))?;
+        }
         Ok(())
     }
 }

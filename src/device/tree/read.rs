@@ -42,7 +42,9 @@ impl Tree {
             let line = error.position().map_or(0, |it| it.line() as u32);
             Problem::new(line, "this row has more or fewer cells than the first", "export the device again")
         };
-        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        // A spreadsheet may have saved it again with another separator.
+        let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+        let mut reader = csv::ReaderBuilder::new().delimiter(separator).from_reader(text.as_bytes());
         let headers = reader.headers().map_err(unreadable)?;
         let [path, value, is_object, writable, kind] = ["Parameter", "Value", "Object", "Writable", "Value type"]
             .map(|name| headers.iter().position(|header| header.trim().eq_ignore_ascii_case(name)));

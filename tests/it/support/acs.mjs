@@ -63,18 +63,18 @@ function isSignedIn(path, header, device) {
   return [['cpe', 'sesame'], [username, password]].some(([name, secret]) => {
     const fields = digestFields(header);
     if (path === '/basic') return header === `Basic ${btoa(`${name}:${secret}`)}`;
-    return secret && fields.username === name && fields.response === digest(fields, secret, 'POST');
+    return secret && fields.qop === 'auth' && fields.username === name && fields.response === digest(fields, secret, 'POST');
   });
 }
 
 /** @param {import('node:http').IncomingMessage} request @param {string} body @returns {Answer} */
-function cwmp({ url = '', headers }, body) {
+function cwmp({ url = '', headers, socket }, body) {
   if (url === '/moved') return [307, '', { location: '/digest' }];
   if (body.includes('<cwmp:Inform>')) {
     const [_OUI, _ProductClass, _SerialNumber] = ['OUI', 'ProductClass', 'SerialNumber'].map((it) => field(body, it));
     const _id = [_OUI, _ProductClass, _SerialNumber].map((part) => part.replaceAll('-', '%2D')).join('-');
     if (url !== '/' && !isSignedIn(url, headers.authorization ?? '', devices.get(_id))) {
-      const challenge = url === '/basic' ? 'Basic realm="acs"' : `Digest realm="acs", nonce="${random()}", qop="auth"`;
+      const challenge = url === '/basic' ? 'Basic realm="acs"' : `Digest realm="acs", nonce="${random()}", qop="auth,auth-int"`;
       return [401, '', { 'www-authenticate': challenge }];
     }
     const [values, cookie] = [valuesIn(body), `session=${random()}`];
@@ -85,13 +85,14 @@ function cwmp({ url = '', headers }, body) {
     values.forEach(([path, value]) => device.values.set(path, value));
     const events = [...body.matchAll(/<EventCode>([^<]*)/g)].map((match) => match[1]);
     held.log.push({ serial: _SerialNumber, events, values: Object.fromEntries(values), xml: body });
-    sessions.set(cookie, (function* () {
+    sessions.set(`${cookie} ${socket.remotePort}`, (function* () {
       yield* session(device, events);
       device.isInSession = false;
     })());
     return [200, rpc('InformResponse', '<MaxEnvelopes>1</MaxEnvelopes>'), { 'set-cookie': cookie }];
   }
-  const current = sessions.get(headers.cookie ?? '');
+  // As in GenieACS, a session stays on its connection.
+  const current = sessions.get(`${headers.cookie} ${socket.remotePort}`);
   if (!current) return [400, 'No session'];
   if (body.includes('<cwmp:TransferComplete>')) {
     held.log.push({ transfer: field(body, 'CommandKey'), fault: field(body, 'FaultCode') });
