@@ -5,7 +5,7 @@ export default [
   { ignores: ['target/', '**/vendor/', '**/node_modules/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-unused-vars': ['error', { argsIgnorePattern: '^_$' }] } },
-  { files: ['static/**', 'cases/**', 'src/**'], languageOptions: { globals: globals.browser } },
+  { files: ['static/**', 'cases/**', 'src/**', 'tests/portal/page.js'], languageOptions: { globals: globals.browser } },
   { files: ['benches/**', 'tests/**', '.ci/**'], languageOptions: { globals: globals.node } },
   // The benchmark's app holds its page's script too.
   { files: ['benches/speed/app.mjs'], languageOptions: { globals: globals.browser } },

@@ -1,15 +1,17 @@
 //! Reading one case, and what is known about it.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 
 use super::masking::{visible, visible_cases};
 use super::{App, AppError, Attachment, Execution, HistoryEntry, Result, User};
-use crate::case::{Header, Node, Problem};
+use crate::case::{Case, Header, Node, Problem, Procedure};
 use crate::db::cases::CaseRow;
 use crate::db::{attachments, run_cases, versions};
 use crate::formats::{retype, yaml};
 use crate::project::{ProjectError, ProjectPath, ReadFile, Revision, read_bytes, validate};
-use crate::run::reference_problems;
+use crate::run::{Library, certain_problems, reference_problems};
 
 const LATEST_RUNS: i64 = 20;
 const LATEST_VERSIONS: i64 = 10;
@@ -29,6 +31,8 @@ pub struct OpenCase {
     pub problems: Vec<Problem>,
     /// Other files whose case has the same id.
     pub namesakes: Vec<ProjectPath>,
+    /// What its problems were found with.
+    pub library: Arc<Library>,
     pub(super) id: i64,
 }
 
@@ -66,14 +70,20 @@ impl App {
         let own =
             read.as_ref().and_then(|read| read.found(path).ok()).map(|found| &found.document).or(document.as_ref());
         let header = Header::read(own.unwrap_or(&Node::default()), path.stem());
-        let problems = read.as_ref().map_or_else(|| validate(path, &bytes), ReadFile::validate);
+        let library = Arc::new(self.library(None));
+        let problems = match (&read, document.as_ref().filter(|_| !path.is_plan())) {
+            (Some(read), _) => read.validate().err(),
+            (_, Some(document)) => Some(problems_in(path, document, &library)),
+            _ => validate(path, &bytes).err(),
+        };
         let namesakes = self.index.with_id(&header.id).into_iter().filter(|_| path.is_case());
         Ok(OpenCase {
             path: path.clone(),
             revision,
             version: row.version,
             header,
-            problems: problems.err().unwrap_or_else(|| reference_problems(&self.project, path, &bytes)),
+            problems: problems.unwrap_or_default(),
+            library,
             namesakes: namesakes.map(|other| other.path.clone()).filter(|other| other != path).collect(),
             bytes,
             document,
@@ -136,4 +146,13 @@ impl App {
         })?;
         Ok((self.recorded(path, &bytes)?, bytes))
     }
+}
+
+/// What a save of the YAML file would be refused for, without parsing it again.
+fn problems_in(path: &ProjectPath, document: &Node, library: &Arc<Library>) -> Vec<Problem> {
+    let invalid = match path.is_procedure() {
+        true => Procedure::read(document, path.stem()).err(),
+        false => Case::read(document, path.stem()).err(),
+    };
+    invalid.unwrap_or_else(|| certain_problems(document, library))
 }

@@ -122,7 +122,7 @@ impl App {
         let refusal = || AppError::BadInput("This text cannot be a phrase. Write one short sentence.".into());
         let Lesson { phrase, parameters, name, .. } = Lesson::of(sentence).ok_or_else(refusal)?;
         let procedures = self.procedures();
-        let mut files = procedures.iter().map(|(_, file)| file);
+        let mut files = procedures.own().map(|(_, file)| file);
         let known = files.find(|file| file.procedure.as_ref().is_ok_and(|it| it.phrases.contains(&phrase)));
         if let Some(path) = known.and_then(|file| file.path.clone()) {
             return Ok(path);

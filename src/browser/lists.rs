@@ -183,6 +183,28 @@ impl Page {
         }
     }
 
+    /// All that a list offers, without a first option that has no value.
+    pub async fn read_options(&self, target: &Target) -> Result<(Vec<String>, Done)> {
+        let mut search = Search::new(self, target, Purpose::Select, 1);
+        self.let_answer(search.clock).await?;
+        let mut list = self.list_to_read(&mut search).await?;
+        loop {
+            self.wait_until(search.clock.at(0.5), |state| state.traffic.is_quiet(DEBOUNCE)).await?;
+            let Offer { options, has_prompt } =
+                self.ask_if_there(&list, "everyOption", json!([]), search.clock).await?.unwrap_or_default();
+            let options: Vec<String> = options.into_iter().skip(has_prompt.into()).collect();
+            if !options.is_empty() || search.clock.is_over() {
+                self.leave_list(&list, true, search.clock).await?;
+                let none = || Error::failed(format!("{target} shows no options at all."), "options", "none");
+                return if options.is_empty() { Err(none()) } else { Ok((options, list.done(&target.label))) };
+            }
+            sleep(2 * TICK).await;
+            if list.native {
+                list = self.list_to_read(&mut search).await?;
+            }
+        }
+    }
+
     async fn list_to_read(&self, search: &mut Search<'_>) -> Result<Found> {
         loop {
             // The browser's own list can be read even while it is disabled.

@@ -40,7 +40,7 @@ mod warden;
 mod window;
 
 pub use address::Address;
-pub use checks::Source;
+pub use checks::{Cells, Source};
 pub use dialogs::Reply;
 pub use download::Download;
 pub use error::{Done, Error, Mismatch, Result};

@@ -37,6 +37,7 @@ const RARE: &str = concat!(
     include_str!("inject/rare/tables.js"),
     include_str!("inject/rare/order.js"),
     include_str!("inject/rare/facts.js"),
+    include_str!("inject/rare/layout.js"),
     include_str!("inject/rare/api.js"),
 );
 

@@ -36,6 +36,8 @@ pub struct Parameter {
     /// Without one, every call must give a value.
     pub default: Option<Node>,
     pub help: String,
+    /// The only values that it takes, if there are any.
+    pub choices: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,13 +110,18 @@ impl Procedure {
 
 impl Parameter {
     /// What a value should have been, if this parameter cannot take it.
-    pub fn refusal_of(&self, value: &Node) -> Option<&'static str> {
-        match (self.kind, value.as_text().map(str::trim)) {
+    pub fn refusal_of(&self, value: &Node) -> Option<String> {
+        let is_choice = self.choices.contains(&value.inline()) || self.default.as_ref() == Some(value);
+        if !self.choices.is_empty() && !is_choice {
+            return Some(format!("one of {}", self.choices.join(", ")));
+        }
+        let kind = match (self.kind, value.as_text().map(str::trim)) {
             (_, Some("")) => None,
             (ParameterKind::Number, text) if text.is_none_or(|text| text.parse::<f64>().is_err()) => Some("a number"),
             (ParameterKind::Flag, text) if text.and_then(scalars::flag).is_none() => Some("`true` or `false`"),
             _ => None,
-        }
+        };
+        kind.map(str::to_owned)
     }
 
     /// A name, a map with `name`, or a name with its details or its default under it.
@@ -150,7 +157,13 @@ impl Parameter {
             }
         };
         let help = details.text_at("help").unwrap_or_default().to_owned();
-        Ok(Self { name: name.to_owned(), kind, default: details.get("default").cloned(), help })
+        Ok(Self {
+            name: name.to_owned(),
+            kind,
+            default: details.get("default").cloned(),
+            help,
+            choices: details.names_at("choices"),
+        })
     }
 }
 

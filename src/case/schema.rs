@@ -25,7 +25,7 @@ pub fn case() -> Json {
 
 pub fn procedure() -> Json {
     let flag = |help: &str| described(of_kind(Kind::Flag), help);
-    let details = json!({"name": scalar(), "type": {"examples": ["text", "number", "flag", "secret", "list"]}, "default": {}, "help": {}});
+    let details = json!({"name": scalar(), "type": {"examples": ["text", "number", "flag", "secret", "list"]}, "default": {}, "help": {}, "choices": {}});
     let own = json!({
         "parameters": {"description": "Names, or maps with `name`, `type`, `default` and `help`", "items": {"properties": details}},
         "undo": steps("Run during cleanup, with the same arguments"),

@@ -48,6 +48,7 @@ impl Written {
         let is_long_only = verb.op == Op::LongForm;
         let new_key = if is_long_only || old.is_some_and(|old| old.spelling == Spelling::Long) {
             let is_nav = step.text_at("type") == Some("nav") || is_long_only && verb.family != Family::NotRunnable;
+            let is_nav = is_nav && !catalogue::MEASUREMENTS.has(verb.name);
             if is_nav && verb.name != INTERACT {
                 step.set_after(&[], "type", Node::text("nav"));
                 step.set_after(&["type"], "nav_action", Node::text(verb.name));

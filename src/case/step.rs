@@ -143,6 +143,10 @@ fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> 
         if written.owns(key) || verb.field(key).is_some() || key == "expect" && verb.family == Family::NotRunnable {
             continue;
         }
+        // This verb's name is also a parameter of the long form's checks.
+        if key == "expect_state" && verb.op == Op::LongForm && verb.name.ends_with("_verify") {
+            continue;
+        }
         if let Some(other) = catalogue::short_verb(key).filter(|other| {
             other.family != Family::NotRunnable && (has_known_keys || other.family == Family::Check)
                 || written.spelling == Spelling::Short && other.name != "capture"

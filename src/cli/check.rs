@@ -57,7 +57,7 @@ fn check(Selection { project, cases, .. }: &Selection) -> Result<usize> {
     files.insert(ProjectPath::parse(CONFIG_FILE)?);
 
     let procedures = project.procedures();
-    files.extend(procedures.iter().filter_map(|(_, file)| file.path.clone()));
+    files.extend(procedures.own().filter_map(|(_, file)| file.path.clone()));
 
     let library = Arc::new(Library::new(project, procedures, &Environment::default()));
     let results: Vec<_> = files.par_iter().map(|path| (path, id_or_problems(project, &library, path))).collect();

@@ -17,9 +17,13 @@ pub struct Page {
     pub shows: Option<String>,
 }
 
+/// Finds a built-in procedure by a test of its name, so that no other has to be parsed.
+type BuiltIn = fn(&dyn Fn(&str) -> bool) -> Option<&'static Procedure>;
+
 #[derive(Debug, Default)]
 pub struct Vocabulary {
     procedures: Vec<Arc<Procedure>>,
+    built_in: Option<BuiltIn>,
     /// Those with the most words come first.
     phrases: Vec<Phrase>,
     pages: HashMap<String, Page>,
@@ -56,10 +60,15 @@ impl Vocabulary {
         phrases.sort_by_key(|phrase| std::cmp::Reverse(words(phrase)));
         Self {
             procedures,
+            built_in: None,
             phrases,
             pages: pages.iter().map(|(name, page)| (page_key(&tokens_of(name)), page.clone())).collect(),
             data: data.iter().map(|(name, node)| (key(&tokens_of(name)), node.clone())).collect(),
         }
+    }
+
+    pub fn with_built_in(self, built_in: BuiltIn) -> Self {
+        Self { built_in: Some(built_in), ..self }
     }
 
     pub(super) fn phrases(&self) -> &[Phrase] {
@@ -68,8 +77,14 @@ impl Vocabulary {
 
     /// By its name, or else by one that differs only in letter case and between its words.
     pub fn procedure(&self, name: &str) -> Option<&Procedure> {
-        let exact = self.procedures.iter().find(|procedure| procedure.name == name);
-        exact.or_else(|| self.procedures.iter().find(|it| squeezed(&it.name) == squeezed(name))).map(|it| &**it)
+        let find = |is_meant: &dyn Fn(&str) -> bool| {
+            let own = self.procedures.iter().find(|procedure| is_meant(&procedure.name));
+            own.map(|it| &**it).or_else(|| self.built_in?(is_meant))
+        };
+        find(&|other| other == name).or_else(|| {
+            let wanted = squeezed(name);
+            find(&|other| other.len() >= wanted.len() && squeezed(other) == wanted)
+        })
     }
 
     pub(super) fn page(&self, tokens: &[Token]) -> Option<&Page> {

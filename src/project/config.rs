@@ -33,6 +33,8 @@ pub struct Environment {
     pub credentials: Credentials,
     /// A variable that is declared without a value is empty.
     pub variables: BTreeMap<String, String>,
+    /// What procedures read as `${settings.NAME}`.
+    pub settings: BTreeMap<String, String>,
     /// Pages and test data, by the names that sentences call them.
     pub pages: BTreeMap<String, Page>,
     pub data: Vec<(String, Node)>,
@@ -61,6 +63,7 @@ impl Environment {
         whole.credentials.password = tenant.credentials.password.or(whole.credentials.password);
         whole.portals.extend(tenant.portals);
         whole.variables.extend(tenant.variables);
+        whole.settings.extend(tenant.settings);
         whole.databases.extend(tenant.databases);
         whole.logs.extend(tenant.logs);
         whole.emulators.extend(tenant.emulators);
@@ -184,6 +187,7 @@ impl Reader {
                 "hosts",
                 "credentials",
                 "variables",
+                "settings",
                 "pages",
                 "data",
                 "site",
@@ -221,6 +225,7 @@ impl Reader {
                 .map(|(name, page)| (name.clone(), self.page(name, page)))
                 .collect(),
             data: self.data(node),
+            settings: self.settings(node),
             site: self.folder(node, "site"),
             debug_logs: self.folder(node, "debug_logs"),
             platforms: node.names_at("platforms"),

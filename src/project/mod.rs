@@ -30,7 +30,7 @@ pub use index::{Change, Children, Entry, Facets, Folder, Index, Page, Query, Sor
 pub use natural::natural_cmp;
 pub use path::{CONFIG_FILE, LOG_MAPPING_FILE, ProjectPath};
 pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
-pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures};
+pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures, Setting};
 pub use revision::Revision;
 pub use select::{SelectError, Selection, around, locate, select, select_to_check};
 pub use targets::{Database, Dialect, Log, McpTarget};

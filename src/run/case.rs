@@ -141,8 +141,9 @@ impl<'a> CaseRun<'a> {
         let verdict = self.steps.iter().map(|step| step.outcome).fold(Outcome::Skipped, Outcome::worst);
         let is_own = |step: &&StepResult| matches!(step.phase, Phase::Step | Phase::Postcondition);
         let own = || self.steps.iter().filter(is_own);
-        let is_idle =
-            |step: &StepResult| step.outcome == Outcome::Skipped || ["set", "wait"].contains(&step.verb.as_str());
+        let is_idle = |step: &StepResult| {
+            step.outcome == Outcome::Skipped || ["set", "wait", "new_session"].contains(&step.verb.as_str())
+        };
         match unmet_precondition {
             Some(message) if verdict != Outcome::Failed => (Outcome::Skipped, message),
             // A setup that passed says nothing about the case.

@@ -36,6 +36,9 @@ impl Sources<'_> {
         }
         let variables = &mut script.variables;
         declare_credentials(variables, &environment.credentials);
+        for (name, value) in &environment.settings {
+            variables.declare(&format!("settings.{name}"), Some(value));
+        }
         for (name, value) in &environment.variables {
             variables.declare(name, Some(value.as_str()).filter(|value| !value.is_empty()));
         }

@@ -1,17 +1,17 @@
 //! Variables that need no declaration: values that no other run has, and dates.
 
-use chrono::{Days, Utc};
+use chrono::{DateTime, Days, Utc};
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz";
 const DIGITS: &[u8] = b"123456789";
 
 /// One attempt at one case has one seed, so a name means the same value in each of its steps.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Seed([u8; 32]);
+pub struct Seed([u8; 32], DateTime<Utc>);
 
 impl Seed {
     pub fn random() -> Self {
-        Self(rand::random())
+        Self(rand::random(), Utc::now())
     }
 
     /// `unique.a` and `unique.b` are two values of the same kind.
@@ -27,6 +27,7 @@ impl Seed {
                 let hex = hex::encode(bytes);
                 Some(format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30]))
             }
+            "started" => Some(self.1.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)),
             "now" => Some(Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)),
             _ => day(name.strip_prefix("today")?),
         }

@@ -15,6 +15,8 @@ use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project};
 /// Calls that each call others can multiply without end.
 const MOST_STEPS: usize = 10_000;
 const DEEPEST: usize = 16;
+/// Names this short are a slip away from other words, as `mode` is from `model`.
+const SHORT_NAME: usize = 4;
 
 /// A procedure that can be run, as can all that it calls.
 #[derive(Debug)]
@@ -39,14 +41,14 @@ pub struct Library {
     pub targets: Arc<Targets>,
     procedures: Arc<Procedures>,
     pub vocabulary: Vocabulary,
-    routines: HashMap<String, OnceLock<Result<Routine, Problem>>>,
+    routines: HashMap<String, OnceLock<Box<Result<Routine, Problem>>>>,
     trees: parking_lot::Mutex<HashMap<String, Result<Arc<Tree>, Problem>>>,
 }
 
 impl Library {
     pub fn new(project: &Project, procedures: Arc<Procedures>, environment: &Environment) -> Self {
         let vocabulary = procedures.vocabulary(environment);
-        let routines = procedures.iter().map(|(name, _)| (name.to_owned(), OnceLock::new())).collect();
+        let routines = procedures.names().map(|name| (name.to_owned(), OnceLock::new())).collect();
         Self {
             project: Some(project.clone()),
             targets: Targets::of(environment).into(),
@@ -74,6 +76,10 @@ impl Library {
         self.routines.contains_key(procedure)
     }
 
+    pub fn procedures(&self) -> &Arc<Procedures> {
+        &self.procedures
+    }
+
     pub fn routine(&self, name: &str) -> Result<&Routine, Problem> {
         self.routine_for(name, &mut Vec::new())
     }
@@ -87,10 +93,10 @@ impl Library {
         }
         if slot.get().is_none() {
             callers.push(name.to_owned());
-            let _ = slot.set(self.prepare(name, callers));
+            let _ = slot.set(self.prepare(name, callers).into());
             callers.pop();
         }
-        slot.wait().as_ref().map_err(Problem::clone)
+        Result::as_ref(slot.wait()).map_err(Problem::clone)
     }
 
     fn prepare(&self, name: &str, callers: &mut Vec<String>) -> Result<Routine, Problem> {
@@ -138,7 +144,7 @@ impl Library {
     }
 
     fn unknown(&self, name: &str) -> Problem {
-        let meant = nearest(name, self.procedures.iter().map(|(name, _)| name));
+        let meant = nearest(name, self.procedures.names());
         let fix = meant.map_or_else(|| format!("add {PROCEDURES_FOLDER}/{name}.yaml"), |it| format!("write `{it}`"));
         Problem::new(0, format!("there is no procedure `{name}`"), fix)
     }
@@ -153,9 +159,7 @@ impl Library {
         match command.callee() {
             Some(name) if !is_long_form || self.routines.contains_key(name) => {
                 let routine = self.routine_for(name, callers)?;
-                if !is_long_form {
-                    routine.check_call(command)?;
-                }
+                if is_long_form { routine.check_keys(command) } else { routine.check_call(command) }?;
                 Ok(Some(routine))
             }
             _ => Ok(None),
@@ -215,6 +219,21 @@ impl Routine {
             arguments.insert(name, value.ok_or_else(lacking)?);
         }
         Ok(arguments)
+    }
+
+    /// The long form may have keys of any name, but a check would go on without an argument that is misspelt.
+    fn check_keys(&self, command: &Command) -> Result<(), Problem> {
+        let Procedure { name, parameters, verifies, .. } = &*self.procedure;
+        let lacking = || parameters.iter().map(|it| it.name.as_str()).filter(|it| command.fields.get(it).is_none());
+        for (key, _) in command.fields.entries().iter().filter(|(key, _)| self.procedure.parameter(key).is_none()) {
+            let fix = match nearest(key, lacking().filter(|it| *verifies && it.len() > SHORT_NAME)) {
+                Some(meant) => format!("write `{meant}`"),
+                None if key == "expect_state" => "start a new step with `- expect_state:`".to_owned(),
+                None => continue,
+            };
+            return Err(Problem::new(0, format!("`{name}` takes no `{key}`, so its check would be dropped"), fix));
+        }
+        Ok(())
     }
 
     /// An argument that nothing takes, or a value that nothing returns, would be dropped in silence.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::generated::Seed;
 use super::secrets::VARIABLE_PREFIX;
 use crate::case::{Command, Node, Value, nearest};
+use crate::project::Setting;
 
 /// Variables may refer to others this deep, which also ends a circle.
 const DEEPEST: usize = 8;
@@ -24,6 +25,8 @@ pub enum Fault {
     NoValue(String),
     #[error("The secret {0} is missing. Set {VARIABLE_PREFIX}{name}.", name = .0.to_uppercase())]
     NoSecret(String),
+    #[error("The setting `{0}` is not given. Add it under the environment's `settings` in casebook.yaml.{help}", help = help_on(.0))]
+    NoSetting(String),
     #[error("No step has remembered `{0}`.")]
     NotRemembered(String),
 }
@@ -102,7 +105,14 @@ impl Variables {
     }
 
     fn lone(&self, text: &str) -> Option<&Node> {
-        self.given(text.strip_prefix("${")?.strip_suffix('}')?.trim())
+        self.given(self.first_known(text.strip_prefix("${")?.strip_suffix('}').filter(|it| !it.contains('}'))?))
+    }
+
+    /// Of `a|b`, the first name that has a value, or else the last.
+    fn first_known<'a>(&self, names: &'a str) -> &'a str {
+        let Some((first, rest)) = names.split_once('|') else { return names.trim() };
+        let is_known = self.has_value(first.trim()) || self.given(first.trim()).is_some();
+        if is_known { first.trim() } else { self.first_known(rest) }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -189,11 +199,22 @@ impl Variables {
     }
 
     fn value(&self, depth: usize, name: &str, secret: SecretLookup) -> Result<String, Fault> {
+        if name.contains('|') {
+            let name = self.first_known(name);
+            return if name.is_empty() { Ok(String::new()) } else { self.value(depth, name, secret) };
+        }
         if let Some(name) = name.strip_prefix("secrets.") {
             return secret(name).map(str::to_owned).ok_or_else(|| Fault::NoSecret(name.to_owned()));
         }
         if let Some(given) = self.given(name) {
             return Ok(as_text(given));
+        }
+        if let Some(setting) = name.strip_prefix("settings.").filter(|_| !self.has_value(name)) {
+            let default = Setting::default_of(setting).map(str::to_owned);
+            // A case may have a variable called `settings`, with parts of its own.
+            if default.is_some() || Setting::named(setting).is_some() || !self.knows("settings") {
+                return default.ok_or_else(|| Fault::NoSetting(setting.to_owned()));
+            }
         }
         let holder = name.split_once('.').and_then(|(holder, _)| self.by_name.get(holder));
         match self.by_name.get(name).or(holder.filter(|holder| !matches!(holder, Variable::Written(_)))) {
@@ -220,6 +241,10 @@ impl Variables {
 /// A list or a map is written as JSON.
 fn as_text(node: &Node) -> String {
     node.as_text().map_or_else(|| node.to_json().to_string(), str::to_owned)
+}
+
+fn help_on(setting: &str) -> String {
+    Setting::named(setting).map(|setting| format!(" {}.", setting.help)).unwrap_or_default()
 }
 
 fn how_to_give(name: &str) -> String {

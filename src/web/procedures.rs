@@ -10,9 +10,11 @@ use super::reply::{Reply, go_to, html};
 use super::show::ShowNumber;
 use super::visit::Visit;
 use crate::app::Caller;
+use crate::case::catalogue;
 use crate::project::{ProcedureFile, Procedures};
 
 const MOST_CALLERS: usize = 100;
+const SHARED: &str = "Parts that the others share";
 
 #[derive(Template)]
 #[template(path = "procedures/list.html")]
@@ -28,11 +30,27 @@ struct Callers {
     callers: Vec<Caller>,
 }
 
+struct Shelf<'a> {
+    /// `None` for the project's own procedures.
+    title: Option<&'static str>,
+    files: Vec<(&'a str, &'a ProcedureFile)>,
+}
+
 impl ListPage {
-    /// The project's own, then those that are built in.
-    fn groups(&self) -> [(bool, Vec<(&str, &ProcedureFile)>); 2] {
-        [true, false]
-            .map(|is_own| (is_own, self.procedures.iter().filter(|it| it.1.path.is_some() == is_own).collect()))
+    /// The project's own, then those that are built in, by their groups.
+    fn shelves(&self) -> Vec<Shelf<'_>> {
+        let groups = || catalogue::step_groups().chain(catalogue::PRECONDITIONS);
+        let title_of = |name: &str| groups().find(|group| group.has(name)).map_or(SHARED, |group| group.title);
+        let titles = groups().map(|group| group.title).chain([SHARED]).map(Some);
+        let mut shelves: Vec<_> =
+            [None].into_iter().chain(titles).map(|title| Shelf { title, files: Vec::new() }).collect();
+        for (name, file) in self.procedures.names().filter_map(|name| Some((name, self.procedures.get(name)?))) {
+            let title = file.path.is_none().then(|| title_of(name));
+            if let Some(shelf) = shelves.iter_mut().find(|shelf| shelf.title == title) {
+                shelf.files.push((name, file));
+            }
+        }
+        shelves
     }
 }
 

@@ -23,6 +23,7 @@ mod model;
 mod pages;
 mod plan_files;
 mod plans;
+mod portal;
 mod project_files;
 mod project_git;
 mod project_tree;

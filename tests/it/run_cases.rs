@@ -78,7 +78,7 @@ fn what_cannot_be_run_is_blocked() {
         ("title: Empty", "no steps"),
         ("steps: [Make it so]", "could not be read"),
         ("steps: [check_rules: all]", "cannot run `check_rules`"),
-        ("steps: [{type: nav, nav_action: send_to}]", "_procedures/send_to.yaml"),
+        ("steps: [{type: duplicate_user_verify, login: ana}]", "The setting `api_users` is not given"),
         ("steps: [{fill: Name, value: '${secrets.NOPE}'}]", "CASEBOOK_SECRET_NOPE"),
         ("variables: [account]\nsteps: [click: '{account}']", "`account` has no value"),
         ("steps: [click: '${nope}']", "no variable `nope`"),

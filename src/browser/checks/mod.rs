@@ -1,5 +1,7 @@
 //! Checking what a page shows. Each check waits until it holds or its time is over.
 
+mod columns;
+mod layout;
 mod login;
 mod requests;
 mod states;
@@ -14,6 +16,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
+pub use columns::Cells;
 pub use states::Source;
 
 use super::error::unless_replaced;

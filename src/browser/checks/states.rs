@@ -44,7 +44,7 @@ impl Page {
         let target = &target.into();
         let purpose = match state {
             "hidden" => return self.expect_count(target.clone(), Count::fewer_than(super::times(target))).await,
-            "visible" => Purpose::Point,
+            "visible" | "wrapped" | "scrollable" => Purpose::Point,
             "checked" | "unchecked" => Purpose::Toggle,
             "read-only" | "editable" => Purpose::Value,
             _ => Purpose::Click,

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Seen;
+use super::columns::Column;
 use crate::browser::error::unless_replaced;
 use crate::browser::frames::Visit;
 use crate::browser::lists::quoted;
@@ -20,16 +21,16 @@ struct Survey {
 }
 
 #[derive(Deserialize)]
-struct Table {
-    description: String,
+pub(super) struct Table {
+    pub description: String,
     behind: bool,
     headings: Vec<Option<String>>,
     /// How well its best column fits the label, if any does.
     rank: Option<u32>,
-    loose: Option<String>,
+    pub loose: Option<String>,
     count: usize,
     /// For each row, the ways of reading its cell in that column.
-    cells: Vec<Vec<String>>,
+    pub cells: Vec<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -86,13 +87,9 @@ impl Page {
     pub async fn expect_sorted(&self, target: &Target, is_descending: bool) -> Result<Done> {
         let (clock, order) = (Clock::start(target.timeout), if is_descending { "descending" } else { "ascending" });
         let look = || async {
-            let table = match self.tables_with_column(target, "column", clock).await? {
-                Ok(tables) => one_of(tables, target, "table", |table| &table.description),
+            let Column { cells, loose } = match self.column(target, clock).await? {
+                Ok(column) => column,
                 Err(seen) => return Ok(seen),
-            };
-            let (cells, loose) = match table {
-                Ok(table) => table.map(|table| (table.cells, table.loose)).unwrap_or_default(),
-                Err(error) => return Ok(Seen::Wrong(error)),
             };
             let is_value = |text: &String| !["", "-", "–", "—"].contains(&text.as_str());
             let values: Vec<String> =
@@ -155,7 +152,7 @@ impl Page {
     }
 
     /// At least one table, or else what was seen instead.
-    async fn tables_with_column(
+    pub(super) async fn tables_with_column(
         &self,
         target: &Target,
         reading: &str,
@@ -174,7 +171,12 @@ impl Page {
 }
 
 /// The only one, or the one that `nth` picks.
-fn one_of<T>(all: Vec<T>, target: &Target, kind: &str, describe: impl Fn(&T) -> &String) -> Result<Option<T>> {
+pub(super) fn one_of<T>(
+    all: Vec<T>,
+    target: &Target,
+    kind: &str,
+    describe: impl Fn(&T) -> &String,
+) -> Result<Option<T>> {
     let (count, nth) = (all.len(), super::times(target));
     let message = match target.nth {
         None if count > 1 => format!("More than one {kind} fits: there are {count}. Choose one with `in` or `nth`."),
@@ -185,7 +187,7 @@ fn one_of<T>(all: Vec<T>, target: &Target, kind: &str, describe: impl Fn(&T) -> 
     Err(Error::failed(message, format!("one {kind}"), listed.join("; ")))
 }
 
-fn loosely(seen: Seen, target: &Target, heading: Option<String>) -> Seen {
+pub(super) fn loosely(seen: Seen, target: &Target, heading: Option<String>) -> Seen {
     match (seen, heading) {
         (Seen::Right(_), Some(heading)) => {
             Seen::Nearly(format!("No column is called exactly “{}”; used “{heading}”.", target.label))

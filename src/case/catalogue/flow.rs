@@ -7,6 +7,8 @@ pub enum Op {
     Call,
     Set,
     Wait,
+    NewSession,
+    Conclude,
 }
 
 pub(super) static VERBS: &[Verb] = &[
@@ -21,4 +23,23 @@ pub(super) static VERBS: &[Verb] = &[
         .with(&[Field::required("value", "Value", Kind::Text, "May hold other variables")]),
     Verb::action("wait", "Wait", super::Op::Flow(Op::Wait), "Pauses. A check waits by itself, so few cases need this.")
         .of(Field::required("target", "Time", Kind::Duration, "Such as 500ms or 2s")),
+    Verb::action(
+        "new_session",
+        "New session",
+        super::Op::Flow(Op::NewSession),
+        "Closes the user's pages and forgets their cookies and storage.",
+    ),
+    Verb::action(
+        "conclude",
+        "Conclude",
+        super::Op::Flow(Op::Conclude),
+        "Ends a step that cannot pass; use it with `if`.",
+    )
+    .of(Field::required(
+        "target",
+        "Outcome",
+        Kind::Choice(&["failed", "blocked", "inconclusive"]),
+        "failed, blocked or inconclusive",
+    ))
+    .with(&[Field::required("because", "Reason", Kind::Text, "What the report says").after("because")]),
 ];

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use field::{COMMON_FIELDS, Field, Kind};
+pub use long_form::{GENERAL_ACTIONS, Group, MEASUREMENTS, PORTAL_ACTIONS, PRECONDITIONS, step_groups};
 
 use super::{Command, Problem};
 
@@ -108,7 +109,7 @@ impl Verb {
             (Op::Page(_), _) => "Act on the page",
             (Op::Device(_), _) => "Device",
             (Op::Flow(_) | Op::Interact, _) => "Flow",
-            (Op::LongForm, _) => "Long form",
+            (Op::LongForm, _) => step_groups().find(|group| group.has(self.name)).map_or("", |group| group.title),
             _ => "On the server",
         }
     }

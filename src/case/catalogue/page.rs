@@ -41,7 +41,9 @@ pub enum Op {
     ExpectField,
     ExpectRows,
     ExpectCell,
+    ExpectColumn,
     ExpectSorted,
+    ExpectAbove,
     ExpectOrder,
     ExpectRequest,
     ExpectLogin,
@@ -61,6 +63,8 @@ const STATES: &[&str] = &[
     "visible",
     "hidden",
     "selected",
+    "wrapped",
+    "scrollable",
 ];
 
 const fn bare(name: &'static str, label: &'static str, op: Op, help: &'static str) -> Verb {
@@ -125,13 +129,11 @@ pub(super) static VERBS: &[Verb] = &[
     action("scroll", "Scroll to", Op::Scroll, "Scrolls the page, or the box that `in` names.")
         .of(Field::target("Place", "A label, top or bottom")),
     action("upload", "Upload", Op::Upload, "Gives files to a file field, its button or a drop zone.")
-        .with(&[Field::required(
-            "file",
-            "Files",
-            Kind::List,
-            "Under _files/, attached to the case, or elsewhere in the project",
-        )
-        .after("file")])
+        .with(&[
+            Field::required("file", "Files", Kind::List, "Under _files/, attached to the case, or elsewhere in the project")
+                .after("file"),
+            Field::optional("content", "Content", Kind::List, "The lines of a file of that name, which is made on the spot"),
+        ])
         .validated_by(|command| needs_one_of(command, &["file"])),
     check("download", "Download", Op::Download, "Clicks, and checks the file that arrives.")
         .with(&[
@@ -167,9 +169,13 @@ pub(super) static VERBS: &[Verb] = &[
             Field::optional("source", "Or from", Kind::Choice(&["url", "title"]), "The page's url or title instead")
                 .after("from the"),
             text("pattern", "Pattern", "matching", "A regular expression; its first group, or else its match, is kept"),
+            text("options", "Or options of", "from the options of", "A dropdown, whose options are kept as a list"),
+            text("column", "Or column", "from the column", "A heading, whose cells are kept as a list"),
+            Field::optional("columns", "Or columns", Kind::Data, "Keeps a table's rows as maps; write name: heading"),
         ])
         .validated_by(|command| {
-            needs_one_of(command, &["from", "source", "pattern"])?;
+            needs_one_of(command, &["from", "source", "pattern", "options", "column", "columns"])?;
+            one_source(command)?;
             readable(command, "pattern", |text| {
                 regex::Regex::new(text).or(Err("a regular expression such as `'Order (\\d+)'`"))
             })
@@ -192,7 +198,7 @@ pub(super) static VERBS: &[Verb] = &[
     check("expect_state", "Expect state", Op::ExpectState, "Checks the state of a control.").with(&[choice(
         "State",
         STATES,
-        "enabled, disabled, checked, unchecked, read-only, editable, focused, visible, hidden or selected",
+        "enabled, disabled, checked, unchecked, read-only, editable, focused, visible, hidden, selected, wrapped or scrollable",
     )]),
     check("expect_count", "Expect count", Op::ExpectCount, "Checks how often a control or a text is shown.")
         .with(&[value("Count", "to be", COUNT_HELP)])
@@ -213,6 +219,15 @@ pub(super) static VERBS: &[Verb] = &[
     check("expect_cell", "Expect cell", Op::ExpectCell, "Checks a table's cell; `in` or `nth` picks the row.")
         .of(COLUMN)
         .with(&[value("Value", "to be", "The cell's whole text")]),
+    check("expect_column", "Expect column", Op::ExpectColumn, "Checks all the cells of a table's column.")
+        .of(COLUMN)
+        .with(&[
+            list("includes", "Includes", "to include", "Cells that it must have"),
+            list("excludes", "Excludes", "without", "Cells that it must not have"),
+            list("only", "Only", "to have only", "It has rows, and each cell is one of these"),
+            text("each_contains", "Each contains", "to have in each cell", "It has rows, and each cell holds this text"),
+        ])
+        .validated_by(|command| needs_one_of(command, &["includes", "excludes", "only", "each_contains"])),
     check("expect_sorted", "Expect sorted", Op::ExpectSorted, "Checks the order of a table's column.")
         .of(COLUMN)
         .with(&[choice("Order", &["ascending", "descending"], "ascending or descending")]),
@@ -220,6 +235,9 @@ pub(super) static VERBS: &[Verb] = &[
         .of(Field::target("First", "The text that comes first"))
         .with(&[Field::required("then", "Then", Kind::List, "The texts that follow, in their order").after("then")])
         .validated_by(|command| needs_one_of(command, &["then"])),
+    check("expect_above", "Expect above", Op::ExpectAbove, "Checks that something ends above the top of another.")
+        .with(&[value("Other", "above", "The label of the lower one, or css=…")])
+        .validated_by(|command| needs_one_of(command, &["value"])),
     Verb::check(
         "expect_login",
         "Expect login",
@@ -251,8 +269,21 @@ fn readable<T>(command: &Command, key: &str, read: impl Fn(&str) -> Result<T, &'
         .map_err(|form| Problem::new(0, format!("`{key}` cannot be `{text}`"), format!("write {form}")).at_key(key))
 }
 
+/// A list is read whole, so another source or a pattern beside it would be ignored.
+fn one_source(command: &Command) -> Result<(), Problem> {
+    let is_given = |key: &&str| !command.data(key).is_absent();
+    if is_given(&"columns") && !command.data("columns").is_map() {
+        return Err(Problem::new(0, "`columns` must be a map", "write it like `{name: Heading}`").at_key("columns"));
+    }
+    let Some(list) = ["options", "column", "columns"].into_iter().find(is_given) else { return Ok(()) };
+    let mut others = ["from", "source", "pattern", "column", "columns"].into_iter().filter(|key| *key != list);
+    others.find(is_given).map_or(Ok(()), |other| {
+        Err(Problem::new(0, format!("`remember` cannot take both `{list}` and `{other}`"), "remove one").at_key(other))
+    })
+}
+
 fn needs_one_of(command: &Command, keys: &[&str]) -> Result<(), Problem> {
-    if keys.iter().any(|key| !command.list(key).is_empty()) {
+    if keys.iter().any(|key| !command.list(key).is_empty() || !command.data(key).entries().is_empty()) {
         return Ok(());
     }
     let named = keys.iter().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(" or ");

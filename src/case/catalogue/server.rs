@@ -33,7 +33,14 @@ pub(super) static VERBS: &[Verb] = &[
             Field::optional("form", "Form body", Kind::Data, "Fields to send as a form does, as name: value"),
             Field::optional("body", "Text body", Kind::Prose, "Sent as it is"),
             Field::optional("headers", "Headers", Kind::Data, "As name: value"),
+            Field::optional("token", "Bearer token", Kind::Text, "For the Authorization header, unless it is empty"),
             Field::optional("expect", "Expect", Kind::Data, "Such as status: 201 and $.name: Router"),
+            Field::optional(
+                "retry_for",
+                "Retry for",
+                Kind::Duration,
+                "Repeats a GET this long, until it is as expected",
+            ),
             Field::optional("remember", "Remember", Kind::Data, "Variables to set, such as id: $.id"),
         ])
         .validated_by(validate_http),
@@ -97,6 +104,9 @@ fn validate_http(command: &Command) -> Result<(), Problem> {
         ["json", "form", "body"].into_iter().filter(|key| !command.data(key).is_absent()).collect::<Vec<_>>()[..]
     {
         return problem(second, format!("`{first}` and `{second}` are both the body"), "remove one");
+    }
+    if command.optional("retry_for").is_some() && !command.is_repeatable() && !command.is_open(first_word) {
+        return problem("retry_for", "`retry_for` repeats only a GET or a HEAD", "put it on the request that follows");
     }
     for key in ["headers", "form"] {
         let node = command.data(key);

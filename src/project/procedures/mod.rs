@@ -1,7 +1,12 @@
 //! `_procedures/`, and the procedures that Casebook brings.
 
+mod built_in;
+mod settings;
+
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+
+pub use settings::Setting;
 
 use super::index::Stamp;
 use super::{Environment, Project, ProjectError, ProjectPath};
@@ -11,10 +16,6 @@ use crate::phrase::Vocabulary;
 
 pub const PROCEDURES_FOLDER: &str = "_procedures";
 
-#[derive(rust_embed::Embed)]
-#[folder = "src/project/procedures/built_in"]
-struct BuiltIn;
-
 #[derive(Debug, Clone)]
 pub struct ProcedureFile {
     /// `None` for one that is built in.
@@ -22,20 +23,12 @@ pub struct ProcedureFile {
     pub procedure: Result<Arc<Procedure>, Vec<Problem>>,
 }
 
-/// By name. A project's procedure replaces the built-in one of its name.
+/// A project's procedures by name. Each replaces the built-in one of its name.
 #[derive(Debug, Clone, Default)]
 pub struct Procedures(BTreeMap<String, ProcedureFile>);
 
 /// The procedures as they were last read, and the files that they came from.
 pub(super) type Cache = parking_lot::Mutex<Option<(Vec<(ProjectPath, Stamp)>, Arc<Procedures>)>>;
-
-static BUILT_IN: LazyLock<Procedures> = LazyLock::new(|| {
-    let read = |file: std::borrow::Cow<str>| {
-        let name = file.trim_end_matches(".yaml");
-        Some((name.to_owned(), ProcedureFile { path: None, procedure: read(&BuiltIn::get(&file)?.data, name) }))
-    };
-    Procedures(BuiltIn::iter().filter_map(read).collect())
-});
 
 pub(super) fn read(bytes: &[u8], name: &str) -> Result<Arc<Procedure>, Vec<Problem>> {
     Procedure::read(&yaml::read_case(bytes).map_err(|problem| vec![problem])?, name).map(Arc::new)
@@ -43,21 +36,33 @@ pub(super) fn read(bytes: &[u8], name: &str) -> Result<Arc<Procedure>, Vec<Probl
 
 impl Procedures {
     pub fn get(&self, name: &str) -> Option<&ProcedureFile> {
-        self.0.get(name)
+        self.0.get(name).or_else(|| built_in::get(name))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &ProcedureFile)> {
+    /// The project's own.
+    pub fn own(&self) -> impl Iterator<Item = (&str, &ProcedureFile)> {
         self.0.iter().map(|(name, file)| (name.as_str(), file))
     }
 
-    /// The valid ones.
-    pub fn valid(&self) -> impl Iterator<Item = &Arc<Procedure>> {
-        self.0.values().filter_map(|file| file.procedure.as_ref().ok())
+    /// The project's own, then those that are built in. This parses none of them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .keys()
+            .map(String::as_str)
+            .chain(built_in::names().filter(|name| !self.0.contains_key(*name)).map(|name| -> &str { name }))
     }
 
-    /// What sentences may say in an environment.
+    /// One that is there and is valid.
+    pub fn valid(&self, name: &str) -> Option<&Arc<Procedure>> {
+        self.get(name)?.procedure.as_ref().ok()
+    }
+
+    /// What sentences may say in an environment. No built-in procedure has phrases.
     pub fn vocabulary(&self, environment: &Environment) -> Vocabulary {
-        Vocabulary::new(self.valid().cloned().collect(), &environment.pages, &environment.data)
+        let own = self.0.values().filter_map(|file| file.procedure.clone().ok()).collect();
+        Vocabulary::new(own, &environment.pages, &environment.data).with_built_in(|is_meant| {
+            built_in::get(built_in::names().find(|name| is_meant(name))?)?.procedure.as_deref().ok()
+        })
     }
 
     /// As they would be with these bytes at `path`.
@@ -70,7 +75,7 @@ impl Procedures {
 
     /// The text of a built-in procedure, to start a project's own from.
     pub fn built_in_text(name: &str) -> Option<Vec<u8>> {
-        BUILT_IN.get(name).and(BuiltIn::get(&format!("{name}.yaml"))).map(|file| file.data.into_owned())
+        built_in::text(name).map(Into::into)
     }
 }
 
@@ -105,30 +110,14 @@ impl Project {
     }
 
     fn read_procedures<'a>(&self, paths: impl Iterator<Item = &'a ProjectPath>) -> Procedures {
-        let mut procedures = BUILT_IN.clone();
+        let mut procedures = Procedures::default();
         for path in paths {
-            let procedure = match procedures.get(path.stem()).and_then(|twin| twin.path.as_ref()) {
+            let procedure = match procedures.0.get(path.stem()).and_then(|twin| twin.path.as_ref()) {
                 Some(twin) => Err(vec![Problem::new(0, format!("{twin} has the same name"), "remove one of them")]),
                 None => self.read(path).map_err(ProjectError::into_problems).and_then(|it| read(&it, path.stem())),
             };
             procedures.0.insert(path.stem().to_owned(), ProcedureFile { path: Some(path.clone()), procedure });
         }
         procedures
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::case::catalogue::{self, Family, Op};
-
-    #[test]
-    fn the_built_in_procedures_are_valid_and_are_the_long_form_verbs_that_run() {
-        for (name, file) in BUILT_IN.iter() {
-            assert!(file.procedure.is_ok(), "{name}: {:?}", file.procedure);
-        }
-        for verb in catalogue::all().filter(|verb| verb.op == Op::LongForm) {
-            assert_eq!(BUILT_IN.get(verb.name).is_some(), verb.family != Family::NotRunnable, "{}", verb.name);
-        }
     }
 }

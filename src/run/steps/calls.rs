@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Judged, Judgement, Performer};
+use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::{Command, Node, ParameterKind};
 use crate::project::PROCEDURES_FOLDER;
 use crate::run::library::Routine;
@@ -94,7 +94,9 @@ impl<'a> Performer<'a> {
         self.variables.shadow(&routine.locals);
         arguments.iter().for_each(|(name, value)| self.remember(name, value.clone()));
         let judgement = match routine.procedure.keep_login {
-            Some(lifetime) => self.keeping_login(routine, arguments, lifetime, context).await.unwrap_or_else(|it| it),
+            Some(lifetime) => {
+                on_heap(|| self.keeping_login(routine, arguments, lifetime, context)).await.unwrap_or_else(|it| it)
+            }
             None => self.steps_of(routine, &routine.steps, context).await,
         };
         let returned = self.returned_by(routine);
@@ -114,7 +116,10 @@ impl<'a> Performer<'a> {
         }
         let callers = self.variables.clone();
         arguments.iter().for_each(|(name, value)| self.variables.remember(name, value.clone()));
-        let defaults = defaults.into_iter().map(|(name, written)| Ok((name, self.argument(routine, name, &written)?)));
+        let defaults = defaults.into_iter().map(|(name, written)| {
+            let value = self.argument(routine, name, &written);
+            Ok((name, value.map_err(|lack| lack.at(|| format!("The step gives no `{name}`")))?))
+        });
         let defaults: Judged<Vec<_>> = defaults.collect();
         self.variables = callers;
         arguments.extend(defaults?);
@@ -129,7 +134,15 @@ impl<'a> Performer<'a> {
         }
         match parameter.refusal_of(&value) {
             Some(kind) => Err(Judgement::blocked(format!("`{name}` must be {kind}, not “{}”.", value.inline()))),
-            None => Ok(value),
+            // The form gives a list as one item on each line.
+            None => {
+                Ok(match value.as_text().filter(|text| parameter.kind == ParameterKind::List && text.contains('\n')) {
+                    Some(text) => {
+                        Node::list(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(Node::text))
+                    }
+                    None => value,
+                })
+            }
         }
     }
 

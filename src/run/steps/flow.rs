@@ -15,6 +15,7 @@ use crate::run::variables::Fault;
 
 /// How long a condition waits for its check to hold, unless the check says.
 const CONDITION_TIMEOUT: Duration = Duration::from_secs(1);
+const NOT_TO_RUN: &str = "Its condition says not to run it.";
 
 impl<'a> Performer<'a> {
     pub(super) fn task<'b>(&'b mut self, task: &'a Task, outer: Context<'a>) -> BoxFuture<'b, Judgement> {
@@ -76,6 +77,10 @@ impl<'a> Performer<'a> {
         if list.is_map() || items.len() > MOST_REPEATS {
             return Err(Judgement::blocked(format!("`for_each` needs a list of at most {MOST_REPEATS} items.")));
         }
+        let is_guard = |test: &Test| matches!(test, Test::Value(it) if Some(it.as_str()) == written.as_text());
+        if items.is_empty() && task.only_if.iter().any(is_guard) {
+            return Err(Judgement::new(Outcome::Skipped, NOT_TO_RUN));
+        }
         if items.is_empty() {
             let outcome = if self.is_cleaning { Outcome::Skipped } else { Outcome::Inconclusive };
             return Err(Judgement::new(outcome, "The list of `for_each` is empty, so nothing was done."));
@@ -110,7 +115,7 @@ impl<'a> Performer<'a> {
             || !self.all_hold(&task.only_if).await?
             || !is_unless_first && self.all_hold(unless).await?
         {
-            return Err(Judgement::new(Outcome::Skipped, "Its condition says not to run it."));
+            return Err(Judgement::new(Outcome::Skipped, NOT_TO_RUN));
         }
         let mut checks = task.expectations.iter().flatten().flatten();
         let context = Context {
@@ -125,6 +130,14 @@ impl<'a> Performer<'a> {
         };
         let mut judgement = self.watching(task, &context).await?;
         let context = Context { within: None, nth: None, next: outer.next, ..context };
+        // A procedure that had nothing to do does not excuse what its call expects.
+        if judgement.outcome == Outcome::Skipped
+            && !self.is_cleaning
+            && !task.expectations.is_empty()
+            && step.command.callee().is_some()
+        {
+            judgement.message.clear();
+        }
         let was_skipped = judgement.outcome == Outcome::Skipped && !judgement.message.is_empty();
         for expectation in task.expectations.iter().filter(|_| !was_skipped) {
             if judgement.stops_the_case() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {

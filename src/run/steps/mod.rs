@@ -7,6 +7,7 @@ mod judgement;
 mod logins;
 mod page;
 mod page_download;
+mod page_lists;
 mod server;
 mod waiting;
 
@@ -219,6 +220,10 @@ impl<'a> Performer<'a> {
         if written.callee().is_some() {
             return self.call(written, context).await;
         }
+        on_heap(|| self.primitive(written, context)).await
+    }
+
+    async fn primitive(&mut self, written: &'a Command, context: &Context<'a>) -> Judged {
         let instruction = self.instruction(written, context).inspect_err(|judgement| {
             self.session().is_astray |= judgement.outcome == Outcome::Skipped && matches!(written.verb.op, Op::Page(_));
         })?;
@@ -231,6 +236,17 @@ impl<'a> Performer<'a> {
             Op::Flow(Flow::Set) => {
                 self.remember(&command.target, command.data("value").clone());
                 Judgement::passed()
+            }
+            Op::Flow(Flow::NewSession) => {
+                *self.session() = Session::default();
+                Judgement::passed()
+            }
+            Op::Flow(Flow::Conclude) => {
+                let outcome = command.target.trim().to_lowercase().parse().unwrap_or(Outcome::Blocked);
+                Judgement {
+                    is_failed_check: outcome == Outcome::Failed,
+                    ..Judgement::new(outcome, command.text("because"))
+                }
             }
             Op::Flow(Flow::Wait) => {
                 tokio::time::sleep(crate::case::scalars::duration(&command.target).unwrap_or_default()).await;
@@ -263,6 +279,11 @@ impl<'a> Performer<'a> {
             dialogs,
         })
     }
+}
+
+/// Keeps a large future out of the stack frames that each call within a call repeats.
+fn on_heap<F: Future>(make: impl FnOnce() -> F) -> std::pin::Pin<Box<F>> {
+    Box::pin(make())
 }
 
 /// Resolves a path as a link on the base URL's page would. Only http and https are allowed.

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use url::Url;
 
 use super::page_download::download;
-use super::{Instruction, Judged, Judgement, Performer, web_address};
-use crate::browser::{self, Address, Done, Error, Options, Page, Reply, Source, Tab, Target, Upload};
+use super::{Instruction, Judged, Judgement, Performer, page_lists, web_address};
+use crate::browser::{self, Address, Cells, Done, Error, Options, Page, Reply, Source, Tab, Target, Upload};
 use crate::case::catalogue::page::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, measures};
 use crate::run::{Outcome, files};
@@ -16,7 +16,7 @@ struct Means {
     base: Option<Url>,
     files: Vec<Upload>,
     /// What `remember` has read.
-    value: OnceLock<String>,
+    value: OnceLock<Node>,
 }
 
 impl Performer<'_> {
@@ -52,14 +52,19 @@ impl Performer<'_> {
         }
         self.session().has_opened = has_opened || start.is_some();
         if let Some(value) = means.value.into_inner() {
-            self.remember(&command.target, Node::text(value));
+            self.remember(&command.target, value);
         }
         Ok(done.into())
     }
 
     async fn files(&self, command: &Command) -> Judged<Vec<Upload>> {
         let mut uploads = Vec::new();
+        let content = command.list("content");
         for name in command.list("file") {
+            if !content.is_empty() {
+                uploads.push(Upload { name, bytes: (content.join("\n") + "\n").into_bytes() });
+                continue;
+            }
             let read = files::read(&name, self.library.project(), self.file, &self.engine.settings.attachments);
             uploads.push(read.await.map_err(Judgement::blocked)?);
         }
@@ -161,6 +166,11 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
         Op::Back => page.back(timeout).await,
         Op::Forward => page.forward(timeout).await,
         Op::Viewport => page.set_viewport(valid(measures::window(written))?, timeout).await,
+        Op::Remember if page_lists::is_asked_for(command) => {
+            let (list, done) = page_lists::read(page, command, &called).await?;
+            means.value.get_or_init(|| list);
+            Ok(done)
+        }
         Op::Remember => {
             let source = match (command.optional("from"), word("source").as_str()) {
                 (Some(label), _) => Source::Beside(called(label)?),
@@ -170,7 +180,7 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
             };
             let pattern = valid(command.optional("pattern").map(regex::Regex::new).transpose())?;
             let (value, done) = page.read(source, pattern.as_ref(), timeout).await?;
-            means.value.get_or_init(|| value);
+            means.value.get_or_init(|| Node::text(value));
             Ok(done)
         }
         Op::ExpectText => page.expect_text(target()?).await,
@@ -189,6 +199,12 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
         Op::ExpectField => page.expect_field(target()?, value).await,
         Op::ExpectRows => page.expect_rows(&target()?, valid(written.parse())?).await,
         Op::ExpectCell => page.expect_cell(&target()?, value).await,
+        Op::ExpectColumn => {
+            let [included, excluded, only] = ["includes", "excludes", "only"].map(|key| command.list(key));
+            let each_contains = command.optional("each_contains").map(|text| text.trim().to_owned());
+            page.expect_column(&target()?, &Cells { included, excluded, only, each_contains }).await
+        }
+        Op::ExpectAbove => page.expect_above(&target()?, value.trim()).await,
         Op::ExpectSorted => page.expect_sorted(&target()?, word("value") == "descending").await,
         Op::ExpectOrder => page.expect_order(&target()?, &command.list("then")).await,
         Op::ExpectLogin => page.expect_login(timeout).await,

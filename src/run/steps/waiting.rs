@@ -5,7 +5,7 @@ use std::time::Duration;
 use humantime::format_duration;
 use tokio::time::{Instant, sleep};
 
-use super::{Context, Judged, Judgement, Performer};
+use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::catalogue::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT, Step};
 use crate::run::task::Task;
@@ -13,7 +13,7 @@ use crate::run::{Classification, Outcome};
 
 const ROUNDS: u32 = 5;
 /// A check on the server answers at once, so within a round it is asked again this often.
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+pub(super) const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 impl<'a> Performer<'a> {
     /// Does a step's own work, and with `wait_for_content_change` waits until that shows.
@@ -21,6 +21,10 @@ impl<'a> Performer<'a> {
         if !task.step.waits_for_change {
             return self.deed(task, context).await;
         }
+        on_heap(|| self.until_change(task, context)).await
+    }
+
+    async fn until_change(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
         let before = self.open_page().await?.fingerprint().await?;
         let mut judgement = self.deed(task, context).await?;
         let timeout = context.timeout.unwrap_or(DEFAULT_TIMEOUT);
@@ -39,6 +43,10 @@ impl<'a> Performer<'a> {
         else {
             return self.command(command, context).await;
         };
+        on_heap(|| self.in_rounds(command, context, first_wait)).await
+    }
+
+    async fn in_rounds(&mut self, command: &'a Command, context: &Context<'a>, first_wait: Duration) -> Judged {
         let is_on_page = matches!(command.verb.op, Op::Page(_));
         let (start, mut reloads, mut seen) = (Instant::now(), 0, None);
         // A reload would wipe a message that is to go away by itself.

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use super::panels::PanelsView;
 use super::preview::Preview;
 use super::readings::{Reading, Share, explain};
-use super::step::{StepRow, offered_verbs};
+use super::step::StepRow;
+use super::verb_menu::VerbMenu;
 use crate::app::form::{
     CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepForm, StepList,
 };
@@ -63,7 +64,9 @@ pub struct Editor {
     /// By the name of a field.
     suggestions: Vec<(&'static str, Vec<String>)>,
     procedures: Arc<Procedures>,
-    library: Library,
+    library: Arc<Library>,
+    /// An environment describes a portal.
+    has_portal: bool,
     jira: Jira,
     pub problems: Vec<Problem>,
     pub clash: Option<Clash>,
@@ -80,6 +83,10 @@ impl Editor {
     }
 
     pub fn blank(app: &App, visit: Visit, folder: &str) -> Self {
+        Self::empty(app, visit, folder, app.library(None).into())
+    }
+
+    fn empty(app: &App, visit: Visit, folder: &str, library: Arc<Library>) -> Self {
         let config = app.config().unwrap_or_default();
         let facets = app.facets();
         let suggest = |usual: &[&str], used: &[(Arc<str>, usize)]| {
@@ -98,8 +105,14 @@ impl Editor {
             ],
             environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
-            procedures: app.procedures(),
-            library: app.library(None),
+            procedures: library.procedures().clone(),
+            library,
+            has_portal: config.environments.iter().any(|it| {
+                !it.settings.is_empty()
+                    || !it.portals.is_empty()
+                    || it.acs.cwmp_url.is_some()
+                    || it.acs.nbi_url.is_some()
+            }),
             jira: Jira(config.jira_url),
             visit,
             case: None,
@@ -121,7 +134,7 @@ impl Editor {
     /// A file that the form cannot show opens as text.
     pub fn open(app: &App, visit: Visit, path: &ProjectPath, tab: Tab) -> Result<Self> {
         let case = app.open_case(visit.user(), path)?;
-        let blank = Self::blank(app, visit.clone(), "");
+        let blank = Self::empty(app, visit.clone(), "", case.library.clone());
         Ok(Self {
             body: match case.document.as_ref().filter(|document| tab == Tab::Form && CaseForm::can_show(document)) {
                 Some(document) => Body::Form(CaseForm::of(document)),
@@ -190,6 +203,12 @@ impl Editor {
     /// The procedure's name, if the file is one.
     fn procedure(&self) -> Option<&str> {
         self.case.as_ref().filter(|case| case.path.is_procedure()).map(|case| case.path.stem())
+    }
+
+    fn verb_menu(&self, form: &CaseForm) -> VerbMenu<'_> {
+        let document = self.case.as_ref().and_then(|case| case.document.as_ref());
+        let has_device = document.is_some_and(|it| it.get("emulator_setup").is_some());
+        VerbMenu::new(&self.procedures, self.has_portal || has_device, &form.steps)
     }
 
     fn callers_link(&self, name: &str) -> String {

@@ -9,6 +9,7 @@ pub mod preview;
 pub mod readings;
 pub mod save;
 pub mod step;
+mod verb_menu;
 
 use actix_htmx::Htmx;
 

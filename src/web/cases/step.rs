@@ -6,15 +6,13 @@ use askama::Template;
 
 use super::readings::{Reading, explain};
 use crate::app::form::{CaseForm, Extra, StepForm};
-use crate::case::catalogue::{self, Family, Field, Kind, Verb};
+use crate::case::catalogue::{self, Field, Kind};
 use crate::case::{Parameter, Problem, Procedure};
 use crate::project::Procedures;
 use crate::run::Explanation;
 use crate::web::inputs::Inputs;
 use crate::web::reply::{Reply, html};
 use crate::web::visit::Visit;
-
-const GROUPS: [&str; 6] = ["Act on the page", "Check the page", "Flow", "On the server", "Device", "Long form"];
 
 #[derive(Template)]
 #[template(path = "cases/step.html")]
@@ -30,7 +28,7 @@ pub struct StepRow<'a> {
 
 impl<'a> StepRow<'a> {
     pub fn new(step: StepForm, procedures: &Procedures, problem: Option<&'a Problem>, can_edit: bool) -> Self {
-        let procedure = step.callee().and_then(|name| procedures.get(name)?.procedure.clone().ok());
+        let procedure = step.callee().and_then(|name| procedures.valid(name).cloned());
         let row = Self { step, procedure, problem, explanation: Explanation::default(), can_edit, is_open: false };
         if problem.is_some() { row.opened() } else { row }
     }
@@ -95,7 +93,8 @@ impl<'a> StepRow<'a> {
     }
 
     fn parameter_help(&self, name: &str) -> String {
-        let Some(Parameter { help, default, .. }) = self.parameter(name) else { return "Target".into() };
+        let Some(Parameter { help, default, choices, .. }) = self.parameter(name) else { return "Target".into() };
+        let help = if help.is_empty() { &choices.join(", ") } else { help };
         match default.as_ref().map(|default| default.inline()) {
             None if help.is_empty() => "Needed".into(),
             Some(default) if !default.is_empty() => format!("{help} ({default} by default)").trim().into(),
@@ -121,15 +120,10 @@ fn others<'a>(words: &'a [&'a str], chosen: &'a str) -> impl Iterator<Item = &'a
     words.iter().copied().chain([""]).filter(move |word| *word != chosen)
 }
 
-pub fn offered_verbs() -> impl Iterator<Item = (&'static str, Vec<&'static Verb>)> {
-    let offered = |group| catalogue::all().filter(move |it| it.family != Family::NotRunnable && it.group() == group);
-    GROUPS.into_iter().map(move |group| (group, offered(group).collect()))
-}
-
 /// A step's row again, with all the inputs of the verb that it has now.
 pub async fn row(visit: Visit, inputs: Inputs) -> Reply {
     let step = CaseForm::from_inputs(&inputs.0).steps.pop().unwrap_or_default();
-    let (procedures, library) = visit.call(|app, _| Ok((app.procedures(), app.library(None)))).await?;
+    let library = visit.call(|app, _| Ok(app.library(None))).await?;
     let explanation = explain(std::slice::from_ref(&step), &library).remove(0);
-    html(&StepRow::new(step, &procedures, None, true).with(explanation).opened())
+    html(&StepRow::new(step, library.procedures(), None, true).with(explanation).opened())
 }

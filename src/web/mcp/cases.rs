@@ -70,12 +70,12 @@ pub async fn describe_project(visit: Visit, _: Nothing) -> Answer {
             let parameters: Vec<_> = it.parameters.iter().map(|parameter| &parameter.name).collect();
             json!({"name": it.name, "title": it.title, "parameters": parameters, "phrases": it.phrases})
         };
-        let own = procedures.iter().filter(|(name, file)| file.path.is_some() || *name == "login");
+        let own = procedures.own().map(|(name, _)| name).filter(|name| *name != "login").chain(["login"]);
         Ok(json!({
             "default_environment": config.default_environment,
             "environments": config.environments.iter().map(environment).collect::<Value>(),
             "plans": app.plans()?.into_iter().map(|plan| plan.name).collect::<Value>(),
-            "procedures": own.filter_map(|(_, file)| file.procedure.as_deref().ok().map(procedure)).collect::<Value>(),
+            "procedures": own.filter_map(|name| Some(procedure(procedures.valid(name)?))).collect::<Value>(),
         }))
     });
     as_json(&describe.await?)

@@ -7,6 +7,7 @@ mod git;
 mod list;
 mod main_job;
 mod panels;
+mod portal;
 mod procedures;
 mod runs;
 mod sentences;

@@ -9,6 +9,7 @@ pub mod model;
 pub mod nginx;
 pub mod ordinary;
 pub mod pages;
+pub mod portal;
 mod serving;
 pub mod site;
 pub mod smtp;

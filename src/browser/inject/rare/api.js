@@ -82,6 +82,7 @@ Object.assign(casebook, {
   readState: (query) => reading(query, (match) => ({ value: stateOf(match, String(query.detail)) })),
   /** @param {Query} query */
   readBeside: (query) => reading(query, valueBeside),
+  readEdges,
   surveyTables,
   firstOutOfOrder,
   drawnOrder,

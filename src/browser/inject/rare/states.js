@@ -44,6 +44,10 @@ function stateOf({ element, name }, wanted) {
     case 'selected':
       if (element instanceof HTMLSelectElement) return valueIn(element) === name ? 'selected' : 'not selected';
       return isSelected(element) ? 'selected' : 'not selected';
+    case 'wrapped':
+      return wrappingOf(element);
+    case 'scrollable':
+      return scrollingOf(element);
     default:
       return 'visible';
   }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use tokio::time::{Instant, sleep};
 
 use super::cookies::{SessionCookies, hide_cookies};
 use super::readings::{Answer, at_path};
@@ -13,8 +14,9 @@ use crate::case::catalogue::server::request_line;
 use crate::case::{Command, Found, Node, Subject};
 use crate::probe::http::{Request, Response, header_text};
 use crate::probe::json::{self, Document};
-use crate::run::Check;
+use crate::run::steps::waiting::LONGEST_PAUSE;
 use crate::run::steps::{Judged, Judgement, Performer, web_address};
+use crate::run::{Check, Outcome};
 
 struct Received {
     response: Response,
@@ -46,6 +48,18 @@ impl Answer for Received {
 
 impl Performer<'_> {
     pub(super) async fn request(&mut self, command: &Command, timeout: Duration) -> Judged {
+        let patience = command.duration("retry_for").unwrap_or_default();
+        let end = Instant::now() + patience;
+        loop {
+            let judgement = self.request_once(command, timeout).await?;
+            if judgement.outcome != Outcome::Failed || Instant::now() >= end {
+                return Ok(judgement);
+            }
+            sleep((patience / 20).min(LONGEST_PAUSE)).await;
+        }
+    }
+
+    async fn request_once(&mut self, command: &Command, timeout: Duration) -> Judged {
         let request = self.request_of(command)?;
         let client = self.engine.http_client().await;
         let session = self.sessions.entry(self.user.clone()).or_default();
@@ -67,7 +81,9 @@ impl Performer<'_> {
     fn request_of(&mut self, command: &Command) -> Judged<Request> {
         let (method, address) = request_line(&command.target).expect("the expanded command has been validated");
         let mut headers = HeaderMap::new();
-        for (name, value) in command.data("headers").entries() {
+        let bearer =
+            command.optional("token").map(|it| (AUTHORIZATION.to_string(), Node::text(format!("Bearer {it}"))));
+        for (name, value) in command.data("headers").entries().iter().chain(&bearer) {
             let value = value.inline();
             let header =
                 HeaderName::try_from(name.trim()).ok().zip(HeaderValue::from_bytes(value.trim().as_bytes()).ok());

@@ -1,11 +1,15 @@
 title: Log in with a name and a password
 verifies: true
 parameters:
-  - {name: username, default: "${credentials.username}", help: The name or address to log in with}
-  - {name: password, type: secret, default: "${credentials.password}"}
+  - {name: username, default: "${domain_user|credentials.username}", help: The name or address to log in with}
+  - {name: password, type: secret, default: "${domain_password|credentials.password}"}
   - {name: domain, default: "", help: For a form that has a Domain field}
   - {name: page, default: "", help: "Where the form is, if the base URL does not lead to it"}
 steps:
+  # `create_domain_user` has signed in already, so no form may be left to fill.
+  - new_session: true
+    if: ${domain_user|}
+    unless: {expect_state: "css=input[type=password]", nth: 1, value: visible, timeout: 200ms}
   - open: ${page}
     if: ${page}
   - open: /login

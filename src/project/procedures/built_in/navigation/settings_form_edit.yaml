@@ -2,6 +2,7 @@ title: Change a field, and leave it unsaved
 parameters:
   - {name: target, help: The field's label}
   - {name: value, help: "What the field is to hold, or the option to pick"}
+returns: [edited_field, edited_value]
 steps:
   - set: is_list
     value: true
@@ -13,3 +14,5 @@ steps:
   - fill: ${target}
     value: ${value}
     unless: ${is_list}
+  - {set: edited_field, value: "${target}"}
+  - {set: edited_value, value: "${value}"}

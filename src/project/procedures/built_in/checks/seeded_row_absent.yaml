@@ -1,0 +1,6 @@
+title: Check that the list does not show the seeded record
+verifies: true
+parameters:
+  - {name: target, default: "${seeded_name}", help: The record's name}
+steps:
+  - {call: expect_listed, with: {target: "${target}", expect_state: absent}}

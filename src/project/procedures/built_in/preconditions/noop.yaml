@@ -1,0 +1,3 @@
+title: Do nothing; the step is reported as skipped
+steps:
+  - {wait: 1ms, if: false}

@@ -1,0 +1,30 @@
+title: A domain's user sees only what is the domain's
+steps:
+  - {call: create_domain, with: {name: Parent}}
+  - {call: create_event_url, with: {url: "https://parent.invalid/"}}
+  - {call: create_domain, with: {name: Sibling, parent: Parent}}
+  - {call: create_event_url, with: {url: "https://sibling.invalid/"}}
+  - {call: create_domain_user, with: {login: neighbour, password: Neighbour-1}}
+  - {call: move_device_to_domain}
+  - {call: create_domain, with: {name: Child, parent: Parent}}
+  - {call: create_user_group, with: {permissions: {Domains: [View, Execute]}}}
+  - {call: create_domain_settings, with: {section: session, field: timeout, value: 5}}
+  - {call: add_download_file}
+  - {call: create_domain_user}
+  - {type: unused_models_scope_verify, fails_with: "sees all that the super domain does"}
+  - {type: ext_system_readonly_verify, compare_defaults: true, fails_with: "writable"}
+  - {type: domain_setting_scope_verify, section: session, field: timeout, value: 5, fails_with: of_super_domain}
+  - {type: user_group_permission_verify, target: Domains, permissions: [View, Execute], fails_with: "Execute"}
+  - {type: event_urls_verify, url: "https://parent.invalid/"}
+  - {type: event_urls_verify, expect_state: absent, fails_with: "https://sibling.invalid/ is present"}
+  - {type: device_domain_move_verify, other_login: neighbour, other_password: Neighbour-1, fails_with: "not contains {serial: SN-01}"}
+  - {type: device_file_transfer_verify, direction: Download, fails_with: "Failed"}
+  - {type: duplicate_user_verify, message: already exists, fails_with: "took a second user"}
+  - {type: nav, nav_action: domain_context_verify, nav_target: Child, label: Current domain, fails_with: "North"}
+  - {type: nav, nav_action: file_management_open}
+  - {type: nav, nav_action: file_management_add, nav_target: image.bin, content: New firmware, file_type: Web Content, fails_with: "image.bin"}
+  - {type: file_on_server_verify, contains: New firmware, fails_with: "404"}
+  - {type: nav, nav_action: select_domain_link}
+  - {type: nav, nav_action: domain_picker_scope_verify, hidden: [Parent, Sibling], fails_with: "Parent"}
+  - {type: nav, nav_action: select_domain}
+  - {type: nav, nav_action: picker_confirm, fails_with: "not 0"}
