@@ -142,7 +142,7 @@ impl App {
         }
     }
 
-    fn bytes_of(&self, revision: Revision) -> Result<Vec<u8>> {
+    pub(super) fn bytes_of(&self, revision: Revision) -> Result<Vec<u8>> {
         versions::content_of(&mut *self.db.conn()?, revision.as_bytes())?.ok_or(AppError::Stale)
     }
 

@@ -41,7 +41,14 @@ pub struct DiffLine<'a> {
 
 impl VersionDiff {
     pub fn lines(&self) -> impl Iterator<Item = DiffLine<'_>> {
-        self.diff.lines().skip(2).map(|text| {
+        DiffLine::all_of(&self.diff)
+    }
+}
+
+impl DiffLine<'_> {
+    /// The lines of a unified diff, without its heading.
+    pub fn all_of(diff: &str) -> impl Iterator<Item = DiffLine<'_>> {
+        diff.lines().skip(2).map(|text| {
             let kind = match text.bytes().next() {
                 Some(b'+') => "added",
                 Some(b'-') => "removed",

@@ -6,6 +6,7 @@ mod audit;
 pub mod backup;
 mod bulk;
 mod data_folder;
+mod device_trees;
 mod disk;
 mod editing;
 mod error;
@@ -47,6 +48,7 @@ pub use accounts::{
 };
 pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
 pub use data_folder::DataFolder;
+pub use device_trees::{StoredTree, TreeEntry, TreeFile, proposal_diffs};
 pub use editing::{Clash, Edit, NewCase, Saved};
 pub use error::{AppError, Result};
 pub use git::GitOverview;

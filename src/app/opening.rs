@@ -52,9 +52,9 @@ impl App {
         self.opened(user, path, self.read_recorded(path)?)
     }
 
-    /// As [`App::open_case`], for what has just been put at `path`. From the trash, that may be a plan.
+    /// As [`App::open_case`], for what has just been put at `path`. From the trash, that may be no case.
     pub fn open_placed(&self, user: &User, path: &ProjectPath) -> Result<OpenCase> {
-        if !path.is_plan() {
+        if path.file().is_tracked() {
             return self.open_case(user, path);
         }
         let bytes = self.project.read(path)?;

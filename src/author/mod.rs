@@ -1,6 +1,7 @@
 //! Making YAML cases out of other files: importing them, also from TestRail, and converting a project's own.
 
 mod convert;
+pub mod device_state;
 mod import;
 pub mod testrail;
 

@@ -101,7 +101,7 @@ pub fn slug(text: &str) -> String {
     slug.trim_end_matches('-').to_owned()
 }
 
-fn pattern(text: &str) -> regex::Regex {
+pub(crate) fn pattern(text: &str) -> regex::Regex {
     regex::Regex::new(text).expect("the pattern is valid")
 }
 

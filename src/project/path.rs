@@ -150,6 +150,10 @@ impl ProjectPath {
         self.member().is_none() && (self.is_case() || self.is_convention() || self.is_procedure())
     }
 
+    pub fn is_tree(&self) -> bool {
+        self.parent().as_str() == "_trees" && !is_excluded_name(self.name())
+    }
+
     /// Some file systems ignore letter case, so this does too.
     pub fn is_config(&self) -> bool {
         self.name().eq_ignore_ascii_case(CONFIG_FILE)

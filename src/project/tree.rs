@@ -46,6 +46,23 @@ impl Project {
         Ok(contents)
     }
 
+    /// What a folder holds directly, in order. One that is not there holds nothing.
+    pub fn files_in(
+        &self,
+        folder: &str,
+        is_wanted: fn(&ProjectPath) -> bool,
+    ) -> Result<Vec<ProjectPath>, ProjectError> {
+        let folder = ProjectPath::parse(folder)?;
+        let entries = match fs::read_dir(self.unresolved(&folder)) {
+            Err(error) if super::folder::is_missing(&error) => return Ok(Vec::new()),
+            entries => entries.map_err(|error| self.failure(&folder, error))?,
+        };
+        let paths = entries.flatten().filter_map(|entry| folder.join(entry.file_name().to_str()?).ok());
+        let mut files: Vec<_> = paths.filter(is_wanted).collect();
+        files.sort();
+        Ok(files)
+    }
+
     /// Makes a suite, and the folders above it.
     pub fn create_folder(&self, folder: &ProjectPath) -> Result<(), ProjectError> {
         if folder.is_hidden() {

@@ -49,6 +49,9 @@ impl Urls {
     }
 
     pub fn case(&self, file: &ProjectPath) -> String {
+        if file.is_tree() {
+            return self.to("/cases");
+        }
         if file.is_plan() { self.plan(file.stem()) } else { self.to(&format!("/cases/{}", encode(file.as_str()))) }
     }
 

@@ -1,6 +1,7 @@
 // The Cases page: joins the list, the tree and the editor, and keeps them in step with the disk.
 
 import './attachments.js';
+import './device-trees.js';
 import './readings.js';
 import './source.js';
 import './steps.js';

@@ -50,9 +50,9 @@ export function inputsOf(parent) {
   return inputs;
 }
 
-/** A GET, or with a body a POST. A refusal is told to the user and thrown. @param {string} url @param {URLSearchParams | FormData} [body] */
-export async function request(url, body) {
-  const response = await fetch(url, { method: body ? 'POST' : 'GET', body, headers: { ...CSRF_HEADER, 'HX-Request': 'true' } });
+/** A GET, or with a body a POST. A refusal is told to the user and thrown. @param {string} url @param {URLSearchParams | FormData} [body] @param {RequestInit} [options] */
+export async function request(url, body, options) {
+  const response = await fetch(url, { method: body ? 'POST' : 'GET', body, headers: { ...CSRF_HEADER, 'HX-Request': 'true' }, ...options });
   if (response.ok) return response;
   document.dispatchEvent(new CustomEvent('refused', { detail: { status: response.status, body: await response.text() } }));
   throw new Error(`${url} answered ${response.status}`);

@@ -6,6 +6,7 @@ mod browser_api;
 mod case_files_doc;
 mod check_and_list;
 mod device;
+mod device_state;
 mod english;
 mod example_project;
 mod faults;

@@ -1,7 +1,7 @@
 //! The top-level keys that have an input of their own.
 
 use super::{as_browsers_hold, lines_of, one_a_line, relisted};
-use crate::case::{Header, Node};
+use crate::case::{EmulatorSetup, Header, Node};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -41,7 +41,6 @@ pub static CORE_FIELDS: &[CoreField] = &[
     field("base_url", "Base URL", Shape::Text, "The environment's"),
     field("credentials.username", "Username", Shape::Text, "The environment's"),
     field("credentials.password", "Password", Shape::Password, "${secrets.NAME}"),
-    field("emulator_setup.device_serial", "Emulator serial", Shape::Text, ""),
     field("preconditions", "Preconditions", Shape::Lines, "What must be true first, one a line"),
     field("postconditions", "Postconditions", Shape::Lines, "What must be true at the end, one a line"),
 ];
@@ -56,6 +55,7 @@ pub(super) fn has_input(document: &Node, key: &str) -> bool {
     };
     match key {
         "steps" | "created_by" => true,
+        EmulatorSetup::KEY => super::emulator::can_show(document),
         _ if super::lists::has_input(document, key) => true,
         _ if is_group => document.get(key).is_none_or(group_is_covered),
         _ => !key.contains('.') && is_field(key),

@@ -3,12 +3,14 @@
 //! A form is always laid over the document that it was made from, and only inputs that differ from what was shown
 //! change anything. So whatever a form cannot show faithfully survives it.
 
+mod emulator;
 mod extra;
 mod fields;
 mod lists;
 mod settings;
 mod step;
 
+pub use emulator::{EmulatorForm, EntryForm};
 pub use extra::Extra;
 pub use fields::{CORE_FIELDS, CoreField, Shape, set_core_field};
 pub use lists::StepList;
@@ -26,6 +28,8 @@ pub struct CaseForm {
     pub steps: Vec<StepForm>,
     /// A list that is left out is not changed.
     pub lists: Vec<StepList>,
+    /// A block that is left out is not changed.
+    pub emulator: Option<EmulatorForm>,
 }
 
 impl CaseForm {
@@ -40,6 +44,7 @@ impl CaseForm {
             extras: extra::shown(document, |key| fields::has_input(document, key)),
             steps: lists::shown(document, "steps"),
             lists: StepList::all_of(document),
+            emulator: EmulatorForm::of(document),
         }
     }
 
@@ -58,6 +63,8 @@ impl CaseForm {
                 form.lists.push(StepList { key: value, ..StepList::default() });
             } else if let ("list.own", Some(list)) = (name.as_str(), form.lists.last_mut()) {
                 list.is_own = true;
+            } else if let Some(name) = name.strip_prefix("emulator.") {
+                form.emulator.get_or_insert_default().take_input(name, value);
             } else if let Some(name) = name.strip_prefix("extra.") {
                 extra::take_input(&mut form.extras, name, value);
             } else if CORE_FIELDS.iter().any(|field| field.name == name) {
@@ -81,6 +88,7 @@ impl CaseForm {
                 field.set(&mut document, typed);
             }
         }
+        problems.extend(self.emulator.as_ref().and_then(|form| form.apply(base, &mut document).err()));
         problems.extend(lists::apply(&self.steps, base, "steps", &mut document));
         problems.extend(self.lists.iter().flat_map(|list| list.apply(base, &mut document)));
         settle_types(&mut document);

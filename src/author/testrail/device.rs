@@ -48,14 +48,6 @@ pub fn is_meant_as_tree(name: &str, bytes: &[u8]) -> bool {
 pub fn template_for(source: &Source) -> &'static str {
     let steps = source.steps.iter().flat_map(|step| [&step.content, &step.expected]);
     let texts = [&source.title].into_iter().chain(&source.section).chain(source.fields.iter().map(|it| &it.text));
-    let text: String = texts.chain(steps).map(|text| text.to_lowercase().replace('-', "") + " ").collect();
-    let has = |words: &[&str]| text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
-    let [fibre, cellular, data_elements, multi_ap, tr098] = Tree::TEMPLATES;
-    let signs: [(&[&str], _); 4] = [
-        (&["tr098", "internetgatewaydevice"], tr098),
-        (&["multiap"], multi_ap),
-        (&["mesh", "dataelements"], data_elements),
-        (&["cellular", "lte"], cellular),
-    ];
-    signs.into_iter().find(|(words, _)| has(words)).map_or(fibre, |(_, template)| template)
+    let text: String = texts.chain(steps).flat_map(|text| [text.as_str(), " "]).collect();
+    crate::author::device_state::template_for(&text).unwrap_or(Tree::TEMPLATES[0])
 }

@@ -4,13 +4,11 @@ mod read;
 mod schedule;
 mod selector;
 
-use std::fs;
 use std::path::Path;
 
 pub use schedule::Schedule;
 pub use selector::Selector;
 
-use super::folder::is_missing;
 use super::{Project, ProjectError, ProjectPath};
 use crate::case::Problem;
 
@@ -69,15 +67,7 @@ impl ProjectPath {
 impl Project {
     /// In natural order.
     pub fn plan_files(&self) -> Result<Vec<ProjectPath>, ProjectError> {
-        let folder = ProjectPath::parse(FOLDER)?;
-        let entries = match fs::read_dir(self.unresolved(&folder)) {
-            Err(error) if is_missing(&error) => return Ok(Vec::new()),
-            entries => entries.map_err(|error| self.failure(&folder, error))?,
-        };
-        let paths = entries.flatten().filter_map(|entry| folder.join(entry.file_name().to_str()?).ok());
-        let mut files: Vec<_> = paths.filter(ProjectPath::is_plan).collect();
-        files.sort();
-        Ok(files)
+        self.files_in(FOLDER, ProjectPath::is_plan)
     }
 
     /// The file that holds the plan `name`, or that would.

@@ -14,6 +14,7 @@ pub mod testrail_cases;
 pub mod tests;
 pub mod transfer;
 pub mod trash;
+pub mod trees;
 pub mod triage;
 
 use serde::Deserialize;

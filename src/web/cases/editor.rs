@@ -5,6 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use serde::Deserialize;
 
+use super::emulator::EmulatorSection;
 use super::panels::PanelsView;
 use super::preview::Preview;
 use super::readings::{Reading, Share, explain};
@@ -244,6 +245,10 @@ impl Editor {
         list.steps.iter().zip(self.explained(&list.steps)).map(|(step, explanation)| {
             StepRow::new(step.clone(), &self.procedures, None, self.visit.can_edit()).with(explanation)
         })
+    }
+
+    fn emulator(&self, form: &CaseForm) -> Option<EmulatorSection> {
+        Some(EmulatorSection::new(self.visit.app(), form.emulator.clone()?, self.visit.can_edit()))
     }
 
     fn explained(&self, steps: &[StepForm]) -> Vec<Explanation> {

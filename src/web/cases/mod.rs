@@ -2,6 +2,7 @@
 
 pub mod actions;
 pub mod editor;
+pub mod emulator;
 pub mod list;
 pub mod page;
 pub mod panels;
@@ -10,6 +11,7 @@ pub mod readings;
 pub mod save;
 pub mod step;
 mod verb_menu;
+pub mod trees;
 
 use actix_htmx::Htmx;
 

@@ -13,6 +13,7 @@ use crate::web::api::runs::Whose;
 use crate::web::inputs::{File, Offset, uploads};
 use crate::web::reply::{Reply, html};
 use crate::web::show::{Jira, ShowNumber, ShowTime, clipped};
+use crate::web::urls::encode;
 use crate::web::visit::Visit;
 
 const OLDER_VERSIONS: i64 = 25;
@@ -59,6 +60,13 @@ struct DiffDialog {
     visit: Visit,
     path: ProjectPath,
     diff: VersionDiff,
+}
+
+impl AttachmentsPanel {
+    fn tree_link(&self, attachment: &Attachment) -> String {
+        let (file, name) = (encode(self.path.as_str()), encode(&attachment.name));
+        self.visit.urls().to(&format!("/api/tests/{file}/attachments/{name}/tree"))
+    }
 }
 
 impl PanelsView {

@@ -93,14 +93,7 @@ impl<'a> StepRow<'a> {
     }
 
     fn parameter_help(&self, name: &str) -> String {
-        let Some(Parameter { help, default, choices, .. }) = self.parameter(name) else { return "Target".into() };
-        let help = if help.is_empty() { &choices.join(", ") } else { help };
-        match default.as_ref().map(|default| default.inline()) {
-            None if help.is_empty() => "Needed".into(),
-            Some(default) if !default.is_empty() => format!("{help} ({default} by default)").trim().into(),
-            _ if help.is_empty() => "Optional".into(),
-            _ => help.clone(),
-        }
+        self.parameter(name).map_or("Target".into(), help_for)
     }
 
     fn is_guilty(&self, key: &str) -> bool {
@@ -108,6 +101,17 @@ impl<'a> StepRow<'a> {
         guilty.is_some_and(|guilty| {
             guilty == key || key == "target" && (guilty == self.step.verb || guilty == "nav_target")
         })
+    }
+}
+
+/// What the empty input of a parameter says.
+pub fn help_for(Parameter { help, default, choices, .. }: &Parameter) -> String {
+    let help = if help.is_empty() { &choices.join(", ") } else { help };
+    match default.as_ref().map(|default| default.inline()) {
+        None if help.is_empty() => "Needed".into(),
+        Some(default) if !default.is_empty() => format!("{help} ({default} by default)").trim().into(),
+        _ if help.is_empty() => "Optional".into(),
+        _ => help.clone(),
     }
 }
 

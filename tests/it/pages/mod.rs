@@ -1,6 +1,7 @@
 //! The pages, as people use them in Chromium.
 
 mod accounts;
+mod emulator;
 mod form;
 mod formats;
 mod git;
