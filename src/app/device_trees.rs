@@ -5,14 +5,13 @@ use serde::Serialize;
 use similar::TextDiff;
 use utoipa::ToSchema;
 
-use super::attachments::safe_name;
 use super::form::CaseForm;
 use super::{Action, App, AppError, Result, Role, User};
 use crate::author::device_state::{Adviser, Generation, Proposal, Scope};
 use crate::case::credentials::MASK;
 use crate::case::{Case, EmulatorSetup, Node};
 use crate::device::{Parameter, Tree};
-use crate::formats::yaml;
+use crate::formats::{safe_name, yaml};
 use crate::project::{Expect, ProjectPath, Revision, natural_cmp};
 
 #[derive(Serialize, ToSchema)]

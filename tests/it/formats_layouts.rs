@@ -1,8 +1,12 @@
 //! Layouts in which a step or a result is easily lost, so that a case would pass without it.
 
+use std::io::{Cursor, Write};
+
 use casebook::case::credentials::passwords;
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::formats_read::{cases, fault, read};
 
@@ -95,4 +99,26 @@ fn a_password_in_test_data_or_a_step_s_table_is_found() {
     ] {
         assert_eq!(passwords(&read(name, text).unwrap().cases[0].document), ["fern-42"], "{name}");
     }
+}
+
+#[test]
+fn a_formula_that_was_never_calculated_is_not_taken_for_an_empty_result() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet().set_formula_result_default("");
+    sheet.write_row_matrix(0, 0, [["Title", "Steps", "Expected"], ["Add", "Click Add", ""]]).unwrap();
+    sheet.write_formula(1, 2, "=A2").unwrap();
+    let calculated = book.save_to_buffer().unwrap();
+    assert_eq!(steps("empty.xlsx", calculated.clone()), [json!([{"action": "Click Add"}])]);
+    // Scripts write a formula's cell without a type.
+    let (mut parts, mut copy) =
+        (ZipArchive::new(Cursor::new(calculated)).unwrap(), ZipWriter::new(Cursor::new(Vec::new())));
+    for at in 0..parts.len() {
+        let part = parts.by_index(at).unwrap();
+        copy.start_file(part.name().unwrap(), SimpleFileOptions::default()).unwrap();
+        copy.write_all(std::io::read_to_string(part).unwrap().replace(" t=\"str\"", "").as_bytes()).unwrap();
+    }
+    let unread = casebook::formats::Format::Xlsx.read(copy.finish().unwrap().get_ref(), "a").unwrap_err();
+    assert!(
+        unread.into_problem().in_file("a.xlsx").starts_with("a.xlsx:2: in the sheet “Sheet1”, the formula in column 3")
+    );
 }

@@ -8,6 +8,7 @@ mod check_and_list;
 mod device;
 mod device_state;
 mod english;
+mod every_page;
 mod example_project;
 mod faults;
 mod form_properties;

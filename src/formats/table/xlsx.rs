@@ -22,10 +22,15 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
         let merged = merged.transpose().map_err(unreadable)?.unwrap_or_default();
         // Cell by cell, since a range would hold every empty cell between two far corners.
         let (mut cells, mut rows) = (workbook.worksheet_cells_reader(&name).map_err(unreadable)?, Vec::<Row>::new());
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            let (text, (row, column)) = (shown(cell.get_value()), cell.get_position());
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+            let (text, (row, column)) = (shown(&cell.value), cell.pos);
             let line = row.saturating_add(1);
             match column as usize {
+                _ if cell.formula.is_some() && cell.value == DataRef::Empty => {
+                    let fault =
+                        format!("in the sheet “{name}”, the formula in column {} has no saved value", column + 1);
+                    return Err(Problem::new(line, fault, "open the workbook in a spreadsheet, and save it"));
+                }
                 _ if text.trim().is_empty() => continue,
                 MOST_COLUMNS.. => return Err(too_many("columns", MOST_COLUMNS, line)),
                 _ if rows.len() > MOST_ROWS => return Err(too_many("rows", MOST_ROWS, line)),
