@@ -37,7 +37,7 @@ async fn every_page_that_is_linked_opens_fits_a_phone_and_is_accessible() {
     eventually(async || !site.api("Ada").files("q=Fails").await.is_empty()).await;
     site.api("Ada").run(json!({"files": ["fails.yaml", "C1"]})).await;
     // Pages that differ only by which case, run or filter they show count as one.
-    let particular = Regex::new(r"\d+|[\w/%-]+\.yaml|=[^&]*").unwrap();
+    let particular = Regex::new(r"\d+|[\w/%-]+\.yaml|\?[^t].*").unwrap();
     let (mut faults, mut examined) = (Vec::new(), HashSet::new());
     for name in ["Ada", "Ana", "Vic"] {
         let (tab, mut waiting, mut seen) =

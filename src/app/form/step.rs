@@ -119,7 +119,9 @@ impl StepForm {
             && (self.target != was.target
                 || target_key.is_some_and(|key| new_verb.is_some() && step.get(key).is_none()))
         {
-            step.set_after(&["type", "nav_action"], target_key.unwrap_or("nav_target"), Node::text(&self.target));
+            let is_number = verb.and_then(|verb| verb.target.as_ref()).is_some_and(|it| it.kind == Kind::Position);
+            let target = if is_number { Value::unquoted(self.target.trim()).into() } else { Node::text(&self.target) };
+            step.set_after(&["type", "nav_action"], target_key.unwrap_or("nav_target"), target);
         }
         // The key of a verb without a target must be there, and hold nothing else.
         if let (Some(verb), Some(key)) = (new_verb.filter(|_| !self.has_target()), target_key) {

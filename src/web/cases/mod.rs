@@ -10,8 +10,8 @@ pub mod preview;
 pub mod readings;
 pub mod save;
 pub mod step;
-mod verb_menu;
 pub mod trees;
+mod verb_menu;
 
 use actix_htmx::Htmx;
 
