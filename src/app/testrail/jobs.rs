@@ -204,7 +204,10 @@ impl Destination for Progress<'_> {
             });
         }
         (job.done, job.summary) = (job.done + entries.len() as i32, serde_json::to_value(summary)?);
-        let in_step = entries.iter().filter(|it| matches!(it.outcome, Outcome::Updated | Outcome::Unchanged));
+        // An update with a reason may be only a run's label.
+        let in_step = entries
+            .iter()
+            .filter(|it| it.reason.is_empty() && matches!(it.outcome, Outcome::Updated | Outcome::Unchanged));
         let in_step: Vec<&str> = in_step.filter_map(|entry| Some(entry.file.as_ref()?.as_str())).collect();
         let is_cancelled = self.app.db.transaction(|conn| {
             stored::add_entries(conn, &rows)?;

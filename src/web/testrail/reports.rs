@@ -27,6 +27,12 @@ impl Report {
         self.checked.validation.findings.chunk_by(|a, b| a.section == b.section).collect()
     }
 
+    /// What has become of the expectations of TestRail's step, for those that are not kept.
+    fn expectations_of(&self, step: &usize) -> Vec<&Fidelity> {
+        let is_its = |it: &&Finding| it.section == "Expectations" && it.place == format!("step {step}");
+        self.checked.validation.findings.iter().filter(is_its).map(|finding| &finding.kind).collect()
+    }
+
     fn converted(&self) -> usize {
         self.checked.validation.steps.iter().filter(|step| step.kind != Fidelity::Dropped).count()
     }

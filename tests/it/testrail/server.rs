@@ -2,7 +2,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use super::{WATER, document, replace, two_cases};
-use crate::support::site::{TestSite, eventually};
+use crate::support::site::{Server, TestSite, eventually};
 use crate::support::testrail::{KEY, TestRail, USER};
 
 const IMPORT: &str = "/api/testrail/import";
@@ -132,4 +132,30 @@ async fn the_stored_key_is_never_shown_nor_sent_to_a_new_address() {
         assert!(answer.status == 200 && !answer.text.contains(KEY), "{route}: {answer:?}");
     }
     site.sql(&format!("SELECT 1 / (count(*) = 0)::int FROM settings WHERE value::text LIKE '%{KEY}%'"));
+}
+
+#[tokio::test]
+async fn variables_set_the_connection_and_the_key_reaches_no_log() {
+    let (rail, mut site) = (TestRail::with(two_cases()), TestSite::with(&[]));
+    let log = site.project.dir().join(".log");
+    let mut serve =
+        site.project.command(&["serve", "--data", site.data.path().to_str().unwrap(), "--listen", "127.0.0.1:0"]);
+    serve
+        .env("DATABASE_URL", &site.database_url)
+        .env("CASEBOOK_LOG", "trace")
+        .stderr(std::fs::File::create(&log).unwrap());
+    serve.envs(
+        [("URL", rail.url.as_str()), ("USER", USER), ("KEY", KEY)]
+            .map(|(name, it)| (format!("CASEBOOK_TESTRAIL_{name}"), it)),
+    );
+    site.server.stop(Signal::SIGTERM);
+    site.server = Server::start(serve);
+    rail.change(
+        json!({"faults": [{"call": "get_cases", "status": 500, "body": "{\"error\": \"AUTHORIZATION\"}", "times": 1}]}),
+    );
+    let ada = site.api("Ada");
+    assert_eq!(ada.job(IMPORT, json!({"suite_id": 10})).await["created"], 2);
+    assert_eq!(ada.put("/api/settings/testrail", "*", &json!({"url": "http://127.0.0.1:1"})).await.status, 409);
+    let log = std::fs::read_to_string(log).unwrap();
+    assert!(log.contains("/api/testrail/import") && !log.contains(KEY) && !log.contains("cWFAZXhh"), "{log}");
 }
