@@ -113,7 +113,7 @@ impl App {
     }
 
     /// `combine` takes the bytes that the page was made from and those on disk, and gives the bytes to write.
-    fn save_over(
+    pub(super) fn save_over(
         &self,
         user: &User,
         edit: &Edit<'_>,

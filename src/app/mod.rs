@@ -24,6 +24,7 @@ mod opening;
 mod overview;
 mod plans;
 mod procedures;
+mod recordings;
 mod runs;
 mod sentences;
 mod settings;
@@ -61,6 +62,7 @@ pub use opening::{OpenCase, Panels};
 pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter, Rate};
 pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
 pub use procedures::Caller;
+pub use recordings::{Destination, HeldRecording, RecordingRequest};
 pub use runs::{
     CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
@@ -111,6 +113,7 @@ pub struct App {
     testrail: testrail::State,
     stamps: stamps::Stamps,
     live_runs: runs::LiveRuns,
+    recordings: recordings::Recordings,
     overview: overview::Kept,
     census: sentences::Kept,
     stopping: CancellationToken,
@@ -149,6 +152,7 @@ impl App {
             testrail: testrail::State::new(runtime),
             stamps,
             live_runs: runs::LiveRuns::default(),
+            recordings: recordings::Recordings::new(runtime.clone()),
             overview: overview::Kept::default(),
             census: sentences::Kept::default(),
             stopping: CancellationToken::new(),

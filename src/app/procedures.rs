@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Action, App, AppError, Result, User};
-use crate::case::{Header, Procedure};
-use crate::project::{CONFIG_FILE, Expect, PROCEDURES_FOLDER, Procedures, ProjectPath, Query};
+use crate::case::{Header, Node, Procedure};
+use crate::project::{CONFIG_FILE, Expect, PROCEDURES_FOLDER, Procedures, ProjectPath, Query, Revision};
 use crate::run::calls;
 
 const TEMPLATE: &str = "parameters: []\nsteps: []\n";
@@ -23,13 +23,18 @@ impl App {
 
     /// One that has the name of a built-in procedure starts as a copy of it, and replaces it.
     pub fn create_procedure(&self, user: &User, name: &str) -> Result<ProjectPath> {
-        let name = name.trim().trim_end_matches(".yaml");
-        let path =
-            ProjectPath::parse(&format!("{PROCEDURES_FOLDER}/{name}.yaml")).ok().filter(ProjectPath::is_procedure);
-        let path = path.ok_or_else(|| AppError::BadInput("Give the procedure a name, such as create_order.".into()))?;
-        let bytes = Procedures::built_in_text(name).unwrap_or_else(|| TEMPLATE.into());
+        let path = path_of(name)?;
+        let bytes = Procedures::built_in_text(path.stem()).unwrap_or_else(|| TEMPLATE.into());
         self.writer(user)?.put(&path, &bytes, Expect::New, Action::Created)?;
         Ok(path)
+    }
+
+    /// Lets cases call a draft, unless it has changed since the revision that was reviewed.
+    pub fn approve_procedure(&self, user: &User, name: &str, reviewed: Revision) -> Result<ProjectPath> {
+        let path = path_of(name)?;
+        let mut document = self.project.read_document(&path)?;
+        document.set("approved", Node::from_json(&true.into()));
+        self.save_document(user, &path, document, Some(reviewed), None).map(|()| path)
     }
 
     /// The files with a step that calls a procedure: by its name, in the long form or through one of its phrases.
@@ -51,6 +56,12 @@ impl App {
         };
         files.into_par_iter().filter_map(caller).collect()
     }
+}
+
+pub(super) fn path_of(name: &str) -> Result<ProjectPath> {
+    let name = name.trim().trim_end_matches(".yaml");
+    let path = ProjectPath::parse(&format!("{PROCEDURES_FOLDER}/{name}.yaml")).ok().filter(ProjectPath::is_procedure);
+    path.ok_or_else(|| AppError::BadInput("Give the procedure a name, such as create_order.".into()))
 }
 
 /// Searches that together find every case that may call it. Only long words are taken, by their stems.

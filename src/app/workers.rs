@@ -67,6 +67,7 @@ impl Drop for Workers {
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }
+        self.app.recordings.wait();
     }
 }
 

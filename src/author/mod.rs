@@ -3,6 +3,7 @@
 mod convert;
 pub mod device_state;
 mod import;
+pub mod recording;
 pub mod testrail;
 
 pub use convert::{Conversion, convert};

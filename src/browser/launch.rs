@@ -128,8 +128,8 @@ pub async fn launch(is_headed: bool) -> Result<Launched> {
         && cfg!(target_os = "linux")
         && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var(name).unwrap_or_default().is_empty())
     {
-        let fix = "Run it on a desktop, or use `--evidence steps` to get a picture of each step";
-        return Err(Error::Blocked(format!("`--headed` needs a display, and this session has none. {fix}.")));
+        let fix = "Run it on a desktop. Without one, use `run --evidence steps` for pictures, or the server's recorder";
+        return Err(Error::Blocked(format!("A window needs a display, and this session has none. {fix}.")));
     }
     // Chromium refuses to run its sandbox as root.
     let is_unboxed =
@@ -201,7 +201,7 @@ fn find(named: Option<OsString>, is_headed: bool) -> Result<PathBuf> {
     };
     found.filter(will_do).ok_or_else(|| {
         let (fault, package) = match is_headed {
-            true => ("`--headed` needs a full Chromium: the headless shell has no window", "chromium"),
+            true => ("A window needs a full Chromium, not the headless shell", "chromium"),
             false => ("Chromium is not installed", "chromium-headless-shell"),
         };
         Error::Blocked(format!(

@@ -20,7 +20,7 @@ pub const EXACT_MATCH_PATIENCE: Duration = Duration::from_secs(1);
 const NEAREST: usize = 5;
 
 /// Which elements a label can mean.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
     Click,
@@ -67,7 +67,7 @@ impl Query {
 }
 
 #[derive(Deserialize)]
-struct Survey {
+pub(super) struct Survey {
     scoped: bool,
     matches: Vec<Value>,
 }
@@ -268,7 +268,11 @@ impl Page {
 }
 
 /// Adds each match with its frame and its position there, in the page's order. True if any frame has the scope.
-fn list_matches<'a>(visit: &'a Visit<Survey>, behind: bool, all: &mut Vec<(Value, &'a Visit<Survey>, usize)>) -> bool {
+pub(super) fn list_matches<'a>(
+    visit: &'a Visit<Survey>,
+    behind: bool,
+    all: &mut Vec<(Value, &'a Visit<Survey>, usize)>,
+) -> bool {
     let mut scoped = visit.answer.scoped;
     for position in 0..=visit.answer.matches.len() {
         for (child, below) in visit.children.iter().filter(|(child, _)| child.after == position) {

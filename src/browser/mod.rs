@@ -27,6 +27,7 @@ mod moves;
 mod navigation;
 mod page;
 mod picture;
+pub mod record;
 mod scripts;
 mod site_relay;
 mod state;

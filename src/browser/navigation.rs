@@ -140,7 +140,7 @@ impl Page {
         Ok(text_at(&self.history_entry(0, clock).await?, "/url").to_owned())
     }
 
-    async fn history_entry(&self, by: isize, clock: Clock) -> Result<Value> {
+    pub(super) async fn history_entry(&self, by: isize, clock: Clock) -> Result<Value> {
         self.let_start(clock, false).await?;
         // Unlike the history, the page answers only once a navigation that is under way has ended.
         self.call("Page.getFrameTree", json!({}), clock.answer_by()).await?;

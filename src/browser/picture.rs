@@ -57,6 +57,6 @@ impl Page {
     }
 }
 
-fn decode(picture: &str) -> Result<Vec<u8>> {
+pub(super) fn decode(picture: &str) -> Result<Vec<u8>> {
     BASE64_STANDARD.decode(picture).map_err(|error| Error::Refused(error.to_string()))
 }

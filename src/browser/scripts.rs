@@ -41,6 +41,23 @@ const RARE: &str = concat!(
     include_str!("inject/rare/api.js"),
 );
 
+const RECORDING: &str = concat!(
+    include_str!("inject/record/ways.js"),
+    include_str!("inject/record/hovers.js"),
+    include_str!("inject/record/notes.js"),
+    include_str!("inject/record/picks.js"),
+    include_str!("inject/record/pointer.js"),
+    include_str!("inject/record/typing.js"),
+    include_str!("inject/record/remote.js"),
+    include_str!("inject/record/api.js"),
+);
+
+/// All the code in one scope, which takes the core's place. A new document's policy may forbid adding to the core.
+pub fn recording_script(is_remote: bool) -> String {
+    let core = CORE.trim_end_matches("})();");
+    format!("globalThis.casebook?.dropGuard();\n{core}{RARE}{RECORDING}record({is_remote});\n}})();")
+}
+
 /// True if a call reached for a function of `casebook` that the core does not have.
 pub fn needs_rare_code(answer: &Value) -> bool {
     text_at(answer, "/exceptionDetails/exception/description").starts_with("TypeError: casebook.")

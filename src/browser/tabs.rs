@@ -32,11 +32,11 @@ pub enum Tab<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Listed {
-    target_id: String,
+pub(super) struct Listed {
+    pub target_id: String,
     r#type: String,
-    title: String,
-    url: String,
+    pub title: String,
+    pub url: String,
     #[serde(default)]
     browser_context_id: String,
 }
@@ -54,7 +54,7 @@ impl Tabs {
         self.0.lock().clone()
     }
 
-    fn find(&self, id: &str) -> Option<Arc<Tracker>> {
+    pub(super) fn find(&self, id: &str) -> Option<Arc<Tracker>> {
         self.all().into_iter().find(|tab| tab.state.borrow().main_frame == id)
     }
 
@@ -151,7 +151,7 @@ impl Page {
         }
     }
 
-    async fn open_tabs(&self) -> Result<Vec<Listed>> {
+    pub(super) async fn open_tabs(&self) -> Result<Vec<Listed>> {
         let mut answer = self.call_for_context("Target.getTargets", json!({})).await?;
         let all: Vec<Listed> =
             serde_json::from_value(answer["targetInfos"].take()).map_err(|error| Error::Refused(error.to_string()))?;
@@ -161,7 +161,7 @@ impl Page {
         Ok(all.into_iter().filter(is_own).collect())
     }
 
-    async fn go_to(&self, id: &str, clock: Clock) -> Result<()> {
+    pub(super) async fn go_to(&self, id: &str, clock: Clock) -> Result<()> {
         let (known, by) = (self.tabs.find(id), clock.answer_by());
         let is_new = known.is_none();
         let tab = known.unwrap_or_else(|| Tracker::new(self.connection.clone()));

@@ -1,6 +1,6 @@
 //! Listening to one tab.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use super::Error;
 use super::connection::{BROWSER_GONE, Connection, Listener, TAB_GONE, read, text_at};
 use super::journal::is_console_error;
+use super::record::Tap;
 use super::scripts::{CORE, WORLD};
 use super::state::State;
 
@@ -16,11 +17,13 @@ use super::state::State;
 pub struct Tracker {
     pub connection: Arc<Connection>,
     pub state: watch::Sender<State>,
+    /// Set once a person operates the tab.
+    pub tap: OnceLock<Arc<Tap>>,
 }
 
 impl Tracker {
     pub fn new(connection: Arc<Connection>) -> Arc<Self> {
-        Arc::new(Self { connection, state: watch::Sender::default() })
+        Arc::new(Self { connection, state: watch::Sender::default(), tap: OnceLock::new() })
     }
 
     /// `is_late` says that its document is there already.
@@ -41,6 +44,7 @@ impl Tracker {
         ] {
             self.connection.send(session, method, parameters);
         }
+        self.tap.get().inspect(|tap| tap.prepare(&self.connection, session, is_late));
     }
 
     fn attached(self: &Arc<Self>, parent_session: &str, event: &Value) {
@@ -76,6 +80,9 @@ impl Listener for Tracker {
             return;
         }
         let event = read(parameters);
+        if self.tap.get().is_some_and(|tap| tap.takes(&self, session, method, &event)) {
+            return;
+        }
         match method {
             "Target.attachedToTarget" => self.attached(session, &event),
             "Target.detachedFromTarget" => self.session_ended(text_at(&event, "/sessionId"), false),

@@ -43,23 +43,27 @@ impl Page {
                 break (found, frame);
             }
         };
-        let mut described = Vec::new();
-        for (file, at) in files.iter().zip(0..) {
-            for (bytes, part) in file.bytes.chunks(PART).zip(0..) {
-                let arguments = json!([at, part, BASE64_STANDARD.encode(bytes)]);
-                self.ask::<Value>(&frame, "stageBytes", arguments, clock.answer_by()).await?;
-            }
-            let extension = file.name.rsplit_once('.').map_or("", |(_, extension)| extension);
-            let kind = actix_files::file_extension_to_mime(extension);
-            described.push(json!({"name": file.name, "type": kind.essence_str(), "size": file.bytes.len()}));
-        }
-        match self.acting(self.ask::<Option<String>>(&frame, "handOver", json!([described]), clock.answer_by())).await?
-        {
+        match self.hand_over(&frame, files, clock).await? {
             None => Ok(found.done(&target.label)),
             Some(why) => {
                 Err(Error::failed(format!("{target} {why}."), "a place for the files", format!("one that {why}")))
             }
         }
+    }
+
+    /// Gives the files to the frame's receiver, and tells why it did not take them.
+    pub(super) async fn hand_over(&self, frame: &str, files: &[Upload], clock: Clock) -> Result<Option<String>> {
+        let mut described = Vec::new();
+        for (file, at) in files.iter().zip(0..) {
+            for (bytes, part) in file.bytes.chunks(PART).zip(0..) {
+                let arguments = json!([at, part, BASE64_STANDARD.encode(bytes)]);
+                self.ask::<Value>(frame, "stageBytes", arguments, clock.answer_by()).await?;
+            }
+            let extension = file.name.rsplit_once('.').map_or("", |(_, extension)| extension);
+            let kind = actix_files::file_extension_to_mime(extension);
+            described.push(json!({"name": file.name, "type": kind.essence_str(), "size": file.bytes.len()}));
+        }
+        self.acting(self.ask(frame, "handOver", json!([described]), clock.answer_by())).await
     }
 
     async fn intercept_choosers(&self, enabled: bool, clock: Clock) {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 pub const HOW_TO_NAME: &str = "name a key such as `Enter`, `ArrowDown` or `Control+A`";
 
-const ALT: u8 = 1;
+pub const ALT: u8 = 1;
 pub const CONTROL: u8 = 2;
 pub const META: u8 = 4;
 pub const SHIFT: u8 = 8;

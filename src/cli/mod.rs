@@ -12,6 +12,7 @@ mod merge;
 mod model;
 mod place;
 mod proxy;
+mod record;
 mod run;
 mod run_dry;
 mod run_failures;
@@ -55,6 +56,8 @@ enum Command {
     Init(init::Args),
     /// Run cases in a browser
     Run(Box<run::Args>),
+    /// Record steps in a browser's window
+    Record(record::Args),
     /// Join the results of a run's shards
     Merge(merge::Args),
     /// Serve a project's pages and API
@@ -90,6 +93,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Record(args) => record::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Testrail(command) => testrail::run(&command),

@@ -109,7 +109,12 @@ impl Library {
                 return refuse(&format!("is invalid: {file}:{}: {}", line.max(&1), problems[0]), fix.clone());
             }
             Ok(it) if !it.is_enabled => return refuse("is disabled", format!("enable it in {file}")),
-            Ok(it) if !it.is_approved => return refuse("is not approved", format!("set `approved: true` in {file}")),
+            Ok(it) if !it.is_approved => {
+                return refuse(
+                    "is not approved",
+                    format!("approve the draft on its page, or set `approved: true` in {file}"),
+                );
+            }
             Ok(it) if it.steps.is_empty() => return refuse("has no steps", format!("add them in {file}")),
             Ok(_) if callers.len() > DEEPEST * 4 => return refuse("is too deep within calls", "call it sooner".into()),
             Ok(procedure) => procedure.clone(),

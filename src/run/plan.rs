@@ -64,6 +64,25 @@ pub struct PlannedCase {
 impl Plan {
     /// Reads files, so it blocks.
     pub fn prepare(project: &Project, files: &[ProjectPath], options: &PlanOptions) -> Result<Self, PlanError> {
+        Self::with(project, options, |planner| files.iter().flat_map(|file| planner.cases_of(file)).collect())
+    }
+
+    /// As if the file at `path` held these bytes.
+    pub fn of_bytes(
+        project: &Project,
+        path: &ProjectPath,
+        bytes: &[u8],
+        options: &PlanOptions,
+    ) -> Result<Self, PlanError> {
+        let read = crate::project::read_bytes(path, bytes);
+        Self::with(project, options, |planner| planner.case_of(path, None, read.found(path)))
+    }
+
+    fn with(
+        project: &Project,
+        options: &PlanOptions,
+        cases: impl FnOnce(&mut Planner) -> Vec<PlannedCase>,
+    ) -> Result<Self, PlanError> {
         let project = &project.remembering();
         let config = project.config()?;
         let environment = config.environment(options.env.as_deref())?;
@@ -74,7 +93,7 @@ impl Plan {
         let sources = Sources { project, config: &config, environment: environment.unwrap_or(&nowhere), options };
         let library = Library::new(project, project.procedures(), sources.environment).into();
         let mut planner = Planner { sources, library, suites: HashMap::new() };
-        let cases = files.iter().flat_map(|file| planner.cases_of(file)).collect();
+        let cases = cases(&mut planner);
         let allowance = Allowance::of(planner.sources.environment, project);
         Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance })
     }

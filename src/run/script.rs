@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::handover::Handover;
 use super::lab::DevicePlan;
 use super::library::Library;
 use super::survey::{self, Stop};
@@ -27,6 +28,7 @@ pub enum Work {
     Task(Arc<Task>),
     /// The `undo` of the procedures that the item at this index called.
     Undo(usize),
+    Handover(Handover),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -80,7 +82,7 @@ impl Item {
     pub fn task(&self) -> Option<&Task> {
         match &self.work {
             Work::Task(task) => Some(task),
-            Work::Undo(_) => None,
+            Work::Undo(_) | Work::Handover(_) => None,
         }
     }
 

@@ -28,6 +28,11 @@ impl Secrets {
         self.0.get(&name.to_uppercase()).map(String::as_str)
     }
 
+    /// Names and values.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     pub(super) fn values(&self) -> impl Iterator<Item = &str> {
         self.0.values().map(String::as_str)
     }

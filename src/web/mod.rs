@@ -17,6 +17,7 @@ mod password;
 mod plans;
 mod procedures;
 mod proxy;
+mod recordings;
 mod reply;
 mod routes;
 mod run_mail;

@@ -6,7 +6,7 @@ use actix_web::web;
 use askama::Template;
 
 use super::inputs::Inputs;
-use super::reply::{Reply, go_to, html};
+use super::reply::{Done, Reply, go_to, html};
 use super::show::ShowNumber;
 use super::visit::Visit;
 use crate::app::Caller;
@@ -61,6 +61,11 @@ pub async fn list(visit: Visit) -> Reply {
 pub async fn create(visit: Visit, inputs: Inputs) -> Reply {
     let path = visit.call(move |app, user| app.create_procedure(user, inputs.get("name"))).await?;
     Ok(go_to(&visit.urls().case(&path)))
+}
+
+pub async fn approve(visit: Visit, name: web::Path<String>, inputs: Inputs) -> Reply {
+    let path = visit.call(move |app, user| app.approve_procedure(user, &name, inputs.revision()?)).await?;
+    Done { open: Some(visit.urls().case(&path)), ..Done::saying("Approved. Cases can call it now.") }.reply()
 }
 
 pub async fn callers(visit: Visit, name: web::Path<String>) -> Reply {

@@ -63,6 +63,11 @@ impl Urls {
         self.to(&format!("/runs/{id}"))
     }
 
+    /// The dialog that starts a recording in a file, or of a new case in a folder.
+    pub fn recorder(&self, path: &str) -> String {
+        self.with("/recordings/new", "path", path)
+    }
+
     pub fn job(&self, id: impl std::fmt::Display) -> String {
         self.to(&format!("/bulk/{id}"))
     }

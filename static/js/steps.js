@@ -1,7 +1,8 @@
 // Adding, moving and removing the form's steps and extra keys.
 
-import { noteEdit } from './editor.js';
-import { find, findAll, get, inputsOf, link, on, request } from './site.js';
+import { isUnsaved, noteEdit } from './editor.js';
+import { toast } from './messages.js';
+import { find, findAll, get, htmx, inputsOf, link, on, request } from './site.js';
 
 /** The row that the server makes of these inputs. @param {URLSearchParams} inputs @returns {Promise<HTMLElement>} */
 async function rowOf(inputs) {
@@ -93,9 +94,17 @@ async function change(job, inside) {
   noteEdit();
 }
 
+/** @param {HTMLElement} row */
+function recordFrom(row) {
+  if (isUnsaved()) return toast('Save your edits first. The recorder replays the saved steps.', true);
+  const values = { step: findAll('#steps > .step').indexOf(row) + 1 };
+  htmx.ajax('GET', get('#record').getAttribute('hx-get') ?? '', { source: get('#record'), target: '#dialog', values });
+}
+
 on('click', '[data-step]', (button) => {
   const row = /** @type {HTMLElement} */ (button.closest('.step'));
   if (button.dataset.step === 'open') setOpen(row, !row.classList.contains('open'));
+  else if (button.dataset.step === 'record') recordFrom(row);
   else change(button.dataset.step ?? '', button);
 });
 

@@ -30,6 +30,7 @@ mod project_files;
 mod project_git;
 mod project_tree;
 mod proxy;
+mod recorder;
 mod reports;
 mod run_cases;
 mod run_checks;

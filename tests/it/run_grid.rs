@@ -17,13 +17,13 @@ use crate::support::{TempProject, path};
 
 const PASSWORD: &str = "Xyzzy-42";
 
-struct StandIn {
+pub struct StandIn {
     process: Child,
     address: String,
 }
 
 impl StandIn {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let named = std::env::var("CASEBOOK_BROWSER").unwrap_or_default();
         let mut programs = [&named, "chromium-headless-shell", "chromium", "google-chrome"].into_iter();
         let browser = programs.find_map(|name| which::which(name).ok()).expect("no Chromium; set CASEBOOK_BROWSER");
@@ -34,12 +34,12 @@ impl StandIn {
         Self { process, address: format!("127.0.0.1:{port}") }
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("http://qa:{PASSWORD}@{}", self.address)
     }
 
     /// What became of each session.
-    fn sessions(&self) -> Vec<String> {
+    pub fn sessions(&self) -> Vec<String> {
         let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), String::new());
         stream.write_all(b"GET /log HTTP/1.0\r\n\r\n").and_then(|()| stream.read_to_string(&mut answer)).unwrap();
         let mut body: serde_json::Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
@@ -162,5 +162,5 @@ fn a_window_needs_a_full_browser() {
     let mut run = project.command(&["run", "--headed", "--base-url", &app.url]);
     let output = run.env("CASEBOOK_BROWSER", shell).output().unwrap();
     let told = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.code() == Some(3) && told.contains("`--headed` needs a full Chromium"), "{output:#?}");
+    assert!(output.status.code() == Some(3) && told.contains("A window needs a full Chromium"), "{output:#?}");
 }

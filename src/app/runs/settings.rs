@@ -6,14 +6,21 @@ use crate::run::{Confinement, Evidence, Plan, Settings};
 
 impl App {
     pub(super) fn run_settings(&self, run: i64, plan: &Plan) -> Result<Settings> {
-        let own = vec![self.surroundings.listening.clone(), self.surroundings.public_url.clone()];
         Ok(Settings {
             evidence: Evidence::Steps,
             evidence_dir: Some(self.data.evidence(run)),
+            attachments: self.attachments_in(run)?,
+            ..self.engine_settings(plan)?
+        })
+    }
+
+    /// What holds for everything that the server's browser does, also where no run is kept.
+    pub(in crate::app) fn engine_settings(&self, plan: &Plan) -> Result<Settings> {
+        let own = vec![self.surroundings.listening.clone(), self.surroundings.public_url.clone()];
+        Ok(Settings {
             secrets: self.secrets_for(plan.environment.as_deref())?,
             confinement: Some(Confinement { own }),
             locks: self.live_runs.locks.clone(),
-            attachments: self.attachments_in(run)?,
             supply: Supply { grid: self.surroundings.grid.clone(), is_headed: false },
             ..Settings::default()
         })

@@ -117,6 +117,19 @@ impl App {
         Ok(())
     }
 
+    /// Their names are not the editor's to choose.
+    pub(in crate::app) fn keep_recorded_passwords(
+        &self,
+        user: &User,
+        environment: Option<&str>,
+        passwords: &[(String, String)],
+    ) -> Result<()> {
+        let environment = environment.unwrap_or_default();
+        self.db.transaction(|conn| {
+            passwords.iter().try_for_each(|(name, value)| self.store_secret(conn, user, environment, name, value))
+        })
+    }
+
     pub(super) fn store_secret(
         &self,
         conn: &mut Conn,
@@ -139,7 +152,7 @@ impl App {
         self.audit(conn, Some(user), "set a secret", &format!("{name} of {environment}"))
     }
 
-    fn environment_name(&self, asked: Option<&str>) -> Result<String> {
+    pub(in crate::app) fn environment_name(&self, asked: Option<&str>) -> Result<String> {
         let config = self.config()?;
         match config
             .environment(asked.filter(|name| !name.is_empty()))

@@ -235,19 +235,17 @@ function onKey(event) {
   mayBeReacting ||= event.key !== 'Unidentified';
 }
 
+const PRESS_EVENTS = 'pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu'.split(' ');
+
 /** Listens before any script of the page can. `document.open()` removes listeners, so this is repeated. */
 function guardInput() {
-  for (const type of [
-    'pointerdown',
-    'mousedown',
-    'pointerup',
-    'mouseup',
-    'click',
-    'dblclick',
-    'auxclick',
-    'contextmenu',
-  ])
-    addEventListener(type, onPointer, true);
+  for (const type of PRESS_EVENTS) addEventListener(type, onPointer, true);
   addEventListener('beforeinput', onTyping, true);
   addEventListener('keydown', onKey, true);
+}
+
+/** Lets a person's input through, until a step takes aim again. */
+function dropGuard() {
+  for (const type of PRESS_EVENTS) removeEventListener(type, onPointer, true);
+  removeEventListener('beforeinput', onTyping, true);
 }

@@ -77,6 +77,7 @@ Object.assign(globalThis, {
   casebook: {
     choose,
     beginTyping,
+    dropGuard,
     aimedValue,
     pickOption,
     nextFrame,

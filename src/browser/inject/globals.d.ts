@@ -1,6 +1,9 @@
 /** Tells the driver whether real input reached its target. */
 declare function casebookInput(fate: 'landed' | 'swallowed'): void;
 
+/** Tells the driver of a recording what a person did, as JSON. */
+declare function casebookRecord(report: string): void;
+
 declare const domAccessibilityApi: {
   computeAccessibleName(element: Element, options: { computedStyleSupportsPseudoElements: boolean }): string;
 };

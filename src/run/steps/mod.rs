@@ -148,6 +148,7 @@ impl<'a> Performer<'a> {
                 let dialogs = Task::leading_dialogs(later.iter().map_while(Item::task), &[]);
                 self.task(task, Context { next, dialogs, ..Context::default() }).await
             }
+            Work::Handover(handover) => self.hand_over(handover).await.unwrap_or_else(|stop| stop),
             Work::Undo(of) => {
                 self.undo(*of).await.unwrap_or_else(|| Judgement::new(Outcome::Skipped, "Nothing to undo."))
             }

@@ -9,6 +9,7 @@ use super::{Instruction, Judged, Judgement, Performer, page_lists, web_address};
 use crate::browser::{self, Address, Cells, Done, Error, Options, Page, Reply, Source, Tab, Target, Upload};
 use crate::case::catalogue::page::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, measures};
+use crate::run::handover::{Handover, Stage};
 use crate::run::{Outcome, files};
 
 /// What a step has beside its instruction.
@@ -55,6 +56,21 @@ impl Performer<'_> {
             self.remember(&command.target, value);
         }
         Ok(done.into())
+    }
+
+    pub(super) async fn hand_over(&mut self, Handover { pilot, user }: &Handover) -> Judged {
+        self.user = self.expand(user.as_deref().unwrap_or_default())?.trim().to_owned();
+        self.open_page().await?;
+        let stage = Stage {
+            page: self.page().expect("it has just been opened"),
+            base: self.base_url()?,
+            redactor: &self.redactor,
+            project: self.library.project(),
+            case: self.file,
+            attachments: &self.engine.settings.attachments,
+        };
+        pilot.take_over(stage).await?;
+        Ok(Judgement::passed())
     }
 
     async fn files(&self, command: &Command) -> Judged<Vec<Upload>> {

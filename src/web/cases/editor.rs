@@ -212,6 +212,19 @@ impl Editor {
         VerbMenu::new(&self.procedures, self.has_portal || has_device, &form.steps)
     }
 
+    /// Where to approve the file, if it is a procedure that nobody has approved.
+    fn approval_link(&self) -> Option<String> {
+        let name = self.procedure()?;
+        let is_draft = !self.procedures.get(name)?.procedure.as_ref().ok()?.is_approved;
+        is_draft.then(|| self.visit.urls().to(&format!("/procedures/{}/approve", encode(name))))
+    }
+
+    /// What a recording would go on with: the file, or the folder of a new case.
+    fn recorded_path(&self) -> Option<&str> {
+        let Some(case) = &self.case else { return Some(&self.folder) };
+        (case.path.is_yaml() && (case.path.is_case() || case.path.is_procedure())).then(|| case.path.as_str())
+    }
+
     fn callers_link(&self, name: &str) -> String {
         self.visit.urls().to(&format!("/procedures/{}/callers", encode(name)))
     }

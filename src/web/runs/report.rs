@@ -59,6 +59,14 @@ impl CaseReport {
         is_own(&&self.steps[*at]).then(|| self.steps[..=*at].iter().filter(is_own).count())
     }
 
+    /// The case's file and the step's number, if the step failed and could be recorded anew.
+    fn stale_step(&self, at: &usize) -> Option<(&str, usize)> {
+        let file = self.present_file.as_ref().filter(|file| file.is_yaml())?;
+        let result = &self.steps[*at].result;
+        let is_stale = result.outcome == Outcome::Failed && self.result.runner == Some(crate::run::Runner::Browser);
+        Some((file.as_str(), self.number_of_step(at).filter(|_| is_stale)?))
+    }
+
     fn decisions(&self) -> Vec<Decision> {
         let steps: Vec<_> = self.steps.iter().map(|step| &step.result).collect();
         decisions(&steps, &self.result.earlier_failures, self.result.flaky)

@@ -1,0 +1,176 @@
+//! A person's gestures, and the steps that they come to. No step holds a password.
+
+use regex::Regex;
+use serde_json::Value;
+
+use crate::browser::record::Gesture;
+use crate::case::{Node, credentials};
+use crate::formats::slug;
+use crate::run::{Redactor, Secrets};
+
+pub const MOST_STEPS: usize = 1000;
+/// A shorter secret is recognised only as a whole word, since it may be a part of any other.
+const SHORTEST_DISTINCT: usize = 8;
+const LONGEST_NAME: usize = 40;
+
+pub struct Journey {
+    gestures: Vec<Gesture>,
+    /// Names and values.
+    known: Vec<(String, String)>,
+    /// Ends the name of each new secret.
+    suffix: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RecordedStep {
+    pub id: String,
+    pub node: Node,
+    /// Why it may not last.
+    pub caveat: Option<&'static str>,
+}
+
+/// A journey as it can be shown and saved.
+pub struct Written {
+    pub steps: Vec<RecordedStep>,
+    /// The names and values of the secrets that the steps use, and that do not exist yet.
+    pub new_secrets: Vec<(String, String)>,
+}
+
+/// Replaces secrets in texts by their names.
+struct Naming<'a> {
+    secrets: Vec<&'a (String, String)>,
+    any: Option<Regex>,
+    redactor: Redactor,
+}
+
+impl Journey {
+    pub fn new(known: &Secrets, suffix: &str) -> Self {
+        let known = known.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        Self { gestures: Vec::new(), known, suffix: suffix.to_owned() }
+    }
+
+    /// False if there is no room for it.
+    pub fn add(&mut self, gesture: Gesture) -> bool {
+        match self.gestures.iter().position(|earlier| earlier.id == gesture.id) {
+            Some(at) => self.gestures[at] = gesture,
+            None if self.gestures.len() == MOST_STEPS => return false,
+            None => self.gestures.push(gesture),
+        }
+        true
+    }
+
+    /// A gesture stays if another has followed it, which may depend on it.
+    pub fn retract(&mut self, ids: &[String]) {
+        while self.gestures.pop_if(|last| ids.contains(&last.id)).is_some() {}
+    }
+
+    pub fn remove(&mut self, id: &str) {
+        self.gestures.retain(|gesture| gesture.id != id);
+    }
+
+    /// False unless the last gesture was a click. A name with digits in it may differ next time.
+    pub fn expect_download(&mut self, name: &str) -> bool {
+        let Some(click) = self.gestures.last_mut().filter(|last| last.verb == "click") else { return false };
+        click.verb = "download".into();
+        if !name.contains(char::is_numeric) {
+            click.fields.insert("name".into(), name.into());
+        }
+        true
+    }
+
+    /// The values that were typed into password fields.
+    pub fn passwords(&self) -> impl Iterator<Item = &str> {
+        self.gestures.iter().filter_map(password_of)
+    }
+
+    pub fn written(&self) -> Written {
+        let mut new_secrets: Vec<(String, String)> = Vec::new();
+        for (gesture, password) in self.gestures.iter().filter_map(|it| Some((it, password_of(it)?))) {
+            let all = || self.known.iter().chain(&new_secrets);
+            if all().all(|(_, value)| value != password) {
+                let stem = name_for(&gesture.way.label);
+                let mut names = (1..).map(|number| match number {
+                    1 => format!("{stem}{}", self.suffix),
+                    _ => format!("{stem}_{number}{}", self.suffix),
+                });
+                let name = names.find(|name| all().all(|(taken, _)| taken != name)).expect("there are endless names");
+                new_secrets.push((name, password.to_owned()));
+            }
+        }
+        let naming = Naming::of(self.known.iter().chain(&new_secrets).collect());
+        Written { steps: self.gestures.iter().map(|gesture| naming.step(gesture)).collect(), new_secrets }
+    }
+}
+
+/// A field that shows what is typed may still be for a credential, as may a prompt.
+fn password_of(gesture: &Gesture) -> Option<&str> {
+    let value = gesture.fields.get("value")?.as_str().filter(|value| !value.is_empty())?;
+    let label = match gesture.verb.as_str() {
+        "fill" | "expect_value" => &gesture.way.label,
+        "dialog" => gesture.fields.get("text")?.as_str()?,
+        _ => return None,
+    };
+    let (node, mut sent) = (Node::text(value), Vec::new());
+    credentials::collect_sent(label, &node, &mut sent);
+    (gesture.is_masked || !sent.is_empty()).then_some(value)
+}
+
+fn name_for(label: &str) -> String {
+    let name = slug(label).replace('-', "_").to_uppercase();
+    let is_fit = (1..=LONGEST_NAME).contains(&name.len()) && name.is_ascii() && !label.starts_with("css=");
+    if is_fit { name } else { "PASSWORD".into() }
+}
+
+impl<'a> Naming<'a> {
+    fn of(mut secrets: Vec<&'a (String, String)>) -> Self {
+        secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        let values = || secrets.iter().map(|(_, value)| value.as_str());
+        let pattern = |value: &str| match (value.len(), regex::escape(value)) {
+            (SHORTEST_DISTINCT.., escaped) => escaped,
+            (4.., escaped) => format!(r"\b{{start-half}}{escaped}\b{{end-half}}"),
+            (_, escaped) => format!("^{escaped}$"),
+        };
+        let any = Some(values().map(pattern).collect::<Vec<_>>().join("|")).filter(|any| !any.is_empty());
+        let redactor = Redactor::new(values().filter(|value| value.len() >= SHORTEST_DISTINCT));
+        Self { any: any.and_then(|any| Regex::new(&any).ok()), secrets, redactor }
+    }
+
+    /// A text as a step has to write it. A secret that the page has spelled otherwise can only be masked.
+    fn text(&self, text: &str) -> String {
+        let plain = |part: &str| self.redactor.redact(part).replace("${", "$${");
+        let (mut written, mut copied) = (String::new(), 0);
+        for found in self.any.iter().flat_map(|any| any.find_iter(text)) {
+            let name = self.secrets.iter().find(|(_, value)| value == found.as_str()).map_or("", |(name, _)| name);
+            written += &format!("{}${{secrets.{name}}}", plain(&text[copied..found.start()]));
+            copied = found.end();
+        }
+        written + &plain(&text[copied..])
+    }
+
+    fn node(&self, value: &Value) -> Node {
+        match value {
+            Value::Array(items) => Node::list(items.iter().map(|item| self.node(item))),
+            other => Node::text(self.text(other.as_str().unwrap_or_default())),
+        }
+    }
+
+    fn step(&self, Gesture { id, verb, way, fields, is_doubtful, .. }: &Gesture) -> RecordedStep {
+        let mut node = Node::empty_map();
+        let target = match verb.as_str() {
+            _ if way.label.is_empty() => Node::from_json(&true.into()),
+            "dialog" => Node::text(&way.label),
+            _ => Node::text(self.text(&way.label)),
+        };
+        node.set(verb, target);
+        way.within.iter().for_each(|within| node.set("in", Node::text(self.text(within))));
+        way.nth.iter().for_each(|nth| node.set("nth", Node::from_json(&nth.get().into())));
+        fields.iter().for_each(|(key, value)| node.set(key, self.node(value)));
+        let caveat = match () {
+            () if *is_doubtful => Some("Another frame may have a match too."),
+            () if way.nth.is_some() => Some("Only its position tells it from others."),
+            () if way.label.starts_with("css=") => Some("It has no name that a person could see."),
+            () => None,
+        };
+        RecordedStep { id: id.clone(), node, caveat }
+    }
+}

@@ -1,0 +1,117 @@
+// Presses. A target is named as the button goes down, before the page can react, and corrected if more comes of it.
+
+const DRAG_DISTANCE = 8;
+/** A box that has not changed by then asks for something first, and `check` would fail on it. */
+const TOGGLE_PATIENCE = 400;
+
+/** @type {{x: number, y: number, element: Element, gesture: Gesture | null, load?: Way[]} | null} */
+let press = null;
+let isPicking = false;
+
+/** @param {Event} event */
+function targetOf(event) {
+  const [target] = event.composedPath();
+  return target instanceof Element ? target : document.documentElement;
+}
+
+/** @param {Element} element */
+function takesText(element) {
+  return element.matches(String(CANDIDATES.fill));
+}
+
+/** The room between things. A backdrop and a row have a job even so. @param {Element} element */
+function isBackground(element) {
+  if (isWholePage(element)) return true;
+  if (looksClickable(element) || element.matches(ROWS) || getComputedStyle(element).position === 'fixed') return false;
+  return holdsControl(element) || legiblePieces(element).length > 3;
+}
+
+/** A click, or what it does to a tick box. @param {Element} element */
+function tellActivation(element) {
+  const hovered = hoveredFor(element);
+  for (const holder of hovered) if (told.at(-1)?.element !== holder) tell('hover', holder, 'point');
+  const isInRow = hovered.length > 0 && !element.matches('a[href],[role=menuitem]');
+  if (!element.matches(TOGGLES)) return tell('click', element, 'click', { ways: waysTo(element, 'click', isInRow) });
+  const ticks = valueIn(element) !== 'true' || element.matches('[type=radio],[role$=radio]');
+  return tell(ticks ? 'check' : 'uncheck', element, 'toggle');
+}
+
+/** @param {Gesture} gesture */
+function confirmToggle(gesture) {
+  const { element, id, verb } = gesture;
+  setTimeout(() => {
+    if (told.at(-1) !== gesture || !element?.isConnected) return;
+    if ((valueIn(element) === 'true') !== (verb === 'check')) tell('click', element, 'click', { id });
+  }, TOGGLE_PATIENCE);
+}
+
+/** @param {PointerEvent} event */
+function onPress(event) {
+  const hit = targetOf(event);
+  [press, isPicking] = [null, event.altKey];
+  outlinePick(null);
+  if (isPicking) {
+    if (event.shiftKey) tell('hover', meantBy(hit), 'point');
+    else checkPicked(pickedAt(hit));
+    return;
+  }
+  const element = meantBy(hit);
+  if (event.button === 1 || isDisabled(element) || isBackground(element)) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey)
+    report('notice', 'The click is recorded without the key that was held.');
+  takesPassword(element);
+  if (event.button === 2) tell('right_click', element, 'point');
+  // What comes of a press on the browser's own list or picker is told when its value changes.
+  else if (!hasOwnPopup(element) && !element.matches('select,[type=range],[type=file]'))
+    press = { x: event.clientX, y: event.clientY, element, gesture: tellActivation(element) };
+}
+
+/** @param {MouseEvent} event */
+function onMove(event) {
+  if (event.altKey || outlined) outlinePick(event.altKey ? pickedAt(targetOf(event)) : null);
+  if (!press || press.load || !event.buttons || takesText(press.element)) return;
+  const isFar = Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_DISTANCE;
+  if (isFar || event.type === 'dragstart') press.load = waysTo(press.element, 'point');
+}
+
+/** @param {MouseEvent} event */
+function onRelease(event) {
+  const { element, gesture, load } = press ?? {};
+  const box = element?.getBoundingClientRect();
+  const [x, y] = [event.clientX, event.clientY];
+  const start = press;
+  press = null;
+  if (!element || !start || !box) return;
+  const isWithin = (/** @type {Point} */ at) =>
+    at.x >= box.left && at.x <= box.right && at.y >= box.top && at.y <= box.bottom;
+  const selectsText = event.type === 'pointerup' && getSelection()?.isCollapsed === false;
+  // A hand that slips within a button still clicks it.
+  if (!load || (event.type === 'pointerup' && !selectsText && isWithin(start) && isWithin({ x, y }))) {
+    if (gesture?.purpose === 'toggle') confirmToggle(gesture);
+    return;
+  }
+  retract((each) => each === gesture);
+  if (event.type === 'dragend' || selectsText) return;
+  const to = placeAt({ x, y }, element);
+  if (to) tell('drag', element, 'point', { ways: load, fields: { to } });
+  else report('notice', 'The drag was not recorded, because no text or name tells where it ended.');
+}
+
+/** @param {MouseEvent} event */
+function onDoubleClick(event) {
+  const element = meantBy(targetOf(event));
+  const clicks = told.slice(-2).filter((gesture) => gesture.verb === 'click');
+  if (clicks.length < 2 || clicks[1].element !== element || takesText(element)) return;
+  const ways = waysTo(element, 'point');
+  if (!ways.length) return;
+  retract((gesture) => clicks.includes(gesture));
+  tell('double_click', element, 'point', { ways });
+}
+
+/** The page sees nothing of a pick. @param {MouseEvent} event */
+function swallowPick(event) {
+  // Keys cause clicks too, with a `detail` of 0.
+  if (!isPicking || (event.type === 'click' && event.detail === 0)) return;
+  event.stopImmediatePropagation();
+  if (event.type !== 'pointerdown') event.preventDefault();
+}

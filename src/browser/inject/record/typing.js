@@ -1,0 +1,109 @@
+// Keys, and what they make of fields.
+
+const MODIFIER_KEYS = /^(Control|Alt|AltGraph|Meta|Shift|CapsLock|NumLock|Dead|Process|Unidentified)$/;
+const EDITING_KEYS = /^(Backspace|Delete|Insert|Home|End|ArrowLeft|ArrowRight)$/;
+
+/** The press that is under way. It is taken back if it turns out to type. @type {Gesture | null} */
+let keystroke = null;
+/** A field is named before its first letter, which may change the page. @type {{element: Element, ways: Way[]} | null} */
+let named = null;
+
+/** Steps that name their field need no Tab to reach it. @param {Gesture} gesture */
+function isTab({ verb, ways }) {
+  return verb === 'press' && /^(Shift\+)?Tab$/.test(ways[0].label);
+}
+
+/** @param {KeyboardEvent} event */
+function keyName({ key, ctrlKey, altKey, metaKey, shiftKey }) {
+  const name = key === ' ' ? 'Space' : key;
+  const isShortcut = ctrlKey || altKey || metaKey;
+  const held = [
+    ctrlKey && 'Control',
+    altKey && 'Alt',
+    metaKey && 'Meta',
+    shiftKey && (isShortcut || name.length > 1) && 'Shift',
+  ];
+  return [...held.filter(Boolean), isShortcut && name.length === 1 ? name.toUpperCase() : name].join('+');
+}
+
+/** Whether a key only writes or moves the caret. Characters may be a password's, however they are typed.
+ * @param {KeyboardEvent} event @param {Element} field */
+function isEditing(event, field) {
+  const isCharacter = [...event.key].length === 1;
+  const isShortcut = (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (isCharacter) return !isShortcut || /[acvxyz]/i.test(event.key);
+  return EDITING_KEYS.test(event.key) || (/^Arrow/.test(event.key) && !field.matches('input,[role=combobox]'));
+}
+
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
+  const element = targetOf(event);
+  const name = keyName(event);
+  [keystroke, isPicking] = [null, false];
+  if (MODIFIER_KEYS.test(event.key) || event.isComposing || (takesText(element) && isEditing(event, element))) return;
+  if (element instanceof HTMLSelectElement && !/Tab$|^Escape$/.test(name)) {
+    if (/^(Enter|Space|Alt\+ArrowDown)$/.test(name) && offerPopup(element)) event.preventDefault();
+    return;
+  }
+  const isButton = element.matches('button,summary,input:is([type=button],[type=submit],[type=reset])');
+  const activates =
+    name === 'Enter'
+      ? isButton || element.matches('a[href]')
+      : name === 'Space' && (isButton || element.matches(TOGGLES));
+  if (activates) {
+    retract(isTab);
+    tellActivation(element);
+  } else keystroke = tell('press', null, null, asWritten(name));
+}
+
+/** The host of what is edited within a rich text editor. @param {Event} event */
+function fieldOf(event) {
+  const target = targetOf(event);
+  return climb(target, takesText) ?? target;
+}
+
+/** @param {Element} element */
+function waysToField(element) {
+  const last = told.findLast((gesture) => gesture !== keystroke);
+  if (last?.verb === 'fill' && last.element === element) return last.ways;
+  return named?.element === element ? named.ways : waysTo(element, 'fill');
+}
+
+/** @param {Event} event */
+function beforeTyping(event) {
+  const element = fieldOf(event);
+  named = null;
+  if (takesText(element)) named = { element, ways: waysToField(element) };
+  // Editors that draw each letter themselves cancel the browser's input.
+  if (element instanceof HTMLElement && element.isContentEditable)
+    setTimeout(() => event.defaultPrevented && tellValue(element));
+}
+
+/** Tells what a field holds now, in place of the gestures that led up to it. @param {Element} element */
+function tellValue(element) {
+  const isList = element instanceof HTMLSelectElement;
+  if (element.matches(FILE_INPUT))
+    return tellUpload(
+      element,
+      Array.from(/** @type {HTMLInputElement} */ (element).files ?? [], ({ name }) => name),
+    );
+  if (!isList && !takesText(element)) return;
+  if (isList && element.selectedOptions.length !== 1)
+    return report('notice', '`select` picks exactly one option, so that was not recorded.');
+  const ways = isList ? waysTo(element, 'select') : waysToField(element);
+  const leadsUp = (/** @type {Gesture} */ each) => each.element === element && /^(click|fill|select)$/.test(each.verb);
+  retract((gesture) => gesture === keystroke || isTab(gesture) || leadsUp(gesture));
+  named = null;
+  const more = { ways, fields: { value: valueIn(element) }, is_masked: takesPassword(element) };
+  tell(isList ? 'select' : 'fill', element, isList ? 'select' : 'fill', more);
+}
+
+/** A hidden input goes by the button that opened its chooser. @param {Element} input @param {string[]} names */
+function tellUpload(input, names) {
+  if (!names.length) return;
+  const last = told.at(-1);
+  const ways = input.isConnected ? waysTo(input, 'upload') : [];
+  const opener = last?.verb === 'click' && !surfacesOf(input).length && !labelsOf(input).length ? last : null;
+  const fields = { file: names.length === 1 ? names[0] : names };
+  tell('upload', input, 'upload', { fields, ...(opener ? { id: opener.id, ways: opener.ways } : { ways }) });
+}

@@ -1,0 +1,8 @@
+//! The recorder: what gestures come to, whole journeys through the live view, and the command.
+
+mod desk;
+mod gestures;
+mod journeys;
+mod secrets;
+mod server;
+mod window;
