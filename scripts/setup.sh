@@ -66,6 +66,11 @@ if [ "${1:-}" = --tests ]; then
     has mariadbd /usr/sbin/mariadbd || need MariaDB mariadb-server mariadb
     has ssh || need "an SSH client" openssh-client openssh
     has sshd /usr/sbin/sshd || need "an SSH server" openssh-server openssh
+    if [ "$(uname)" = Linux ]; then
+        has chromium chromium-browser google-chrome || need "a Chromium with a window" chromium ""
+        has Xvfb || need Xvfb xvfb ""
+        has xdotool || need xdotool xdotool ""
+    fi
     has nginx /usr/sbin/nginx || need nginx nginx-light nginx
     if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then
         echo "Installing clippy and rustfmt with rustup."

@@ -37,7 +37,7 @@ async function drawPicture(response) {
   Object.assign(canvas, { width: picture.width, height: picture.height });
   canvas.getContext('2d')?.drawImage(picture, 0, 0);
   picture.close();
-  return (canvas.dataset.picture = response.headers.get('X-Picture') ?? '0');
+  return (canvas.dataset.number = response.headers.get('X-Picture') ?? '0');
 }
 
 /** @param {Response} response */

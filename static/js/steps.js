@@ -98,7 +98,7 @@ async function change(job, inside) {
 function recordFrom(row) {
   if (isUnsaved()) return toast('Save your edits first. The recorder replays the saved steps.', true);
   const values = { step: findAll('#steps > .step').indexOf(row) + 1 };
-  htmx.ajax('GET', get('#record').getAttribute('hx-get') ?? '', { source: get('#record'), target: '#dialog', values });
+  htmx.ajax('GET', get('#open-recorder').getAttribute('hx-get') ?? '', { source: get('#open-recorder'), target: '#dialog', values });
 }
 
 on('click', '[data-step]', (button) => {

@@ -18,6 +18,15 @@ pub struct Way {
     pub nth: Option<NonZeroU32>,
     #[serde(default)]
     pick: usize,
+    /// Its frame has not tried it.
+    #[serde(skip)]
+    is_guess: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct FrameNames {
+    own: Vec<String>,
+    borrowed: Vec<String>,
 }
 
 /// A step as it was done, with its texts as they are: passwords too.
@@ -63,15 +72,19 @@ impl Page {
     pub(super) async fn way_among_frames(&self, frame: &str, ways: &[Way], purpose: Purpose) -> Result<Option<Way>> {
         let clock = Clock::start(Duration::ZERO);
         let Some(first) = ways.first() else { return Ok(None) };
-        if let Some(way) = self.confirmed(frame, first, purpose, false, clock).await? {
-            return Ok(Some(way));
-        }
-        let mut names: Vec<String> = Vec::new();
+        let mut names = FrameNames::default();
         if let Some(parent) = self.look(|state| state.frames.get(frame)?.parent.clone()) {
             names = self.ask(&parent, "namesOfFrame", json!([frame]), clock.answer_by()).await?;
         }
-        let in_frame = names.into_iter().map(|name| Way { within: Some(name), ..first.clone() });
-        let all: Vec<Way> = in_frame.filter(|_| first.within.is_none()).chain(ways.iter().cloned()).collect();
+        let guess = |label: &String, within| Way { label: label.clone(), within, is_guess: true, ..first.clone() };
+        let in_frame = names.own.iter().map(|name| guess(&first.label, Some(name.clone())));
+        // An editor of rich text may be a whole frame.
+        let as_frame = names.own.iter().chain(&names.borrowed).map(|name| guess(name, None));
+        let all: Vec<Way> = std::iter::once(first.clone())
+            .chain(in_frame.filter(|_| first.within.is_none()))
+            .chain(as_frame.filter(|_| purpose == Purpose::Fill))
+            .chain(ways[1..].iter().cloned())
+            .collect();
         let (selectors, labels): (Vec<&Way>, Vec<&Way>) = all.iter().partition(|way| way.label.starts_with("css="));
         for (ways, may_count) in [(&labels, false), (&labels, true), (&selectors, false), (&selectors, true)] {
             for way in ways {
@@ -98,7 +111,7 @@ impl Page {
         let mut matches = Vec::new();
         list_matches(&survey, false, &mut matches);
         // Its own frame has judged it before the page could change, and there are no rivals.
-        if matches.iter().all(|(_, visit, _)| visit.frame == frame) {
+        if !way.is_guess && matches.iter().all(|(_, visit, _)| visit.frame == frame) {
             return Ok(Some(way.clone()));
         }
         let Some(own) = matches.iter().position(|(_, visit, pick)| visit.frame == frame && *pick == way.pick) else {

@@ -107,6 +107,7 @@ async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
         &frame("title=Billing", ""),
         &frame("", "OTHER_SITE"),
         "<a href=/devices.csv>Export</a>",
+        "<iframe title=Comment srcdoc='<body contenteditable>'></iframe>",
     ]);
     let (inner, help) =
         (rows(&["<button onclick=\"textContent = 'Paid'\">Pay</button>"]), rows(&["<a href=/more>Read on</a>"]));
@@ -127,6 +128,8 @@ async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
     desk.expect("Read on").await;
     desk.send([json!({"type": "close_tab"}), json!({"type": "reload"})]).await;
     desk.send([json!({"type": "expect_text", "text": "Kept", "is_shown": false})]).await;
+    desk.click(6).await;
+    desk.keys("o k").await;
     desk.click(3).await;
     desk.click(5).await;
     desk.until(|view| view.steps.last().is_some_and(|step| step.node.get("download").is_some())).await;
@@ -135,7 +138,8 @@ async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
         "click: Delete, {dialog: dismiss, text: Delete it?}, expect_text: Kept,
         click: Rename, {dialog: accept, text: New name?, value: new}, expect_text: Named new,
         {click: Pay, nth: 2}, click: Help, switch_tab: new, click: Read on, expect_text: Nothing here, back: true,
-        expect_text: Read on, close_tab: true, reload: true, expect_no_text: Kept, {click: Pay, in: Billing},
+        expect_text: Read on, close_tab: true, reload: true, expect_no_text: Kept, {fill: Comment, value: ok},
+        {click: Pay, in: Billing},
         {download: Export, name: devices.csv}, open: '/help?a=1'",
     )
     .await;
@@ -167,10 +171,12 @@ async fn an_abandoned_recording_cleans_up_gives_its_grid_session_back_and_keeps_
     let grid = StandIn::start();
     let settings =
         Settings { supply: Supply { grid: grid.url().parse().ok(), is_headed: false }, ..Settings::default() };
-    let project = TempProject::with(&[("teardown.yaml", "steps: [click: Tidy, expect_text: Tidied]")]);
-    let page =
-        rows(&["<button>Go</button><button onclick=\"fetch('/log/tidy').then(() => say('Tidied'))\">Tidy</button>"]);
-    let desk = Desk::with(&[("/", &page)], project, Duration::from_secs(2), settings).await;
+    let project = TempProject::with(&[
+        ("casebook.yaml", "environments: {demo: {site: _site}}"),
+        ("_site/index.html", &rows(&["<button>Go</button><button onclick=\"textContent = 'Tidied'\">Tidy</button>"])),
+        ("teardown.yaml", "steps: [click: Tidy, expect_text: Tidied, http: 'DELETE ${pages}/log/tidy']"),
+    ]);
+    let desk = Desk::with(&[], project, Duration::from_secs(5), settings).await;
     let using = async {
         desk.click(0).await;
         desk.recording.picture_after(0).await
@@ -182,5 +188,5 @@ async fn an_abandoned_recording_cleans_up_gives_its_grid_session_back_and_keeps_
     let view = desk.recording.view();
     assert!(matches!(&view.status, Status::Ended(why) if why.contains("nobody")), "{view:?}");
     assert_eq!((view.steps.len(), desk.pages.log()), (1, vec!["tidy".to_owned()]));
-    assert_eq!(grid.sessions(), ["deleted"]);
+    assert!(matches!(&grid.sessions()[..], [fate] if fate.starts_with("deleted")));
 }

@@ -24,7 +24,7 @@ impl Editor {
     pub async fn starts(tab: Tab, twin: Tab) -> Self {
         tab.click("Start recording").await;
         tab.sees("Steps so far").await;
-        eventually(async || tab.evaluate("!!document.querySelector('canvas').dataset.picture").await == true).await;
+        eventually(async || tab.evaluate("!!document.querySelector('canvas').dataset.number").await == true).await;
         Self { tab, twin }
     }
 
@@ -128,7 +128,7 @@ async fn a_journey_on_todomvc() {
     editor.expect("Buy milk", "Is not shown").await;
     editor.pick("Walk the cat").await;
     editor.tab.click("Check address").await;
-    editor.tab.sees("#/active”").await;
+    editor.tab.sees("Expect address").await;
     editor.save_as("Todos").await;
 
     let added = |todo| [json!({"fill": "What needs to be done?", "value": todo}), json!({"press": "Enter"})];

@@ -5,4 +5,5 @@ mod gestures;
 mod journeys;
 mod secrets;
 mod server;
+#[cfg(target_os = "linux")]
 mod window;

@@ -170,7 +170,7 @@ async fn a_stored_secret_is_blurred_in_the_live_view() {
     tab.click("Record").await;
     tab.click("Start recording").await;
     tab.sees("Steps so far").await;
-    eventually(async || tab.evaluate("!!document.querySelector('canvas').dataset.picture").await == true).await;
+    eventually(async || tab.evaluate("!!document.querySelector('canvas').dataset.number").await == true).await;
     let has_black = "[20, 140].map(top => document.querySelector('canvas').getContext('2d')
         .getImageData(0, top, 1200, 90).data.some(channel => channel < 40))";
     assert_eq!(tab.evaluate(has_black).await, json!([true, false]));

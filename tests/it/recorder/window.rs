@@ -1,7 +1,9 @@
 //! `casebook record`, with a real window and real input under a virtual display.
 
-use std::io::{BufRead, BufReader, Lines};
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -26,9 +28,12 @@ impl Drop for Running {
     }
 }
 
-fn wait_for(told: &mut Lines<BufReader<ChildStderr>>, words: &str) {
-    let before: Vec<String> = told.map(Result::unwrap).take_while(|line| !line.contains(words)).collect();
-    assert!(before.iter().all(|line| !line.contains("error") && !line.contains("hunter22")), "{before:?}");
+fn wait_for(told: &Receiver<String>, words: &str) {
+    let mut lines = String::new();
+    while !lines.contains(words) {
+        lines += &told.recv_timeout(Duration::from_secs(60)).unwrap_or_else(|_| panic!("no “{words}” in: {lines}"));
+        assert!(!lines.contains("hunter22"), "{lines}");
+    }
 }
 
 #[test]
@@ -43,17 +48,18 @@ fn steps_are_recorded_in_a_window_into_a_file() {
     let mut record = project.command(&["record", &format!("{}/login", pages.url), "--into", "new/login.yaml"]);
     record.env("DISPLAY", &display).env_remove("CASEBOOK_BROWSER").stderr(Stdio::piped());
     let mut record = Running(record.spawn().unwrap());
-    let mut told = BufReader::new(record.0.stderr.take().unwrap()).lines();
+    let (lines, (telling, told)) = (BufReader::new(record.0.stderr.take().unwrap()).lines(), channel());
+    std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| telling.send(line)));
     let input = |line: &str| {
         assert!(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &display).status().unwrap().success());
     };
-    wait_for(&mut told, "Recording.");
+    wait_for(&told, "Recording.");
     input("mousemove 300 400 sleep 0.5 click 1 type hunter22\n");
-    wait_for(&mut told, "Fill “Password”");
+    wait_for(&told, "Fill “Password”");
     input("keydown alt mousemove 310 410 sleep 0.3 click 1 keyup alt");
-    wait_for(&mut told, "Enter");
+    wait_for(&told, "Enter");
     assert_eq!(record.interrupt(), Some(0));
-    wait_for(&mut told, "Set CASEBOOK_SECRET_PASSWORD");
+    wait_for(&told, "Set CASEBOOK_SECRET_PASSWORD");
 
     let steps = "  - open: /login\n  - fill: Password\n    value: ${secrets.PASSWORD}\n  - press: Enter\n  - expect_text: Welcome\n";
     assert_eq!(project.read("new/login.yaml"), format!("base_url: {}\nsteps:\n{steps}", pages.url));

@@ -41,7 +41,8 @@ Object.assign(casebook, {
   /** @param {string} id */
   namesOfFrame(id) {
     const owner = frameOwners.get(id);
-    return owner ? usableLabels([owner.getAttribute('title'), owner.ariaLabel, ...borrowedNamesOf(owner)]) : [];
+    const own = usableLabels([owner?.getAttribute('title'), owner?.ariaLabel]);
+    return { own, borrowed: usableLabels(owner ? borrowedNamesOf(owner) : []) };
   },
   /** @param {Element} input */
   offerFiles(input) {
