@@ -37,6 +37,20 @@ struct View {
     is_searchable: bool,
 }
 
+/// What becomes of the earlier choices in a list that takes several.
+#[derive(Clone, Copy, PartialEq)]
+enum Others {
+    Dropped,
+    Kept,
+}
+
+/// Those choices, as the options mark them and as the list shows them.
+#[derive(Default, Deserialize)]
+struct Rivals {
+    marked: Vec<String>,
+    shown: Vec<String>,
+}
+
 #[derive(Default, Deserialize)]
 struct Offer {
     options: Vec<String>,
@@ -55,17 +69,26 @@ enum Pick {
 impl Page {
     /// Picks an option by its text, and fails unless the list then shows it.
     pub async fn select(&self, target: impl Into<Target>, option: &str) -> Result<Done> {
-        let target = &target.into();
+        self.pick(&target.into(), option, Others::Dropped).await
+    }
+
+    /// As `select`, but a list of several choices keeps those that it has.
+    pub async fn select_too(&self, target: &Target, option: &str) -> Result<Done> {
+        self.pick(target, option, Others::Kept).await
+    }
+
+    async fn pick(&self, target: &Target, option: &str, others: Others) -> Result<Done> {
         let mut search = Search::new(self, target, Purpose::Select, 1);
         let (found, picked) = loop {
             let found = search.aim().await?;
             if !found.native {
                 if self.open_list(&search, &found).await? {
-                    return Ok(found.done(&target.label).and(self.pick_drawn(&search, &found, option).await?));
+                    return Ok(found.done(&target.label).and(self.pick_drawn(&search, &found, option, others).await?));
                 }
                 continue;
             }
-            let picking = self.ask(&found.frame, "pickOption", json!([option]), search.clock.answer_by());
+            let picking =
+                self.ask(&found.frame, "pickOption", json!([option, others == Others::Kept]), search.clock.answer_by());
             match unless_replaced(self.acting(picking).await)?.unwrap_or(Finding::Missing) {
                 Finding::Ready(picked) => break (found, picked),
                 Finding::NoOption { matches } if search.clock.is_over() => {
@@ -90,7 +113,7 @@ impl Page {
         Ok(is_there && (list.native || list.open || self.press_on(search, list, 1).await?))
     }
 
-    async fn pick_drawn(&self, search: &Search<'_>, list: &Found, option: &str) -> Result<Done> {
+    async fn pick_drawn(&self, search: &Search<'_>, list: &Found, option: &str, others: Others) -> Result<Done> {
         let (target, clock) = (search.target, search.clock);
         let view = self.reveal(search, list, option).await?;
         // A click would take it out of the choice.
@@ -112,8 +135,36 @@ impl Page {
                 }
             }
         };
+        if view.is_multiple && others == Others::Dropped {
+            self.drop_others(search, list, option).await?;
+        }
         self.leave_list(list, view.is_multiple, clock).await?;
         Ok(done.and(fate))
+    }
+
+    /// Clicks each other option that is marked as chosen, once, and fails if the list still holds another.
+    async fn drop_others(&self, search: &Search<'_>, list: &Found, option: &str) -> Result<()> {
+        let (target, clock, mut clicked) = (search.target, search.clock, Vec::new());
+        let mut end = Instant::now() + clock.left().clamp(OPENING_TIME, FIELD_PATIENCE);
+        loop {
+            let rivals: Rivals = self.ask_if_there(list, "rivalsOfPick", json!([]), clock).await?.unwrap_or_default();
+            if let Some(other) = rivals.marked.iter().find(|other| !clicked.contains(*other)) {
+                let time = clock.left().max(OPENING_TIME);
+                self.use_pointer(&Target::from(other.as_str()).timeout(time), Purpose::Option, 1).await?;
+                clicked.push(other.clone());
+                end = Instant::now() + time.min(FIELD_PATIENCE);
+            } else if rivals.marked.is_empty() && rivals.shown.is_empty() {
+                return Ok(());
+            } else if Instant::now() >= end {
+                let held = quoted(if rivals.marked.is_empty() { &rivals.shown } else { &rivals.marked });
+                let message = format!(
+                    "{target} still holds {held} beside “{option}”. Remove that first, or keep it with `add: true`."
+                );
+                return Err(Error::failed(message, format!("only “{option}”"), held));
+            } else {
+                sleep(TICK).await;
+            }
+        }
     }
 
     /// Waits for an option of the open list, and searches or scrolls for it as a person would.

@@ -69,10 +69,10 @@ impl Page {
         let mut zone = Search::new(self, place, Purpose::Zone, 0);
         let mut search = Search::new(self, source, Purpose::Point, 1);
         let clock = search.clock;
-        zone.find("dropPoint").await?;
-        let (found, before) = loop {
+        let shown = zone.find("textOfZone").await?.value;
+        let (found, can_tell) = loop {
             let found = search.aim().await?;
-            let before = (self.place_of_dragged(&found, true, clock).await?, self.fingerprint().await?);
+            let can_tell = self.ask_if_there(&found, "beginDrag", json!([]), clock).await? != Some(false);
             self.change(|state| state.dragged = None);
             let input = vec![
                 mouse("mouseMoved", (found.x, found.y), "none", 0),
@@ -81,7 +81,7 @@ impl Page {
             self.acting(self.dispatch(input, &found.frame, clock)).await?;
             let has_landed = self.has_landed(&search).await;
             if matches!(has_landed, Ok(true)) {
-                break (found, before);
+                break (found, can_tell);
             }
             self.dispatch(vec![mouse("mouseReleased", (found.x, found.y), "left", 1)], &found.frame, clock).await?;
             has_landed?;
@@ -96,22 +96,21 @@ impl Page {
 
         let end = Instant::now() + clock.left().clamp(REST_BEFORE_DROP, FIELD_PATIENCE);
         self.wait_until(end, |state| state.traffic.is_quiet(REST_BEFORE_DROP)).await?;
-        while (self.place_of_dragged(&found, false, clock).await?, self.fingerprint().await?) == before {
-            if before.0.is_none() {
+        while matches!(zone.look("textOfZone").await?, Finding::Ready(now) if now.value == shown)
+            && self.ask_if_there(&found, "hasDraggedChanged", json!([]), clock).await? == Some(false)
+        {
+            if !can_tell {
                 return Ok(done.and(Done::but(format!("{source} is a canvas, so nothing shows what the drag did."))));
             }
             if Instant::now() >= end {
-                let message =
-                    format!("{source} was dragged to {place}, but it stayed where it was and no text changed.");
+                let message = format!(
+                    "{source} was dragged to {place}, but it stayed where it was and that place shows the same."
+                );
                 return Err(Error::failed(message, format!("{source} at {place}"), "no change"));
             }
             sleep(2 * TICK).await;
         }
         Ok(done)
-    }
-
-    async fn place_of_dragged(&self, found: &Found, is_start: bool, clock: Clock) -> Result<Option<String>> {
-        Ok(self.ask_if_there(found, "placeOfDragged", json!([is_start]), clock).await?.flatten())
     }
 }
 

@@ -144,7 +144,7 @@ fn a_workbook_gives_the_cases_of_every_sheet() {
 }
 
 /// A PDF of one page with these `(x, y, size, text)`, and further objects from number 5.
-fn pdf(texts: &[(u32, u32, u32, &str)], more: &str) -> Vec<u8> {
+pub fn pdf(texts: &[(u32, u32, u32, &str)], more: &str) -> Vec<u8> {
     let drawn: String =
         texts.iter().map(|(x, y, size, text)| format!("BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n")).collect();
     let stream =

@@ -53,8 +53,9 @@ fn an_overlay_is_opened_picked_from_and_read() {
         .on(MATERIAL)
         .passes("{expect_value: Site, value: ''}, {select: Site, value: Oslo}, {expect_value: Site, value: Oslo}, {select: Site, value: Oslo}")
         .passes("click: Site, click: Oslo, click: Site, click: Oslo, click: Site, {select: Site, value: Oslo East}, {expect_value: Site, value: Oslo East}")
-        .passes("{select: Tags, value: Oslo}, {select: Tags, value: Oslo East}, {select: Tags, value: Oslo},
-            {expect_value: Tags, value: 'Oslo, Oslo East'}, click: Save, expect_text: Saved")
+        .passes("{select: Tags, value: Oslo}, {select: Tags, value: Oslo East, add: true}, {select: Tags, value: Oslo, add: true},
+            {expect_value: Tags, value: 'Oslo, Oslo East'}, {select: Tags, value: Oslo East}, {expect_value: Tags, value: Oslo East},
+            {select: Tags, value: Oslo}, {expect_value: Tags, value: Oslo}, click: Save, expect_text: Saved")
         .passes("{expect_options: Site, value: [Oslo East, Oslo, Rome, Stuck], excludes: Bergen}, click: Save, expect_text: Saved")
         .fails("{select: Site, value: Bergen}", "no option “Bergen”")
         .fails("{select: Site, value: East}", "Nearest:  “Oslo East”")
@@ -78,6 +79,10 @@ fn lists_are_searched_scrolled_and_reached_through_their_stand_ins() {
         .fails("{select: Size, value: Huge}", "no option “Huge”")
         .on(VIRTUAL)
         .passes("{select: Port, value: Port 41}, {expect_value: Port, value: Port 41}, {expect_options: Port, includes: [Port 0, Port 59]}")
+        .on("<select aria-label=Days multiple><option selected>Mon<option>Tue<option>Wed</select>
+            <div role=listbox aria-label=Roles aria-multiselectable=true><p role=option aria-selected=true>Owner<p role=option onclick='ariaSelected = true'>Guest</div>")
+        .passes("{select: Days, value: Tue}, {select: Days, value: Wed, add: true}, {expect_value: Days, value: 'Tue, Wed'}")
+        .fails("{select: Roles, value: Guest}", "still holds “Owner”")
         .on("<select aria-label=Plan disabled><option value=''>Choose…<option>Free<option hidden>Old<option>Pro</select>")
         .passes("{expect_options: Plan, value: [Free, Pro]}, {expect_options: Plan, value: [Choose…, Free, Pro], excludes: Old}")
         .fails("{expect_options: Plan, value: [Free]}", "“Choose…”, “Free”, “Pro”")

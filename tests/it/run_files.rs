@@ -57,6 +57,26 @@ fn an_attachment_is_uploaded_but_nothing_outside_the_project() {
 }
 
 #[test]
+fn a_downloaded_pdf_or_archive_is_read_and_a_damaged_one_is_not_passed() {
+    let pdf = crate::formats_read::pdf(&[(72, 700, 12, "Invoice 17"), (72, 680, 12, "Total: 40 EUR")], "");
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("logs/boot.txt", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut zip, "link up\n".repeat(50).as_bytes()).unwrap();
+    let zip = zip.finish().unwrap().into_inner();
+    let files = [("Invoice", &pdf[..]), ("Logs", &zip), ("Torn", &pdf[..60]), ("Cut", &zip[..40])];
+    let buttons = files
+        .map(|(label, bytes)| format!("<button onclick=\"save('a', new Uint8Array({bytes:?}))\">{label}</button>"));
+    Batch::default()
+        .on(&format!("{DOWNLOADS}{}", buttons.concat()))
+        .passes("{download: Invoice, contains: [Invoice 17, '17 Total: 40']}, {download: Logs, contains: [logs/boot.txt, up link]}")
+        .fails("{download: Invoice, contains: endobj, timeout: 10s}", "Invoice 17")
+        .fails("{download: Logs, contains: link down, timeout: 10s}", "does not contain")
+        .ends(casebook::run::Outcome::Inconclusive, "{download: Torn, contains: PDF, timeout: 10s}", "could not be read")
+        .ends(casebook::run::Outcome::Inconclusive, "{download: Cut, contains: logs, timeout: 10s}", "could not be read")
+        .run();
+}
+
+#[test]
 fn a_download_is_caught_and_checked() {
     let mut sheet = rust_xlsxwriter::Workbook::new();
     sheet.add_worksheet().write(0, 0, "R&D router").unwrap();

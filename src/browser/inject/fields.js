@@ -78,8 +78,9 @@ function aimedValue() {
   return valueIn(match && count === aimed.count ? match.element : aimed.element);
 }
 
-/** Picks an option of the aimed select. @param {string} text @returns {Refusal & {loose?: string | null, value?: string}} */
-function pickOption(text) {
+/** Picks an option of the aimed select. @param {string} text @param {boolean} keepsOthers
+ * @returns {Refusal & {loose?: string | null, value?: string}} */
+function pickOption(text, keepsOthers) {
   const select = aimedElement();
   if (!(select instanceof HTMLSelectElement)) return { state: 'missing' };
   const wanted = tidy(text);
@@ -90,8 +91,9 @@ function pickOption(text) {
   if (rival && rival.value !== option.value) return { state: 'hindered', why: `has several options “${wanted}”` };
   if (option.matches(':disabled')) return { state: 'hindered', why: `has its option “${wanted}” disabled` };
   select.focus({ preventScroll: true });
-  select.selectedIndex = option.index;
+  if (keepsOthers) option.selected = true;
+  else select.selectedIndex = option.index;
+  const [value, name] = [valueIn(select), tidy(option.label)];
   announceChange(select);
-  const value = tidy(option.label);
-  return { state: 'ready', value, loose: value === wanted ? null : value };
+  return { state: 'ready', value, loose: name === wanted ? null : name };
 }

@@ -113,11 +113,10 @@ pub(super) static VERBS: &[Verb] = &[
         "with",
         "Replaces what was there",
     )]),
-    action("select", "Select", Op::Select, "Picks an option of any dropdown.").with(&[value(
-        "Option",
-        "option",
-        "The text of the option",
-    )]),
+    action("select", "Select", Op::Select, "Picks an option of any dropdown.").with(&[
+        value("Option", "option", "The text of the option"),
+        Field::optional("add", "Add", Kind::Flag, "In a list of several choices, keep the others"),
+    ]),
     action("press", "Press", Op::Press, "Presses a key.")
         .of(Field::target("Key", "Such as Enter or Control+A"))
         .validated_by(known_key),

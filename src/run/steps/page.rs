@@ -161,6 +161,7 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
         Op::Fill if command.flag("or_select") => page.fill_or_select(&target()?, value).await,
         Op::Fill => page.fill(target()?, value).await,
         Op::TypeKeys => page.type_keys(target()?, value).await,
+        Op::Select if command.flag("add") => page.select_too(&target()?, value).await,
         Op::Select => page.select(target()?, value).await,
         Op::Press => page.press(&valid(command.target.parse())?, timeout).await,
         Op::Drag => page.drag(target()?, command.text("to").trim()).await,

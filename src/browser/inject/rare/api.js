@@ -56,6 +56,7 @@ Object.assign(casebook, {
   turnListPage,
   everyOption,
   fateOfPick,
+  rivalsOfPick,
   readList,
   isListOpen,
   leaveList,
@@ -64,7 +65,9 @@ Object.assign(casebook, {
   scrollFurther,
   bringIntoView,
   dropPoint,
-  placeOfDragged,
+  textOfZone,
+  beginDrag,
+  hasDraggedChanged,
 
   findReceiver,
   /** @param {Element} input */

@@ -186,6 +186,17 @@ function fateOfPick() {
   return { fate: isShown || isMarked ? 'taken' : value === held ? 'ignored' : 'altered', value };
 }
 
+/** The other choices of a list that takes several. It may leave them out of its options. */
+function rivalsOfPick() {
+  const picked = list?.picked ?? '';
+  const marked = optionsInUse().filter((option) => option.ariaSelected === 'true');
+  const [before, now] = [list?.held ?? '', fateOfPick().value].map((value) => value.split(', '));
+  return {
+    marked: marked.map(optionTitle).filter((title) => title !== picked),
+    shown: now.length > 1 ? now.filter((choice) => before.includes(choice) && !picked.includes(choice)) : [],
+  };
+}
+
 /** Finds a list. The browser's own is then in use. @param {Query} query */
 function readList(query) {
   return reading(query, ({ element }) => {

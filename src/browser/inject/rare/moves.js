@@ -75,29 +75,63 @@ function zoneOf(element) {
   return inner ?? (nodes.length === 1 ? nodes[0] : element);
 }
 
+/** @type {Element | null} */
+let dropZone = null;
+
 /** What is being dragged may cover the place, so it need not be free. @param {Query} query */
 function dropPoint(query) {
   return reading(query, ({ element }) => {
-    const zone = zoneOf(element);
+    const zone = (dropZone = zoneOf(element));
     if (query.detail === 'scroll') zone.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     const { left, top, right, bottom } = inWindow(zone.getBoundingClientRect());
     return { x: (left + right) / 2, y: (top + bottom) / 2 };
   });
 }
 
-/** @type {Element | null} */
+/** @type {{element: Element, query: Query, count: number, start: ReturnType<typeof bearingsOf>} | null} */
 let dragged = null;
 
-/** Where the dragged element has come to rest, however the page is scrolled. `null` for a canvas, which tells nothing.
- * @param {boolean} isStart Whether the aimed element is about to be dragged. */
-async function placeOfDragged(isStart) {
-  if (isStart) dragged = aimed?.element ?? null;
-  const element = dragged;
-  if (!element || element instanceof HTMLCanvasElement) return null;
-  for (let tries = 0; !isStart && tries < 30 && !(await staysStill(() => element, 2)); tries++);
+/** Where an element is, however the page is scrolled. @param {Element} element */
+function placeInPage(element) {
   let { x, y } = element.getBoundingClientRect();
   for (let around = parentOf(element); around; around = parentOf(around)) {
     [x, y] = [x + around.scrollLeft, y + around.scrollTop];
   }
-  return `${element.isConnected} ${Math.round(x / 8)} ${Math.round(y / 8)} ${valueIn(element)}`;
+  return [x, y];
+}
+
+/** @param {Element} element */
+function bearingsOf(element) {
+  const [place, goal] = [placeInPage(element), dropZone?.isConnected ? placeInPage(dropZone) : [0, 0]];
+  return { place, fromGoal: place.map((length, axis) => length - goal[axis]), value: valueIn(element) };
+}
+
+/** Notes the aimed element. False for a canvas, which tells nothing of what a drag does. */
+function beginDrag() {
+  dragged = aimed && { ...aimed, start: bearingsOf(aimed.element) };
+  return !(aimed?.element instanceof HTMLCanvasElement);
+}
+
+/** Whether the dragged element has gone, changed or come to rest elsewhere. A message that pushes it and the place
+ * down alike has not moved it. */
+async function hasDraggedChanged() {
+  if (!dragged) return true;
+  const { element: pressed, query, count, start } = dragged;
+  const again = pressed.isConnected ? null : locate(query);
+  const element = again ? again.count === count && again.match?.element : pressed;
+  if (!element) return true;
+  for (let tries = 0; tries < 30 && !(await staysStill(() => element, 2)); tries++);
+  const now = bearingsOf(element);
+  const differs = (/** @type {'place' | 'fromGoal'} */ key) =>
+    now[key].some((length, axis) => Math.abs(length - start[key][axis]) > 4);
+  return now.value !== start.value || (differs('place') && differs('fromGoal'));
+}
+
+/** What the place of the drop shows, with the card around a bare text. A copy may arrive there. @param {Query} query */
+function textOfZone(query) {
+  return reading(query, ({ element }) => {
+    const zone = (dropZone = zoneOf(element));
+    const around = zone === element ? scopeAround(zone) : null;
+    return { value: shownText(around?.firm ? around.nodes : [zone]) };
+  });
 }
