@@ -16,7 +16,7 @@ fn things_are_dragged_by_the_pointer_and_by_the_browser() {
             onpointerup = event => { if (onpointermove) say(event.x > 400 ? 'Arrived' : 'Short'); onpointermove = null }</script>")
         .passes("{drag: Knob, to: Goal}, expect_text: Arrived")
         .fails("{drag: Rock, to: Goal}", "stayed where it was")
-        .on("<p id=note></p><div id=shelf><p draggable=true>Tea</div><section aria-label=Cart style=height:60px ondragover='return false' ondrop=\"append('Tea ×1')\"></section>
+        .on("<p id=note></p><div id=shelf><p draggable=true>Tea</div><section aria-label=Cart style=height:60px ondragover='return false' ondrop=\"this.append('Tea ×1')\"></section>
             <section aria-label=Vault style=height:60px ondragover='return false' ondrop=\"note.innerText = 'Not allowed'; shelf.innerHTML += ''\"></section>")
         .passes("{drag: Tea, to: Cart}")
         .fails("{drag: Tea, to: Vault}", "stayed where it was")

@@ -53,8 +53,14 @@ impl Editor {
         self.tab.click(SPOT).await;
     }
 
-    async fn pick(&self, text: &str) {
-        self.follow(self.twin.hover(text)).await;
+    async fn point_at(&self, selector: &str) {
+        let middle = "({x, y, width, height}) => sessionStorage.at = [x + width / 2, y + height / 2]";
+        let script = format!("({middle})(document.querySelector({selector:?}).getBoundingClientRect())");
+        self.follow(self.twin.evaluate(&script)).await;
+    }
+
+    async fn pick(&self, selector: &str) {
+        self.point_at(selector).await;
         self.tab.click("Check").await;
         self.tab.click(SPOT).await;
     }
@@ -116,17 +122,17 @@ async fn a_journey_on_todomvc() {
         editor.press("Enter").await;
     }
     editor.tick("Buy milk").await;
-    editor.pick("items left").await;
-    editor.follow(editor.twin.hover("Call home")).await;
+    editor.pick("#todo-count strong").await;
+    editor.follow(async { editor.twin.hover("Call home").await.unwrap() }).await;
     editor.tab.hover(SPOT).await.unwrap();
     editor.click("css=.destroy").await;
-    editor.follow(editor.twin.double_click("Walk the dog")).await;
+    editor.follow(async { editor.twin.double_click("Walk the dog").await.unwrap() }).await;
     editor.tab.double_click(SPOT).await.unwrap();
     editor.write("css=.edit", "Walk the cat").await;
     editor.press("Enter").await;
     editor.click("Active").await;
     editor.expect("Buy milk", "Is not shown").await;
-    editor.pick("Walk the cat").await;
+    editor.pick("#todo-list label").await;
     editor.tab.click("Check address").await;
     editor.tab.sees("Expect address").await;
     editor.save_as("Todos").await;
@@ -172,7 +178,7 @@ async fn a_journey_on_the_benchmarks_portal() {
     editor.expect("Location: Berlin", "Is shown").await;
     editor.click("Configuration").await;
     editor.fill("Name", "gateway").await;
-    editor.follow(editor.twin.hover("css=#site")).await;
+    editor.point_at("#site").await;
     editor.tab.click(SPOT).await;
     editor.tab.click("Tokyo").await;
     editor.twin.select("Site", "Tokyo").await;
@@ -182,7 +188,7 @@ async fn a_journey_on_the_benchmarks_portal() {
     }
     editor.expect("Device saved", "Is shown").await;
     editor.click("Overview").await;
-    editor.pick("Channel: Beta").await;
+    editor.pick("#panel p + p").await;
     editor.save_as("Configure").await;
 
     let steps = replays(&site, "configure.yaml").await;

@@ -13,8 +13,12 @@ function takesPassword(field) {
   return passwordFields.has(field);
 }
 
-/** A word in bold stands for its line. @param {Element} hit */
-function pickedAt(hit) {
+/** A word in bold stands for its line. @param {MouseEvent} event */
+function pickedAt(event) {
+  const top = targetOf(event);
+  // A box may lay its decoration over what it holds.
+  const stack = document.elementsFromPoint(event.clientX, event.clientY);
+  const hit = stack.find((each) => each !== top && holds(top, each)) ?? top;
   const meant = meantBy(hit);
   if (meant.matches(CONTROLS)) return meant;
   const line = blockAround(hit);

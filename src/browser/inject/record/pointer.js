@@ -52,7 +52,7 @@ function onPress(event) {
   outlinePick(null);
   if (isPicking) {
     if (event.shiftKey) tell('hover', meantBy(hit), 'point');
-    else checkPicked(pickedAt(hit));
+    else checkPicked(pickedAt(event));
     return;
   }
   const element = meantBy(hit);
@@ -68,7 +68,7 @@ function onPress(event) {
 
 /** @param {MouseEvent} event */
 function onMove(event) {
-  if (event.altKey || outlined) outlinePick(event.altKey ? pickedAt(targetOf(event)) : null);
+  if (event.altKey || outlined) outlinePick(event.altKey ? pickedAt(event) : null);
   if (!press || press.load || !event.buttons || takesText(press.element)) return;
   const isFar = Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_DISTANCE;
   if (isFar || event.type === 'dragstart') press.load = waysTo(press.element, 'point');
