@@ -10,7 +10,7 @@ run: setup
 
 test: setup-tests tests/node_modules
 	cargo test --locked
-	CASEBOOK_TEST_NGINX=1 cargo test --locked --test it pages::
+	CASEBOOK_TEST_NGINX=1 cargo test --locked --test it -- pages:: recorder::server
 
 lint: setup-tests tests/node_modules .ci/lint/node_modules
 	cargo fmt --check

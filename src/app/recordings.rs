@@ -187,6 +187,13 @@ impl App {
             }
             Destination::NewProcedure { name } => {
                 let (path, mut document) = (super::procedures::path_of(name)?, Node::empty_map());
+                // A draft in the place of a built-in procedure would stop every case that uses that.
+                if self.procedures().get(path.stem()).is_some() {
+                    return Err(AppError::Conflict(format!(
+                        "There is a procedure `{}`. Choose another name.",
+                        path.stem()
+                    )));
+                }
                 document.set("steps", Node::list(steps));
                 make_draft(&mut document);
                 self.writer(user)?.put(&path, yaml::write(&document).as_bytes(), Expect::New, Action::Created)?;

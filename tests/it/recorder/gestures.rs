@@ -98,6 +98,15 @@ async fn typing_pasting_lists_pickers_and_files_are_recorded_and_can_be_checked(
 }
 
 #[tokio::test]
+async fn keys_in_a_field_that_no_step_can_reach_are_not_written_down() {
+    let closed = "<div><template shadowrootmode=closed><input type=password></template></div>";
+    let desk = Desk::at(&[("/", &rows(&[closed]))]).await;
+    desk.keys("/ Tab p w").await;
+    desk.until(|view| view.notice.as_ref().is_some_and(|notice| notice.contains("Typing is not recorded"))).await;
+    desk.comes_to("press: /, press: Tab").await;
+}
+
+#[tokio::test]
 async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
     let frame = |title: &str, site: &str| format!("<iframe {title} src={site}/frame style=border:0></iframe>");
     let page = rows(&[

@@ -90,7 +90,7 @@ async fn a_recorded_procedure_is_a_draft_until_it_is_approved() {
     let site = site_at(&pages.url, &[("c.yaml", "steps: [open: /]"), ("_procedures/taken.yaml", "steps: [open: /]")]);
     let (api, remote) = (site.api("Ana"), Remote::start(&site, &[]).await);
     remote.send(press((0, 0), Value::Null)).await;
-    for (name, status) in [("", 400), ("taken", 409), ("order", 204)] {
+    for (name, status) in [("", 400), ("taken", 409), ("login", 409), ("order", 204)] {
         assert_eq!(remote.post("/save", &[("destination", "procedure"), ("name", name)]).await.status, status);
     }
     assert_eq!(site.project.read("_procedures/order.yaml"), "approved: false\nsteps:\n  - click: Order\n");

@@ -45,6 +45,10 @@ function onKeyDown(event) {
     if (/^(Enter|Space|Alt\+ArrowDown)$/.test(name) && offerPopup(element)) event.preventDefault();
     return;
   }
+  // Only the host of a closed shadow root has the focus without being able to. Its field may be for a password.
+  const isHost = element instanceof HTMLElement && element.tabIndex < 0 && !element.matches('body,dialog,[tabindex]');
+  if (isHost && [...event.key].length === 1 && !takesText(element))
+    return report('notice', 'Typing is not recorded here, because no step could reach this field.');
   const isButton = element.matches('button,summary,input:is([type=button],[type=submit],[type=reset])');
   const activates =
     name === 'Enter'
@@ -87,7 +91,7 @@ function tellValue(element) {
       element,
       Array.from(/** @type {HTMLInputElement} */ (element).files ?? [], ({ name }) => name),
     );
-  if (!isList && !takesText(element)) return;
+  if (!isList && !takesText(element)) return retract((gesture) => gesture === keystroke);
   if (isList && element.selectedOptions.length !== 1)
     return report('notice', '`select` picks exactly one option, so that was not recorded.');
   const ways = isList ? waysTo(element, 'select') : waysToField(element);
