@@ -16,9 +16,12 @@ function takesPassword(field) {
 /** A word in bold stands for its line. @param {MouseEvent} event */
 function pickedAt(event) {
   const top = targetOf(event);
-  // A box may lay its decoration over what it holds.
-  const stack = document.elementsFromPoint(event.clientX, event.clientY);
-  const hit = stack.find((each) => each !== top && holds(top, each)) ?? top;
+  /** @param {Element} each */
+  const isSeen = (each) =>
+    each.matches(`${CONTROLS},img,svg,canvas,label`) ||
+    childrenOf(each).some((child) => child instanceof Text && tidy(child.data));
+  // An empty box may lie over what a person sees.
+  const hit = isSeen(top) ? top : (document.elementsFromPoint(event.clientX, event.clientY).find(isSeen) ?? top);
   const meant = meantBy(hit);
   if (meant.matches(CONTROLS)) return meant;
   const line = blockAround(hit);
