@@ -44,6 +44,7 @@ const RARE: &str = concat!(
 const RECORDING: &str = concat!(
     include_str!("inject/record/ways.js"),
     include_str!("inject/record/hovers.js"),
+    include_str!("inject/record/drags.js"),
     include_str!("inject/record/notes.js"),
     include_str!("inject/record/picks.js"),
     include_str!("inject/record/pointer.js"),

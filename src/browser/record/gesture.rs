@@ -65,12 +65,15 @@ pub struct Told {
     pub ways: Vec<Way>,
     /// `None` if the target is no element.
     pub purpose: Option<Purpose>,
+    /// An editor of rich text may be, and then goes by the frame's name.
+    pub is_whole_frame: bool,
 }
 
 impl Page {
     /// The best way that a run would take to this frame's element and to no other frame's.
-    pub(super) async fn way_among_frames(&self, frame: &str, ways: &[Way], purpose: Purpose) -> Result<Option<Way>> {
+    pub(super) async fn way_among_frames(&self, frame: &str, told: &Told, purpose: Purpose) -> Result<Option<Way>> {
         let clock = Clock::start(Duration::ZERO);
+        let Told { ways, is_whole_frame, .. } = told;
         let Some(first) = ways.first() else { return Ok(None) };
         let mut names = FrameNames::default();
         if let Some(parent) = self.look(|state| state.frames.get(frame)?.parent.clone()) {
@@ -78,11 +81,9 @@ impl Page {
         }
         let guess = |label: &String, within| Way { label: label.clone(), within, is_guess: true, ..first.clone() };
         let in_frame = names.own.iter().map(|name| guess(&first.label, Some(name.clone())));
-        // An editor of rich text may be a whole frame.
-        let as_frame = names.own.iter().chain(&names.borrowed).map(|name| guess(name, None));
-        let all: Vec<Way> = std::iter::once(first.clone())
+        let as_frame = names.borrowed.iter().chain(&names.own).map(|name| guess(name, None));
+        let all: Vec<Way> = (as_frame.filter(|_| *is_whole_frame).chain([first.clone()]))
             .chain(in_frame.filter(|_| first.within.is_none()))
-            .chain(as_frame.filter(|_| purpose == Purpose::Fill))
             .chain(ways[1..].iter().cloned())
             .collect();
         let (selectors, labels): (Vec<&Way>, Vec<&Way>) = all.iter().partition(|way| way.label.starts_with("css="));

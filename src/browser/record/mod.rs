@@ -203,20 +203,20 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    async fn take_gesture(&mut self, Told { gesture, ways, purpose }: Told, frame: &str) {
-        let is_typing_on = gesture.verb == "fill" && ways == self.named.0;
-        let way = match purpose.filter(|_| self.page.has_frames()) {
+    async fn take_gesture(&mut self, told: Told, frame: &str) {
+        let is_typing_on = told.gesture.verb == "fill" && told.ways == self.named.0;
+        let way = match told.purpose.filter(|_| self.page.has_frames()) {
             Some(_) if is_typing_on => self.named.1.clone(),
             Some(purpose) => {
-                let choosing = self.unless_stopped(self.page.way_among_frames(frame, &ways, purpose));
+                let choosing = self.unless_stopped(self.page.way_among_frames(frame, &told, purpose));
                 choosing.await.and_then(Result::ok).flatten()
             }
-            None => ways.first().cloned(),
+            None => told.ways.first().cloned(),
         };
-        self.named = (ways, way.clone());
+        self.named = (told.ways, way.clone());
         let is_doubtful = way.is_none();
         let way = way.or_else(|| self.named.0.first().cloned()).unwrap_or_default();
-        self.note(Gesture { way, is_doubtful, ..gesture });
+        self.note(Gesture { way, is_doubtful, ..told.gesture });
     }
 
     fn take_answer(&mut self, closed: &Value) {

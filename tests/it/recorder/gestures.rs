@@ -98,6 +98,21 @@ async fn typing_pasting_lists_pickers_and_files_are_recorded_and_can_be_checked(
 }
 
 #[tokio::test]
+async fn a_drawn_list_goes_by_its_label_wherever_it_is_clicked() {
+    let page = rows(&[
+        "<select aria-label=Size hidden><option>Small</select><span class=select2 onclick=\"say('Sizes')\">Small</span>",
+        "<div class=control onclick='backdrop.hidden = false'><span>Select...</span><input role=combobox aria-label=City style=width:9px></div>",
+    ]) + "<div id=backdrop hidden style=position:fixed;inset:0;opacity:0 onclick='hidden = true'></div>
+        <script>onkeydown = () => backdrop.hidden = true</script>";
+    let desk = Desk::at(&[("/", &page)]).await;
+    for row in [1, 9, 0] {
+        desk.click(row).await;
+    }
+    desk.pick(0, 0).await;
+    desk.comes_to("click: City, press: Escape, click: Size, {expect_value: Size, value: Small}").await;
+}
+
+#[tokio::test]
 async fn keys_in_a_field_that_no_step_can_reach_are_not_written_down() {
     let closed = "<div><template shadowrootmode=closed><input type=password></template></div>";
     let desk = Desk::at(&[("/", &rows(&[closed]))]).await;
@@ -116,7 +131,7 @@ async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
         &frame("title=Billing", ""),
         &frame("", "OTHER_SITE"),
         "<a href=/devices.csv>Export</a>",
-        "<iframe title=Comment srcdoc='<body contenteditable>'></iframe>",
+        "<span>Comment</span><iframe title=Editor srcdoc='<body contenteditable>'></iframe>",
     ]);
     let (inner, help) =
         (rows(&["<button onclick=\"textContent = 'Paid'\">Pay</button>"]), rows(&["<a href=/more>Read on</a>"]));
@@ -137,7 +152,7 @@ async fn dialogs_tabs_frames_history_and_downloads_are_followed() {
     desk.expect("Read on").await;
     desk.send([json!({"type": "close_tab"}), json!({"type": "reload"})]).await;
     desk.send([json!({"type": "expect_text", "text": "Kept", "is_shown": false})]).await;
-    desk.click(6).await;
+    desk.send(press((6, 1), Value::Null)).await;
     desk.keys("o k").await;
     desk.click(3).await;
     desk.click(5).await;
@@ -160,10 +175,12 @@ async fn a_drag_is_a_step_but_selecting_text_and_scrolling_are_not() {
         "<span id=task draggable=true ondragstart=\"event.dataTransfer.setData('text', id)\">Task</span>",
         "<span>Some words to select</span>",
         "<section aria-label=Done ondragover='return false' ondrop='this.append(task)'></section>",
+        "<span onpointerdown='window.onpointermove = e => e.buttons && e.y > 160 && second.parentNode.after(parentNode)' style=user-select:none>First</span>",
+        "<span id=second>Second</span>",
     ]) + "<p style=height:3000px><script>onscroll = () => say('Scrolled')</script>";
     let desk = Desk::at(&[("/", &page)]).await;
-    for (from, to) in [((1, 0), (1, 1)), ((0, 0), (2, 0))] {
-        let moves = [(1, 0), to, to].map(|at| pointer("move", at, Value::Null));
+    for (from, to) in [((1, 0), (1, 1)), ((0, 0), (2, 0)), ((3, 0), (4, 0))] {
+        let moves = [(from.0 + 1, 0), to, to].map(|at| pointer("move", at, Value::Null));
         desk.send([pointer("down", from, Value::Null)].into_iter().chain(moves)).await;
         desk.send([pointer("up", to, Value::Null)]).await;
     }
@@ -172,7 +189,7 @@ async fn a_drag_is_a_step_but_selecting_text_and_scrolling_are_not() {
     let check = desk.recording.view().steps.pop().unwrap();
     assert_eq!(check.node.text_at("expect_text"), Some("Scrolled"));
     desk.recording.remove_step(&check.id);
-    desk.comes_to("{drag: Task, to: Done}").await;
+    desk.comes_to("{drag: Task, to: Done}, {drag: First, to: Second}").await;
 }
 
 #[tokio::test]

@@ -32,7 +32,7 @@ function tell(verb, element, purpose, more = {}) {
   const gesture = { id, verb, element, purpose, fields: {}, is_masked: false, ...more, ways };
   if (told.at(-1)?.id === gesture.id) told.pop();
   told.push(gesture);
-  report('gesture', gesture);
+  report('gesture', { ...gesture, is_whole_frame: element === document.body });
   return gesture;
 }
 

@@ -25,8 +25,9 @@ function pickedAt(event) {
   const meant = meantBy(hit);
   if (meant.matches(CONTROLS)) return meant;
   const line = blockAround(hit);
-  const isOneLine = legiblePieces(line).every(({ node }) => blockAround(node) === line) && !holdsControl(line);
-  return isOneLine && shownText([hit]) && shownText([line]).length <= LONGEST_CHECKED_TEXT ? line : meant;
+  return isOneLine(line) && !holdsControl(line) && shownText([hit]) && shownText([line]).length <= LONGEST_CHECKED_TEXT
+    ? line
+    : meant;
 }
 
 /** An animation changes nothing that the page's scripts observe. @param {Element | null} element */

@@ -4,7 +4,8 @@ const DRAG_DISTANCE = 8;
 /** A box that has not changed by then asks for something first, and `check` would fail on it. */
 const TOGGLE_PATIENCE = 400;
 
-/** @type {{x: number, y: number, element: Element, gesture: Gesture | null, load?: Way[]} | null} */
+/** @type {{x: number, y: number, element: Element, selected: string,
+ *   gesture: Gesture | null, load?: Load, isFar?: boolean} | null} */
 let press = null;
 let isPicking = false;
 
@@ -21,7 +22,6 @@ function takesText(element) {
 
 /** The room between things. A backdrop and a row have a job even so. @param {Element} element */
 function isBackground(element) {
-  if (isWholePage(element)) return true;
   if (looksClickable(element) || element.matches(ROWS) || getComputedStyle(element).position === 'fixed') return false;
   return holdsControl(element) || legiblePieces(element).length > 3;
 }
@@ -31,7 +31,12 @@ function tellActivation(element) {
   const hovered = hoveredFor(element);
   for (const holder of hovered) if (told.at(-1)?.element !== holder) tell('hover', holder, 'point');
   const isInRow = hovered.length > 0 && !element.matches('a[href],[role=menuitem]');
-  if (!element.matches(TOGGLES)) return tell('click', element, 'click', { ways: waysTo(element, 'click', isInRow) });
+  if (!element.matches(TOGGLES)) {
+    const ways = waysTo(element, 'click', isInRow);
+    // No step clicks what cannot be seen, and an unseen backdrop only closes its list.
+    const isBackdrop = !ways.length && encloses(element.getBoundingClientRect(), windowBox());
+    return isBackdrop ? tell('press', null, null, asWritten('Escape')) : tell('click', element, 'click', { ways });
+  }
   const ticks = valueIn(element) !== 'true' || element.matches('[type=radio],[role$=radio]');
   return tell(ticks ? 'check' : 'uncheck', element, 'toggle');
 }
@@ -56,44 +61,53 @@ function onPress(event) {
     return;
   }
   const element = meantBy(hit);
-  if (event.button === 1 || isDisabled(element) || isBackground(element)) return;
+  if (event.button === 1 || isDisabled(element) || isWholePage(element)) return;
+  if (isBackground(element)) return report('notice', 'A click between the controls is not recorded.');
   if (event.ctrlKey || event.metaKey || event.shiftKey)
     report('notice', 'The click is recorded without the key that was held.');
   takesPassword(element);
   if (event.button === 2) tell('right_click', element, 'point');
   // What comes of a press on the browser's own list or picker is told when its value changes.
-  else if (!hasOwnPopup(element) && !element.matches('select,[type=range],[type=file]'))
-    press = { x: event.clientX, y: event.clientY, element, gesture: tellActivation(element) };
+  else if (!hasOwnPopup(element) && !isNativeSelect(element) && !element.matches('[type=range],[type=file]'))
+    press = {
+      x: event.clientX,
+      y: event.clientY,
+      element,
+      selected: String(getSelection()),
+      gesture: tellActivation(element),
+    };
 }
 
 /** @param {MouseEvent} event */
 function onMove(event) {
   if (event.altKey || outlined) outlinePick(event.altKey ? pickedAt(event) : null);
-  if (!press || press.load || !event.buttons || takesText(press.element)) return;
-  const isFar = Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_DISTANCE;
-  if (isFar || event.type === 'dragstart') press.load = waysTo(press.element, 'point');
+  if (!press || !event.buttons || takesText(press.element)) return;
+  const distance = Math.hypot(event.clientX - press.x, event.clientY - press.y);
+  // Some pages put a copy under the pointer as soon as it moves.
+  if (distance > 0 || event.type === 'dragstart') press.load ??= loadOf(press.element);
+  press.isFar ||= distance > DRAG_DISTANCE || event.type === 'dragstart';
 }
 
 /** @param {MouseEvent} event */
 function onRelease(event) {
-  const { element, gesture, load } = press ?? {};
-  const box = element?.getBoundingClientRect();
-  const [x, y] = [event.clientX, event.clientY];
-  const start = press;
+  const [start, end] = [press, { x: event.clientX, y: event.clientY }];
   press = null;
-  if (!element || !start || !box) return;
-  const isWithin = (/** @type {Point} */ at) =>
-    at.x >= box.left && at.x <= box.right && at.y >= box.top && at.y <= box.bottom;
-  const selectsText = event.type === 'pointerup' && getSelection()?.isCollapsed === false;
+  if (!start) return;
+  const { element, gesture, load, isFar, selected } = start;
+  const hasSelected = !['', selected].includes(String(getSelection()));
+  const isPlain = event.type === 'pointerup';
+  const selectsText = isPlain && !element.matches(CONTROLS) && hasSelected;
   // A hand that slips within a button still clicks it.
-  if (!load || (event.type === 'pointerup' && !selectsText && isWithin(start) && isWithin({ x, y }))) {
+  const hasSlipped =
+    isPlain && !selectsText && [start, end].every((at) => isWithin(element.getBoundingClientRect(), at));
+  if (!load || !isFar || hasSlipped) {
     if (gesture?.purpose === 'toggle') confirmToggle(gesture);
     return;
   }
   retract((each) => each === gesture);
   if (event.type === 'dragend' || selectsText) return;
-  const to = placeAt({ x, y }, element);
-  if (to) tell('drag', element, 'point', { ways: load, fields: { to } });
+  const to = placeAt(end, load);
+  if (to) tell('drag', element, 'point', { ways: load.ways, fields: { to } });
   else report('notice', 'The drag was not recorded, because no text or name tells where it ended.');
 }
 

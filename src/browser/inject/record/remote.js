@@ -11,7 +11,7 @@ let textOwners = [];
 
 /** @param {Element} element */
 function hasOwnPopup(element) {
-  if (element instanceof HTMLSelectElement) return !element.multiple && element.size <= 1;
+  if (element instanceof HTMLSelectElement) return isNativeSelect(element) && !element.multiple && element.size <= 1;
   return element instanceof HTMLInputElement && PICKED_TYPES.has(element.type) && element.type !== 'range';
 }
 

@@ -32,16 +32,27 @@ function legiblePieces(element, unwanted) {
   return pieces.filter(({ node }) => !(unwanted && holds(unwanted, node)) && isLegible(node));
 }
 
-/** The best first: words before signs, and without the colon or the star of a form's label. @param {Element} element */
+/** @param {Element} element */
+function isOneLine(element) {
+  return new Set(legiblePieces(element).map(({ node }) => blockAround(node))).size <= 1;
+}
+
+/** The best first: words before signs and before a list's present choice, and without the colon or the star of a form's label.
+ * @param {Element} element */
 function labelsFor(element) {
   const described = ['aria-label', 'title', 'alt'].map((key) => element.getAttribute(key));
   const own = element.matches(CONTROLS)
     ? [...namesOf(element), ...borrowedNamesOf(element)]
-    : [shownText([element]), ...described, element.querySelector(':scope > title')?.textContent];
+    : [
+        isOneLine(element) ? shownText([element]) : '',
+        ...described,
+        element.querySelector(':scope > title')?.textContent,
+      ];
   const parts = element.matches(FIELDS) ? [] : legiblePieces(element).slice(0, 2);
   const names = usableLabels([...own, ...parts.map(({ text }) => text)]);
-  const hasWord = (/** @type {string} */ name) => Number(/[\p{L}\p{N}]/u.test(name));
-  names.sort((a, b) => hasWord(b) - hasWord(a));
+  const choice = element.matches(DRAWN_LISTS) && element.matches(FIELDS) ? choiceIn(element) : '';
+  const worth = (/** @type {string} */ name) => Number(/[\p{L}\p{N}]/u.test(name) && name !== choice);
+  names.sort((a, b) => worth(b) - worth(a));
   return usableLabels(names.flatMap((name) => [name.replace(/[ :：*]+$/, ''), name]));
 }
 
@@ -67,7 +78,7 @@ function scopeTextsFor(element) {
 function ownSelectorsFor(element) {
   const tag = CSS.escape(element.localName);
   const isLasting = (/** @type {string} */ name) => /^[a-z][a-z_-]*$/i.test(name);
-  const isState = (/** @type {string} */ name) => /hover|focus|active|selected|^ng-/i.test(name);
+  const isState = (/** @type {string} */ name) => /hover|focus|active|selected|^(ng|css|sc|svelte)-/i.test(name);
   const marks = ['data-testid', 'data-test', 'data-cy', 'data-qa', 'name'].flatMap((key) => {
     const value = element.getAttribute(key);
     return value && !/[\n\r\f]/.test(value) ? `${tag}[${key}="${value.replace(/["\\]/g, '\\$&')}"]` : [];
@@ -126,8 +137,24 @@ function waysTo(element, purpose, prefersScope = false) {
   return ways;
 }
 
+/** The dropdown that a box stands for: a hidden `select` before it, or the one list within it. @param {Element} hit */
+function listDrawnAt(hit) {
+  const hides = (/** @type {Element} */ each) => each.previousElementSibling?.localName === 'select';
+  const standIn = climb(hit, (each) => hides(each) && standInOf(each.previousElementSibling ?? each) === each);
+  if (standIn) return hit.matches(`input,button,${OPTIONS},[class*=remove]`) ? null : standIn.previousElementSibling;
+  const box = hit.matches(CONTROLS) ? null : climb(hit, (each) => isWholePage(each) || holdsControl(each));
+  const [list, other] = box ? selectAll(CONTROLS, box) : [];
+  const isFrame = box && /control|container|select|field|css-/i.test(box.className) && box.clientHeight < 80;
+  // Icons before the last one clear the list, or a choice in it.
+  const icon = hit.closest('svg');
+  const opens = !controlAround(hit) && (!icon || icon === (box && selectAll('svg', box).at(-1)));
+  return isFrame && opens && !other && list?.matches(DRAWN_LISTS) ? list : null;
+}
+
 /** What a person means by pressing there: the control, a label's field, or a text or an icon. @param {Element} hit */
 function meantBy(hit) {
+  const list = listDrawnAt(hit);
+  if (list) return list;
   const control = climb(hit, (each) => each.matches(CONTROLS) || (each instanceof HTMLLabelElement && each.control));
   if (control) return control instanceof HTMLLabelElement ? (control.control ?? control) : control;
   // An icon may have a job of its own, so it stands for what is around it only if that is one clickable thing.
@@ -138,19 +165,4 @@ function meantBy(hit) {
     if (labelsFor(parent).length) return parent;
   }
   return icon;
-}
-
-/** The name of the place at which something is dropped. `to` takes neither `in` nor `nth`.
- * @param {Point} point @param {Element} load @returns {string | undefined} */
-function placeAt({ x, y }, load) {
-  const carried = shownText([load]);
-  const isCarried = (/** @type {Element} */ each) => holds(load, each) || (carried && shownText([each]) === carried);
-  const hit = document.elementsFromPoint(x, y).find((each) => !isCarried(each));
-  const labels = hit ? [...scopeTextsFor(hit), ...labelsFor(hit)] : [];
-  return labels.find((label) => {
-    const { match } = locate(queryFor(label, 'zone', null));
-    if (!match || holds(load, match.element)) return false;
-    const { left, top, right, bottom } = zoneOf(match.element).getBoundingClientRect();
-    return left <= x && x <= right && top <= y && y <= bottom;
-  });
 }
