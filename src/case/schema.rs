@@ -19,8 +19,25 @@ pub fn case() -> Json {
         "postconditions": lines("What must hold after the steps"),
         "before": steps("Replaces the project's `before`"),
         "after": steps("Replaces the project's `after`"),
+        "emulator_setup": emulator_setup(),
     });
     document("Casebook case", own)
+}
+
+fn emulator_setup() -> Json {
+    let keys = json!({
+        "device_serial": described(scalar(), "Without one, the case leases a serial from the environment's pool"),
+        "protocol": {"examples": super::EmulatorSetup::PROTOCOLS},
+        "tree_file": described(scalar(), "A file under _trees/, or a template such as 181.xml"),
+        "kpi_type": described(scalar(), "Picks the default tree, and names paths that the tree must have"),
+        "delete_objects": lines("Rows, objects or parameters to delete"),
+        "instance_limits": {"description": "Tables, each with the number of rows to keep"},
+        "wifi_client_limit": described(scalar(), "The number of hosts to keep"),
+        "parameters": {"description": "Paths with their values"},
+        "ui_preconditions": lines("Each with an `action` and its `params`"),
+        "phases": lines("Each with a `name`, `parameters`, `preflight` and `diag_params`"),
+    });
+    json!({"description": "The case's emulated device", "properties": keys})
 }
 
 pub fn procedure() -> Json {

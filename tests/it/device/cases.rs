@@ -217,48 +217,19 @@ async fn cases_never_share_a_serial_and_monitoring_stops_the_periodic_inform() {
     assert_eq!(events_of("m"), ["0 BOOTSTRAP", "4 VALUE CHANGE"]);
 }
 
-#[test]
-fn what_the_tree_lacks_is_reported_before_a_run() {
-    let project = TempProject::with(&[("casebook.yaml", "kpi_types: {voice: [Services.VoiceService.*.Enable]}")]);
-    project.write("_trees/broken.xml", "<Device>\n<A></Device>");
-    for (block, told) in [
-        (
-            "parameters:\n    Device.WiFi.Radio.1.Chanel: 1",
-            "case.yaml:3: the tree has no `Device.WiFi.Radio.1.Chanel`\n  fix: write `Channel`",
-        ),
-        ("parameters: {Device.WiFi.Radio.9.Channel: 1}", "the next row is 5"),
-        ("phases: [{parameters: {Device.WiFi.Radio.1.Channel: six}}]", "not of its type, unsignedInt"),
-        ("phases: [{}, {parameters: {Device.Nothing: 1}}]", "no `Device.Nothing`"),
-        ("delete_objects: [Device.Cellular.]", "no `Device.Cellular.`"),
-        ("instance_limits: {Device.WiFi.: 1}", "no table `Device.WiFi.`"),
-        ("tree_file: 181.xml\n  kpi_type: cellular", "needs `Device.Cellular.Interface.*.RSSI`"),
-        ("kpi_type: voice", "needs `Device.Services.VoiceService.*.Enable`"),
-        ("tree_file: missing.xml", "there is no tree `missing.xml`"),
-        ("tree_file: ../casebook.yaml", "there is no tree"),
-        ("tree_file: broken.xml", "_trees/broken.xml:2"),
-        ("paramters: {A: 1}", "write `parameters`"),
-        ("wifi_client_limit: -1", "whole number"),
-        ("ui_preconditions: [{action: RUN_DIAGNOSTIC}]", "write `run_diagnostics`"),
-        (
-            "tree_file: 181.xml\n  ui_preconditions: [{action: RUN_DIAGNOSTICS, params: {type: Pong}}]",
-            "`Pong` is not one of",
-        ),
-        ("phases: []\nbefore: [{emulator_action: explode}]\nsteps: [{phase: 1}]", "there is no phase 1"),
-        ("tree_file: 181.xml\nsteps: [{emulator_action: explode}]", "`explode` is not one of"),
-    ] {
-        let steps = if block.contains("steps") { "" } else { "steps: [{wait: 1ms}]" };
-        project.write("case.yaml", format!("emulator_setup:\n  {block}\n{steps}"));
-        for command in ["check", "run"] {
-            let finished = project.casebook(&[command]);
-            assert!(
-                finished.code == 2 && (finished.stdout.clone() + &finished.stderr).contains(told),
-                "{block}: {finished:?}"
-            );
-        }
-    }
-    project.write("case.yaml", "emulator_setup: {tree_file: 181.xml}\nsteps: [{wait: 1ms}]");
-    let finished = project.casebook(&["run"]);
-    assert!(finished.code == 3 && finished.stdout.contains("acs.cwmp_url"), "{finished:?}");
+#[tokio::test]
+async fn preconditions_and_preflights_are_undone_in_reverse() {
+    let acs = Acs::start();
+    let project = project_at(&acs, "acs: {cwmp_url: 'CWMP/'}");
+    let steps = "steps: [{http: 'PUT /files/set-${name}'}], undo: [{http: 'PUT /files/undo-${name}'}]";
+    project.write("_procedures/seed.yaml", format!("{{parameters: [name], {steps}}}"));
+    let case = "emulator_setup: {ui_preconditions: [{action: SEED, params: {name: a, portal: support}}],
+        phases: [{preflight: [{action: SEED, params: {name: b}}], note: kept}]},
+        steps: [{phase: 1}, {param_gpv: Device.Nothing, timeout: 1ms}]";
+    tell(&project, &[(case, Failed, "Device.Nothing")]);
+    let log = acs.list("log").await;
+    let calls: Vec<_> = log.iter().filter_map(|entry| entry["file"].as_str()).collect();
+    assert_eq!(calls, ["set-a", "set-b", "undo-b", "undo-a"]);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! The emulated device, against the stand-in ACS.
 
 mod cases;
+mod coverage;
 mod cpe;
 mod trees;
