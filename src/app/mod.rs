@@ -25,6 +25,7 @@ mod overview;
 mod plans;
 mod procedures;
 mod recordings;
+mod rewriting;
 mod runs;
 mod sentences;
 mod settings;
@@ -63,6 +64,7 @@ pub use overview::{CaseFigure, Coverage, Day, Listing, Overview, OverviewFilter,
 pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
 pub use procedures::Caller;
 pub use recordings::{Destination, HeldRecording, RecordingRequest};
+pub use rewriting::{FailedStep, Promotion, can_be_fixed};
 pub use runs::{
     CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,

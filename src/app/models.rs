@@ -59,6 +59,11 @@ impl App {
         }
     }
 
+    /// What a run asks for, if it asks for anything. An unknown name is refused.
+    pub(super) fn known_model<'a>(&self, name: Option<&'a str>) -> Result<Option<&'a str>> {
+        name.filter(|name| !name.is_empty()).map(|name| self.model(Some(name)).map(|_| name)).transpose()
+    }
+
     /// The default comes first.
     pub fn model_names(&self) -> Result<Vec<String>> {
         let stored = self.stored_models()?.models.into_iter().map(|it| it.name);

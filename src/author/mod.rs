@@ -2,7 +2,9 @@
 
 mod convert;
 pub mod device_state;
+pub mod fixing;
 mod import;
+pub mod promotion;
 pub mod recording;
 pub mod testrail;
 

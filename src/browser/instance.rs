@@ -17,8 +17,7 @@ use super::{Fence, Grid, Page, Result};
 pub struct Browser {
     connection: Arc<Connection>,
     habitat: Arc<Habitat>,
-    /// Only a browser that is fenced or remote has one.
-    warden: Option<Arc<Warden>>,
+    warden: Arc<Warden>,
     owner: Owner,
 }
 
@@ -53,26 +52,20 @@ impl Browser {
         habitat: Habitat,
         fence: Option<Arc<Fence>>,
     ) -> Result<Self> {
-        let mut warden = None;
-        if fence.is_some() || habitat.is_remote {
-            let relay = habitat.is_remote.then(SiteRelay::default);
-            warden = Some(Warden::post(connection.clone(), fence, relay, Instant::now() + START_TIMEOUT).await?);
-        }
+        let relay = habitat.is_remote.then(SiteRelay::default);
+        let warden = Warden::post(connection.clone(), fence, relay, Instant::now() + START_TIMEOUT).await?;
         Ok(Self { connection, habitat: habitat.into(), warden, owner })
     }
 
     /// A blank page in a fresh context: it shares no cookie, storage or cache with any other.
     pub async fn new_page(&self) -> Result<Page> {
         let deadline = Instant::now() + START_TIMEOUT;
-        Page::create(self.connection.clone(), self.warden.as_deref(), self.habitat.clone(), deadline).await
+        Page::create(self.connection.clone(), self.warden.clone(), self.habitat.clone(), deadline).await
     }
 
     /// Lets a remote browser's pages reach these addresses on this machine's loopback.
     pub(super) async fn relay(&self, sites: &[String]) -> Result<()> {
-        match &self.warden {
-            Some(warden) => warden.relay(sites, Instant::now() + START_TIMEOUT).await,
-            None => Ok(()),
-        }
+        self.warden.relay(sites, Instant::now() + START_TIMEOUT).await
     }
 
     pub(super) fn pages(&self) -> usize {

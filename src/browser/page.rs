@@ -37,19 +37,20 @@ pub struct Page {
     pub(super) context: String,
     pub(super) habitat: Arc<Habitat>,
     pub(super) fence: Option<Arc<Fence>>,
+    pub(super) warden: Arc<Warden>,
     _gate: Option<Gate>,
 }
 
 impl Page {
     pub(super) async fn create(
         connection: Arc<Connection>,
-        warden: Option<&Warden>,
+        warden: Arc<Warden>,
         habitat: Arc<Habitat>,
         deadline: Instant,
     ) -> Result<Self> {
         let call = |method, parameters| connection.call("", method, parameters, deadline);
         let tabs = Tabs::with(Tracker::new(connection.clone()));
-        let fence = warden.and_then(|warden| warden.fence.clone());
+        let fence = warden.fence.clone();
         let (mut options, mut gate) = (json!({"disposeOnDetach": true}), None);
         // A browser on another machine cannot reach a gate on this one.
         if let Some(fence) = fence.as_ref().filter(|_| !habitat.is_remote) {
@@ -60,10 +61,11 @@ impl Page {
             options["proxyBypassList"] = "<-loopback>".into();
         }
         let context = text_at(&call("Target.createBrowserContext", options).await?, "/browserContextId").to_owned();
-        warden.inspect(|warden| warden.watch(&context, &tabs));
+        warden.watch(&context, &tabs);
         // From here on, dropping the page disposes of the context.
         let first_tab = String::new();
-        let mut page = Self { connection: connection.clone(), tabs, first_tab, context, habitat, fence, _gate: gate };
+        let mut page =
+            Self { connection: connection.clone(), tabs, first_tab, context, habitat, fence, warden, _gate: gate };
         page.refuse_downloads();
         let target =
             call("Target.createTarget", json!({"url": "about:blank", "browserContextId": page.context})).await?;

@@ -30,6 +30,7 @@ pub const CORE: &str = concat!(
 const RARE: &str = concat!(
     "'use strict';\n",
     include_str!("inject/rare/glance.js"),
+    include_str!("inject/rare/snapshot.js"),
     include_str!("inject/rare/lists.js"),
     include_str!("inject/rare/moves.js"),
     include_str!("inject/rare/files.js"),

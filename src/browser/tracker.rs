@@ -86,6 +86,7 @@ impl Listener for Tracker {
         match method {
             "Target.attachedToTarget" => self.attached(session, &event),
             "Target.detachedFromTarget" => self.session_ended(text_at(&event, "/sessionId"), false),
+            "Fetch.requestPaused" => super::leash::let_only_read(&self.connection, session, &event),
             "Inspector.targetCrashed" => self.session_ended(session, true),
             "Page.javascriptDialogOpening" => self.state.send_modify(|state| {
                 self.connection.send(session, "Page.handleJavaScriptDialog", state.dialogs.answer(&event));

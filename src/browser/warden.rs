@@ -16,7 +16,7 @@ use super::site_relay::SiteRelay;
 use super::state::State;
 use super::tabs::Tabs;
 use super::traffic::DEBOUNCE;
-use super::{Done, Error, Page, Result};
+use super::{Done, Error, Hosts, Page, Result};
 
 /// How long a case's last action has to lead somewhere by way of a timer or a request.
 const LAST_ACTION_PATIENCE: Duration = Duration::from_secs(2);
@@ -31,6 +31,8 @@ pub struct Warden {
     pages: Mutex<HashMap<String, Weak<Tabs>>>,
     /// The context of each tab and pop-up, by its main frame.
     tabs: Mutex<HashMap<String, String>>,
+    /// The hosts of each context that is on a leash.
+    leashes: Mutex<HashMap<String, Hosts>>,
 }
 
 impl Warden {
@@ -40,8 +42,8 @@ impl Warden {
         relay: Option<SiteRelay>,
         deadline: Instant,
     ) -> Result<Arc<Self>> {
-        let (pages, tabs) = Default::default();
-        let warden = Arc::new(Self { fence, relay, connection: connection.clone(), pages, tabs });
+        let (pages, tabs, leashes) = Default::default();
+        let warden = Arc::new(Self { fence, relay, connection: connection.clone(), pages, tabs, leashes });
         connection.listen("", warden.clone());
         if warden.fence.is_some() {
             connection.call("", "Target.setDiscoverTargets", json!({"discover": true}), deadline).await?;
@@ -57,6 +59,16 @@ impl Warden {
         }
     }
 
+    pub async fn hold(&self, context: &str, hosts: Hosts, deadline: Instant) -> Result<()> {
+        self.leashes.lock().insert(context.to_owned(), hosts);
+        self.connection.call("", "Target.setDiscoverTargets", json!({"discover": true}), deadline).await?;
+        self.hold_requests(deadline).await
+    }
+
+    pub fn release(&self, context: &str) {
+        self.leashes.lock().remove(context);
+    }
+
     async fn hold_requests(&self, deadline: Instant) -> Result<()> {
         let mut patterns = self.relay.as_ref().map(SiteRelay::patterns).unwrap_or_default();
         if let Some(fence) = &self.fence {
@@ -64,6 +76,8 @@ impl Warden {
             let holds_all = fence.has_secrets() || self.relay.is_some();
             patterns.push(if holds_all { json!({"urlPattern": "*"}) } else { json!({"resourceType": "Document"}) });
             patterns.push(json!({"resourceType": "Document", "requestStage": "Response"}));
+        } else if !self.leashes.lock().is_empty() {
+            patterns.push(json!({"resourceType": "Document"}));
         }
         self.connection.call("", "Fetch.enable", json!({"patterns": patterns}), deadline).await.map(drop)
     }
@@ -97,7 +111,9 @@ impl Warden {
         let fence = self.fence.as_ref().filter(|_| !is_answer);
         let refusal =
             fence.and_then(|fence| if is_tab { fence.against_opening(&url) } else { fence.against_loading(&url) });
-        if let Some(refusal) = refusal {
+        let context = self.tabs.lock().get(frame).cloned().filter(|_| is_tab && !is_answer);
+        let leashed = || self.leashes.lock().get(&context?)?.against(&url);
+        if let Some(refusal) = refusal.or_else(leashed) {
             self.tell(frame, |state| state.refuse(refusal));
             // An aborted navigation leaves the page as it was.
             return self.connection.send("", "Fetch.failRequest", json!({"requestId": id, "errorReason": "Aborted"}));
@@ -105,7 +121,7 @@ impl Warden {
         if !is_answer && self.relay.as_ref().is_some_and(|relay| relay.takes(paused, &self.connection)) {
             return self.tell(frame, |state| state.set_under_way(frame, false));
         }
-        if is_tab {
+        if is_tab && self.fence.is_some() {
             let goes_on = !is_answer || matches!(status, Some(301..=303 | 307 | 308));
             self.tell(frame, |state| state.set_under_way(frame, goes_on));
         }

@@ -74,6 +74,10 @@ impl Node {
         Value::Text(text.into()).into()
     }
 
+    pub fn unquoted(text: &str) -> Self {
+        Value::unquoted(text).into()
+    }
+
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Value::List(items.into_iter().collect()).into()
     }

@@ -46,7 +46,8 @@ impl Written {
     pub fn respell(step: &mut Node, old: Option<Self>, verb: &'static Verb) -> Option<&'static str> {
         let old_key = old.and_then(|old| old.target_key);
         let is_long_only = verb.op == Op::LongForm;
-        let new_key = if is_long_only || old.is_some_and(|old| old.spelling == Spelling::Long) {
+        let new_key = if is_long_only || verb.name == "ai_step" || old.is_some_and(|old| old.spelling == Spelling::Long)
+        {
             let is_nav = step.text_at("type") == Some("nav") || is_long_only && verb.family != Family::NotRunnable;
             let is_nav = is_nav && !catalogue::MEASUREMENTS.has(verb.name);
             if is_nav && verb.name != INTERACT {
@@ -86,6 +87,7 @@ impl Written {
             Some(_) if name == "db_query" => {
                 ["query", "sql"].into_iter().find(|key| step.get(key).is_some()).or(Some("target"))
             }
+            Some(_) if name == "chat_ask" && step.get("question").is_some() => Some("question"),
             Some(_) => catalogue::device::target_key(name).filter(|_| step.get("target").is_none()).or(Some("target")),
             None => None,
         };
@@ -107,7 +109,7 @@ impl Written {
         }
         let has_words = match step.as_text() {
             Some(_) => !step.is_absent(),
-            None => step.text_at("action").or(step.text_at("expected")).is_some(),
+            None => step.text_at("action").is_some() || !step.lines_at("expected").is_empty(),
         };
         match strangers.clone().next() {
             _ if has_words => Ok(Self { verb, spelling: Spelling::Plain, target_key: None }),

@@ -86,7 +86,10 @@ impl Step {
             line: node.line,
         };
         let is_polled_in_vain = step.poll.is_some() && step.expected.is_none() && step.command.callee().is_none();
-        if is_polled_in_vain && !step.command.may_be_polled() && step.command.verb.op != Op::Interact {
+        if is_polled_in_vain
+            && !step.command.may_be_polled()
+            && !matches!(step.command.verb.op, Op::Interact | Op::Agent(_))
+        {
             let fault = format!("`poll` repeats only checks, and this `{}` would be done again", written.verb.name);
             return Err(Problem::new(node.line, fault, "put `poll` on the check that follows").at_key("poll"));
         }
@@ -121,6 +124,9 @@ impl Step {
     /// The step as a line to read, such as `Click “Edit” in “dev-003”`.
     pub fn summary(&self) -> String {
         let mut line = match self.command.verb.op {
+            _ if self.command.verb.name == "ai_step" && self.action.is_some() => {
+                self.action.clone().unwrap_or_default()
+            }
             Op::Interact => self.action.clone().or_else(|| self.expected.clone()).unwrap_or_default(),
             _ => self.command.summary() + &self.within.as_ref().map(|it| format!(" in “{it}”")).unwrap_or_default(),
         };

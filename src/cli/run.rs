@@ -58,10 +58,15 @@ pub struct Args {
     /// Keep running the cases that each change to the project touches
     #[arg(long, conflicts_with_all = ["shard", "mail_to"])]
     watch: bool,
+    /// Replay traces, but call no model and write no trace
+    #[arg(long, env = "CASEBOOK_FROZEN")]
+    frozen: bool,
     #[command(flatten)]
     destinations: Destinations,
     #[command(flatten)]
     mailing: Mailing,
+    #[command(flatten)]
+    model: super::model::ModelArgs,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -123,7 +128,7 @@ async fn run_selected(args: &Args, selected: Selected, signals: &mut Signals) ->
     }
     let cancel = CancellationToken::new();
     let mut progress = Progress::new(plan.cases.len(), files.pictures());
-    execute(plan, args.settings(files.pictures()), &cancel, &mut progress, signals).await?;
+    execute(plan, args.settings(files.pictures())?, &cancel, &mut progress, signals).await?;
 
     (results.cases, results.duration_ms) = progress.finish(&markers);
     results.cancelled = cancel.is_cancelled();
@@ -140,20 +145,23 @@ async fn run_selected(args: &Args, selected: Selected, signals: &mut Signals) ->
 impl Args {
     fn plan_options(&self) -> PlanOptions {
         let variables = self.variables.iter().cloned().collect();
-        PlanOptions { env: self.env.clone(), base_url: self.base_url.clone(), variables }
+        let has_model = !self.frozen && self.model.settings().is_some();
+        PlanOptions { env: self.env.clone(), base_url: self.base_url.clone(), variables, has_model }
     }
 
-    fn settings(&self, pictures: PathBuf) -> Settings {
+    fn settings(&self, pictures: PathBuf) -> Result<Settings> {
         let defaults = Settings::default();
-        Settings {
+        Ok(Settings {
             jobs: self.jobs.map_or(if self.headed { 1 } else { defaults.jobs }, NonZeroUsize::get),
             supply: Supply { grid: self.grid.clone(), is_headed: self.headed },
             evidence: self.evidence,
             evidence_dir: Some(pictures),
             secrets: Secrets::from_env(),
             retries: self.retries.into(),
+            model: if self.frozen { None } else { self.model.model()? },
+            is_frozen: self.frozen,
             ..defaults
-        }
+        })
     }
 }
 

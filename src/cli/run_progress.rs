@@ -63,7 +63,8 @@ pub fn say_case(result: &CaseResult, folder: &Path) -> io::Result<()> {
 pub fn say_totals(Results { cases, duration_ms, .. }: &Results) -> io::Result<()> {
     let totals = tally(cases).into_iter().map(|(verdict, count)| coloured(verdict, &format!("{count} {verdict}")));
     let (count, time) = (counted(cases.len(), "case"), duration(*duration_ms));
-    say(format_args!("\n{count} in {time}: {}", totals.collect::<Vec<_>>().join(", ")))
+    let usage = crate::report::model::usage(cases).map(|usage| format!(" ({usage})")).unwrap_or_default();
+    say(format_args!("\n{count} in {time}: {}{usage}", totals.collect::<Vec<_>>().join(", ")))
 }
 
 fn coloured(outcome: Outcome, text: &str) -> String {

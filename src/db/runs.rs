@@ -30,6 +30,9 @@ pub struct Run {
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,
+    /// `None` is the default one.
+    pub model: Option<String>,
+    pub model_usage: Option<serde_json::Value>,
 }
 
 #[derive(Insertable)]
@@ -82,6 +85,14 @@ pub fn describe(conn: &mut Conn, id: i64, environment: Option<&str>, total: i32)
         .set((runs::environment.eq(environment), runs::total.eq(total)))
         .execute(conn)?;
     Ok(())
+}
+
+pub fn choose_model(conn: &mut Conn, id: i64, model: &str) -> QueryResult<()> {
+    diesel::update(runs::table.find(id)).set(runs::model.eq(model)).execute(conn).map(drop)
+}
+
+pub fn note_usage(conn: &mut Conn, id: i64, usage: serde_json::Value) -> QueryResult<()> {
+    diesel::update(runs::table.find(id)).set(runs::model_usage.eq(usage)).execute(conn).map(drop)
 }
 
 pub fn assign(conn: &mut Conn, id: i64, assignee: Option<i32>) -> QueryResult<()> {

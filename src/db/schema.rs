@@ -216,6 +216,8 @@ diesel::table! {
         created_at -> Timestamptz,
         started_at -> Nullable<Timestamptz>,
         finished_at -> Nullable<Timestamptz>,
+        model -> Nullable<Text>,
+        model_usage -> Nullable<Jsonb>,
     }
 }
 

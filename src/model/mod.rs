@@ -30,6 +30,7 @@ impl Error {
     pub fn usage(&self) -> Usage {
         match self {
             Self::Malformed { usage, .. } => *usage,
+            Self::Unavailable(_) => Usage { calls: 1, ..Usage::default() },
             _ => Usage::default(),
         }
     }

@@ -120,6 +120,13 @@ fn reasoning(classification: Classification) -> (&'static str, &'static str) {
         }
         Classification::LogFinding => ("Went on.", "A log also holds other people's lines, so it never fails a case."),
         Classification::Flaky => ("Ran the case again.", "The same steps failed and then passed, so neither is proof."),
+        Classification::TraceRepaired => {
+            ("Had the model find another way.", "The page has changed, and only a person can say if that was meant.")
+        }
+        Classification::ModelRefused => {
+            (STOPPED, "The model reached for a host or a secret that is not for this step.")
+        }
+        Classification::Survey => ("Went on.", "A survey describes a screen, and checks nothing."),
         Classification::DecidedByPerson => ("Recorded their verdict.", "A person judged this step."),
     }
 }

@@ -12,6 +12,7 @@ pub fn document(report: &Report<'_>) -> String {
         format!("# Casebook: {}", counts.join(", ")),
         format!("Started {started}{place}, and took {}.", duration(report.duration_ms)),
     ];
+    blocks.extend(super::model::usage(report.cases).map(|usage| format!("It used {usage}.")));
     let rows = report.cases.iter().map(|case| {
         let runner = if case.runner == Some(Runner::Server) { " (server)" } else { "" };
         [signed(case.verdict), case.id.clone(), case.title.clone(), format!("{}{runner}", duration(case.duration_ms))]

@@ -7,6 +7,7 @@ pub mod junit;
 pub mod markdown;
 pub mod merge;
 pub mod message;
+pub mod model;
 pub mod standalone;
 
 use crate::run::{CaseResult, Check, Outcome, StepResult};
@@ -45,6 +46,7 @@ pub fn findings(step: &StepResult) -> Vec<(&'static str, String)> {
     all.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
 }
 
+pub const DRAFTS: &str = "Draft cases";
 pub const OUTLINE: &str = "UI evidence";
 
 /// What a step saw of the application, each with its heading.
@@ -56,7 +58,11 @@ pub fn evidence(step: &StepResult) -> Vec<(&'static str, String)> {
     };
     let all = [
         ("Checks", step.checks.iter().map(check).collect::<Vec<_>>().join("\n")),
+        ("Way", step.model.iter().flat_map(|work| model::way(work)).collect::<Vec<_>>().join("\n")),
+        ("Model", step.model.iter().flat_map(|work| model::decisions(work)).collect::<Vec<_>>().join("\n")),
+        ("Chat URLs", step.model.iter().flat_map(|work| work.chat_urls.clone()).collect::<Vec<_>>().join("\n")),
         ("Answer", step.answer.clone().unwrap_or_default()),
+        (DRAFTS, step.model.iter().flat_map(|work| &work.drafts).map(|it| format!("---\n{}", it.yaml)).collect()),
         ("Console errors", step.console.join("\n")),
         ("Failed requests", step.failed_requests.join("\n")),
         (OUTLINE, step.outline.clone().unwrap_or_default()),

@@ -11,6 +11,7 @@ use super::{CaseResult, Classification, Evidence, Outcome, Phase, PlannedCase, R
 use crate::browser::{Faults, Page};
 
 const FULL_PICTURE_WIDTH: u32 = 1280;
+const UNCHECKED: &str = "Only the model says that this was done. Add `expected`, or a check after it.";
 const CANCELLED: &str = "The run was cancelled.";
 
 /// A case that passes only when it is tried again is flaky, which is a warning.
@@ -22,6 +23,8 @@ pub async fn run(engine: &Engine, index: usize, planned: &PlannedCase) -> CaseRe
         }
         let mut again = attempt(engine, index, planned, number).await;
         again.duration_ms += result.duration_ms;
+        again.usage += result.usage;
+        result.usage = again.usage;
         // An attempt that could not be made, or was cancelled, says nothing against the failure.
         if !again.verdict.is_pass() && again.verdict != Outcome::Failed {
             break;
@@ -68,6 +71,7 @@ async fn attempt(engine: &Engine, index: usize, planned: &PlannedCase, number: u
     let (title, message) = (run.performer.redactor.publish(&planned.title), run.performer.redactor.publish(&message));
     CaseResult {
         duration_ms: start.elapsed().as_millis() as u64,
+        usage: run.performer.model_usage(),
         steps: run.steps,
         runner,
         ..CaseResult::without_steps(&planned.id, &title, planned.file.as_str(), verdict, &message)
@@ -119,12 +123,16 @@ impl<'a> CaseRun<'a> {
             let mut goes_on = false;
             let mut result = if stopped_by.is_some_and(|by| !phase.is_cleanup() || is_in_list_of(by)) {
                 self.result_of(Judgement::new(Outcome::Skipped, "An earlier step stopped the case."))
-            } else if item.is_unchecked() {
+            } else if item.is_unchecked() && !self.performer.has_model() {
                 self.result_of(Judgement::new(Outcome::Skipped, "Not checked: nothing could read this precondition."))
             } else {
                 let next = items.get(at + 1).filter(|next| !next.listed.phase.is_cleanup() || is_in_list_of(next));
                 self.step(at, item, next.and_then(Item::task), &mut goes_on).await
             };
+            if item.is_unchecked() && result.outcome == Outcome::Inconclusive {
+                (result.outcome, result.classification) = (Outcome::Skipped, None);
+                result.message.insert_str(0, "Not checked. ");
+            }
             if result.outcome == Outcome::Blocked || result.outcome == Outcome::Failed && !goes_on {
                 stopped_by = Some(item);
             }
@@ -137,6 +145,12 @@ impl<'a> CaseRun<'a> {
             }
             self.engine.emit(RunEvent::StepEnded { case: self.index, step: at, result: result.clone() });
             self.steps.push(result);
+        }
+        for at in self.performer.unchecked_items() {
+            if let Some(step) = self.steps.get_mut(at).filter(|step| step.outcome.is_pass()) {
+                (step.outcome, step.classification) = (Outcome::Inconclusive, Some(Classification::NotJudged));
+                step.message = UNCHECKED.to_owned();
+            }
         }
         let verdict = self.steps.iter().map(|step| step.outcome).fold(Outcome::Skipped, Outcome::worst);
         let is_own = |step: &&StepResult| matches!(step.phase, Phase::Step | Phase::Postcondition);
@@ -166,6 +180,7 @@ impl<'a> CaseRun<'a> {
             false => self.engine.cancel.run_until_cancelled(performing).await,
         };
         let duration_ms = start.elapsed().as_millis() as u64;
+        let (judge, model) = self.performer.take_model_work();
         let Some(mut judgement) = judgement else {
             return StepResult {
                 duration_ms,
@@ -186,7 +201,7 @@ impl<'a> CaseRun<'a> {
         };
         let result =
             StepResult { duration_ms, picture, outline, console, failed_requests, ..self.unpublished(judgement) };
-        self.performer.redactor.publish_step(result)
+        self.performer.redactor.publish_step(StepResult { judge, model: model.map(Box::new), ..result })
     }
 
     /// Saves the step's picture and gives its name, or notes why there is none.

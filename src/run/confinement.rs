@@ -41,14 +41,20 @@ impl Allowance {
             site: environment.site.as_ref().and_then(|site| project.resolve(site).ok()),
         }
     }
+
+    pub(super) fn origins(&self, secrets: &Secrets) -> impl Iterator<Item = Origin> {
+        self.hosts.iter().filter_map(|host| origin(&self.expand(host, secrets)?))
+    }
+
+    fn expand(&self, text: &str, secrets: &Secrets) -> Option<String> {
+        self.variables.expand(text, &|name| secrets.get(name)).ok()
+    }
 }
 
 impl Confinement {
     pub(super) async fn fence(&self, allowance: &Allowance, site_url: Option<String>, secrets: &Secrets) -> Fence {
-        let expand = |text: &String| allowance.variables.expand(text, &|name| secrets.get(name)).ok();
-        let hosts =
-            allowance.hosts.iter().filter_map(expand).chain(site_url).filter_map(|host| origin(&host)).collect();
-        let password = allowance.password.as_ref().and_then(expand);
+        let hosts = allowance.origins(secrets).chain(site_url.and_then(|url| origin(&url))).collect();
+        let password = allowance.password.as_ref().and_then(|password| allowance.expand(password, secrets));
         let redactor = Redactor::new(secrets.values().chain(password.as_deref()));
         let is_secret =
             (!redactor.is_empty()).then(|| Box::new(move |text: &str| redactor.finds_secret(text)) as SecretTest);

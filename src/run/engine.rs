@@ -49,6 +49,10 @@ pub struct Settings {
     pub locks: Locks,
     pub attachments: Attachments,
     pub supply: Supply,
+    /// For what the grammar cannot read.
+    pub model: Option<crate::model::Model>,
+    /// Traces are replayed, but no model is called and none is written.
+    pub is_frozen: bool,
 }
 
 impl Default for Settings {
@@ -65,6 +69,8 @@ impl Default for Settings {
             locks: Locks::default(),
             attachments: Attachments::new(),
             supply: Supply::default(),
+            model: None,
+            is_frozen: false,
         }
     }
 }
@@ -133,6 +139,11 @@ impl Engine {
         let unwatched = if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH };
         page.draw_at(if supply.is_headed { u32::MAX } else { unwatched }).await?;
         Ok((page, restriction))
+    }
+
+    /// Those that the environment names.
+    pub fn hosts(&self) -> impl Iterator<Item = url::Origin> {
+        self.allowance.origins(&self.settings.secrets)
     }
 
     pub fn pictures_every_step(&self) -> bool {

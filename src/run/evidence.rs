@@ -31,6 +31,9 @@ words! {
         CleanupFailed = "cleanup_failed",
         LogFinding = "log_finding",
         Flaky = "flaky",
+        TraceRepaired = "trace_repaired",
+        ModelRefused = "model_refused",
+        Survey = "survey",
         DecidedByPerson = "decided_by_person",
     }
 }

@@ -23,7 +23,7 @@ pub struct Explanation {
 impl Explanation {
     pub fn of(step: &Step, library: &Library) -> Self {
         let is_runnable = step.command.verb.family != Family::NotRunnable;
-        if step.command.verb.op != Op::Interact && step.expected.is_none() {
+        if !matches!(step.command.verb.op, Op::Interact | Op::Agent(_)) && step.expected.is_none() {
             return Self { runs_alone: is_runnable, ..Self::default() };
         }
         let task = Task::of(step, &library.vocabulary);

@@ -84,6 +84,11 @@ impl Library {
         self.routine_for(name, &mut Vec::new())
     }
 
+    /// Those that have been asked for.
+    pub fn prepared(&self) -> impl Iterator<Item = &Routine> {
+        self.routines.values().filter_map(|slot| Result::as_ref(slot.get()?).ok())
+    }
+
     /// `callers` are the procedures on the way here.
     fn routine_for(&self, name: &str, callers: &mut Vec<String>) -> Result<&Routine, Problem> {
         let slot = self.routines.get(name).ok_or_else(|| self.unknown(name))?;

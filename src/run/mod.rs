@@ -1,5 +1,6 @@
 //! Planning and executing cases. The runner never prints: it emits events, with secrets removed.
 
+pub mod agent;
 mod by_hand;
 mod case;
 mod confinement;

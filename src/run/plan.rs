@@ -22,6 +22,8 @@ pub struct PlanOptions {
     pub base_url: Option<String>,
     /// Replace variables of the same names from anywhere else.
     pub variables: BTreeMap<String, String>,
+    /// With a model, a sentence that the grammar cannot read needs no person.
+    pub has_model: bool,
 }
 
 /// A fault of the whole run. A fault of one case is among that case's `problems`.
@@ -176,6 +178,7 @@ impl Planner<'_> {
         let mut script = Script::of(case, document, around, library.clone());
         let has_no_steps = || (Outcome::Blocked, "The case has no steps, so there is nothing to check.".to_owned());
         script.obstacle = case.steps.is_empty().then(has_no_steps);
+        (script.path, script.has_model) = (planned.path.clone(), self.sources.options.has_model);
         self.sources.supply(&mut script, &planned.file, case, document, row);
 
         let redactor = script.redactor(std::iter::empty(), &|_| None);

@@ -39,6 +39,8 @@ impl Redactor {
         own.chain(of_checks).for_each(|text| *text = self.publish(text));
         step.action.iter_mut().chain([&mut step.summary]).for_each(|text| *text = self.redact(text));
         step.outline.iter_mut().for_each(|text| *text = cut(&self.redact(text), LONGEST_EVIDENCE));
+        let of_model = step.model.iter_mut().flat_map(|work| work.texts_mut());
+        of_model.for_each(|text| *text = cut(&self.redact(searched(text)), LONGEST_SEARCHED));
         let foreign = |text: &mut String, longest| *text = cut(&self.redact_foreign(searched(text)), longest);
         step.answer.iter_mut().for_each(|text| foreign(text, LONGEST_EVIDENCE));
         step.console.iter_mut().chain(&mut step.failed_requests).for_each(|text| foreign(text, LONGEST_TEXT));

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Check, Classification, Runner};
+use crate::model::Usage;
 use crate::words::words;
 
 words! {
@@ -120,6 +121,8 @@ pub struct StepResult {
     /// The page's headings, controls and texts after the step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<Box<super::agent::ModelWork>>,
     /// A JPEG file's name within the evidence folder.
     pub picture: Option<String>,
     /// The page's console errors and uncaught exceptions during the step.
@@ -150,6 +153,7 @@ impl StepResult {
             checks: Vec::new(),
             answer: None,
             outline: None,
+            model: None,
             picture: None,
             console: Vec::new(),
             failed_requests: Vec::new(),
@@ -170,6 +174,9 @@ pub struct CaseResult {
     /// `None` if no step of it needs a browser or the server.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner: Option<Runner>,
+    /// Of the model, in all attempts.
+    #[serde(default, skip_serializing_if = "Usage::is_empty")]
+    pub usage: Usage,
     /// It failed, and then passed when it was tried again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,
@@ -190,6 +197,7 @@ impl CaseResult {
             message,
             steps: Vec::new(),
             runner: None,
+            usage: Usage::default(),
             flaky: false,
             earlier_failures: Vec::new(),
         }

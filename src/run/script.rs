@@ -13,6 +13,7 @@ use super::variables::{SecretLookup, Variables};
 use super::{Outcome, Phase, PlannedStep, Redactor, Runner};
 use crate::case::catalogue::{Op, server};
 use crate::case::{Case, Node, Step, credentials};
+use crate::project::ProjectPath;
 
 /// A step, a precondition or a postcondition, as a report lists it.
 #[derive(Debug, Clone)]
@@ -33,6 +34,10 @@ pub enum Work {
 
 #[derive(Debug, Clone, Default)]
 pub struct Script {
+    /// The case's own.
+    pub path: ProjectPath,
+    /// A model is to take what the grammar cannot read.
+    pub has_model: bool,
     pub items: Vec<Item>,
     pub library: Arc<Library>,
     pub variables: Variables,
@@ -116,7 +121,7 @@ impl Script {
         items.extend(undos.into_iter().chain(closing));
         let mut variables = Variables::default();
         library.announce(items.iter().filter_map(Item::task), &mut variables);
-        Self { items, targets: library.targets.clone(), library, variables, device, site: None, obstacle: None }
+        Self { items, targets: library.targets.clone(), library, variables, device, ..Self::default() }
     }
 
     /// What the case needs in order to run, and the targets of its `log_check` steps.
@@ -125,7 +130,8 @@ impl Script {
         survey::walk(self, &|_| None, &mut |Stop { task, .. }| {
             let command = &task.step.command;
             match command.verb.op {
-                Op::Page(_) => runner = Some(Runner::Browser),
+                Op::Page(_) | Op::Agent(_) => runner = Some(Runner::Browser),
+                _ if matches!(task.reading, Some(Err(_))) => runner = Some(Runner::Browser),
                 Op::Server(_) | Op::Device(_) => runner = runner.or(Some(Runner::Server)),
                 _ => {}
             }

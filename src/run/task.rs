@@ -1,8 +1,9 @@
 //! A step with its English read.
 
+use super::agent::Sentence;
 use super::library::Library;
-use crate::case::catalogue::{Op, page};
-use crate::case::{Command, Condition, Node, Step};
+use crate::case::catalogue::{Op, agent, page};
+use crate::case::{Command, Condition, Evidence, Node, Step};
 use crate::phrase::{self, Unread, Vocabulary};
 
 /// What a sentence means, or else why it was not read.
@@ -29,6 +30,10 @@ pub struct Task {
     pub reading: Option<Reading>,
     /// One for each line of `expected`.
     pub expectations: Vec<Reading>,
+    /// An `ai_step`'s evidence, or else what an action that was not read says to verify.
+    pub evidence: Vec<Reading>,
+    /// A `download` with the checks on the file that a model's way must bring.
+    pub awaited_file: Option<Command>,
     pub is_from_sentence: bool,
     pub only_if: Vec<Test>,
     pub unless: Vec<Test>,
@@ -52,9 +57,30 @@ impl Task {
             Condition::Value(reference) => Test::Value(reference),
             Condition::Check(check) => Test::Check(Self::of(&check, vocabulary).into()),
         };
-        let sentence = step.action.as_deref().filter(|_| step.command.verb.op == Op::Interact);
+        let sentence = step
+            .action
+            .as_deref()
+            .filter(|_| matches!(step.command.verb.op, Op::Interact | Op::Agent(agent::Op::AiStep)));
         let data = step.data.as_deref().unwrap_or_default();
-        let action = sentence.map(|sentence| phrase::action_with(data, sentence, vocabulary));
+        let mut action = sentence.map(|sentence| phrase::action_with(data, sentence, vocabulary));
+        let (mut evidence, mut awaited_file) = (Vec::new(), None);
+        for piece in Evidence::of(&step.command).unwrap_or_default() {
+            let unread =
+                |sentence: &str, advice: &str| Err(Misread { sentence: sentence.into(), advice: advice.into() });
+            match (piece, &mut action) {
+                (Evidence::Measured(check), _) => evidence.push(read("", Ok(vec![check]))),
+                (Evidence::Judged(sentence), _) => evidence.push(unread(&sentence, "It needs a model.")),
+                (Evidence::File(file), action) => {
+                    if !action.iter_mut().flatten().any(|steps| Evidence::check_download(&file, steps)) {
+                        awaited_file = Step::read(&file).ok().map(|step| step.command);
+                    }
+                }
+            }
+        }
+        if step.command.data("evidence_spec").items().is_empty() && matches!(action, Some(Err(_))) {
+            let claim = sentence.and_then(|sentence| Sentence::of(sentence).claim);
+            evidence.extend(claim.map(|claim| read(claim, phrase::expectation(claim, vocabulary))));
+        }
         let done: Vec<Node> = action.iter().flatten().flatten().cloned().collect();
         let mut task = Self {
             step: step.clone(),
@@ -63,14 +89,21 @@ impl Task {
             expectations: (step.expected.iter().flat_map(|text| text.lines()))
                 .map(|sentence| read(sentence, phrase::expectation_after(&done, sentence, vocabulary)))
                 .collect(),
+            evidence,
+            awaited_file,
             is_from_sentence: false,
             only_if: step.only_if.iter().map(test).collect(),
             unless: step.unless.iter().map(test).collect(),
         };
-        if task.verifies_itself(vocabulary) {
+        if task.verifies_itself(vocabulary) || task.has_evidence() {
             task.expectations.retain(Result::is_ok);
         }
         task
+    }
+
+    /// True for an `ai_step` with an `evidence_spec`.
+    pub fn has_evidence(&self) -> bool {
+        !self.step.command.data("evidence_spec").items().is_empty()
     }
 
     /// True if all that it does is checked, which then decides where `expected` cannot be read.
@@ -116,7 +149,7 @@ impl Task {
 
     /// The first of its own sentences that was not read.
     pub fn unread(&self) -> Option<&Misread> {
-        self.reading.iter().chain(&self.expectations).find_map(|reading| reading.as_ref().err())
+        self.reading.iter().chain(&self.expectations).chain(&self.evidence).find_map(|reading| reading.as_ref().err())
     }
 
     /// The tasks of its conditions and sentences.
@@ -125,7 +158,7 @@ impl Task {
             Test::Check(check) => Some(&**check),
             _ => None,
         });
-        checks.chain(self.reading.iter().chain(&self.expectations).flatten().flatten())
+        checks.chain(self.reading.iter().chain(&self.expectations).chain(&self.evidence).flatten().flatten())
     }
 
     /// Itself, its parts, and theirs.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::agent::Traces;
 use super::variables::Fault;
 use super::{Outcome, Plan, PlannedCase, Secrets, survey};
 use crate::case::catalogue::Family;
@@ -59,7 +60,10 @@ fn need_for_a_person(case: &PlannedCase, secrets: &Secrets) -> Option<String> {
         let arguments = callee.and_then(|routine| routine.arguments(command).ok()).into_iter().flatten();
         let mut faults = stop.faults(secret);
         faults.extend(arguments.filter_map(|(_, written)| stop.variables.expand_node(&written, secret).err()));
-        need = match (&task.reading, task.unread()) {
+        let is_traced = || Traces::path_for(&script.path).is_ok_and(|path| script.library.project().exists(&path));
+        let unjudged = task.expectations.iter().chain(&task.evidence).find_map(|reading| reading.as_ref().err());
+        let unread = task.reading.as_ref().filter(|reading| reading.is_err() && !script.has_model && !is_traced());
+        need = match (unread, unjudged.filter(|_| !script.has_model)) {
             (Some(Err(unread)), _) => Some(format!("Nothing can read “{}”.", unread.sentence)),
             (_, Some(unread)) => Some(format!("Nothing can judge “{}”.", unread.sentence)),
             _ if command.verb.family == Family::NotRunnable && callee.is_none() => {

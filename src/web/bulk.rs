@@ -35,6 +35,7 @@ struct Dialog {
     choices: Vec<(String, usize)>,
     /// Who can be given a manual run.
     people: Vec<String>,
+    models: Vec<String>,
 }
 
 #[derive(Template)]
@@ -92,7 +93,8 @@ pub async fn dialog(visit: Visit, name: web::Path<String>, subject: web::Query<S
         let mut seen = std::collections::HashSet::new();
         choices.retain(|(choice, _)| seen.insert(choice.clone()));
         let people = if name == "run" { app.assignees()? } else { Vec::new() };
-        Ok(Dialog { visit: own, name, subject: subject.into_inner(), choices, people })
+        let models = if name == "run" { app.model_names()? } else { Vec::new() };
+        Ok(Dialog { visit: own, name, subject: subject.into_inner(), choices, models, people })
     });
     html(&dialog.await?)
 }

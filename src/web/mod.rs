@@ -19,6 +19,7 @@ mod procedures;
 mod proxy;
 mod recordings;
 mod reply;
+mod rewriting;
 mod routes;
 mod run_mail;
 mod runs;

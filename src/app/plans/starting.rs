@@ -28,6 +28,7 @@ pub struct PlanRun {
     pub also_to: Vec<String>,
     /// A manual run of what an `automated` plan leaves out, or of all that another picks.
     pub by_hand: bool,
+    pub model: Option<String>,
 }
 
 impl App {
@@ -41,7 +42,8 @@ impl App {
             return Ok(Picked { files, manual: Vec::new(), missing });
         }
         let secrets = self.secrets_for(environment.map(|it| it.name.as_str()))?;
-        let options = PlanOptions { env: plan.environment.clone(), ..PlanOptions::default() };
+        let has_model = !self.model_names()?.is_empty();
+        let options = PlanOptions { env: plan.environment.clone(), has_model, ..PlanOptions::default() };
         let project = self.project.remembering();
         let manual_among = |files: &[ProjectPath]| {
             let mut prepared =
@@ -58,7 +60,7 @@ impl App {
         user.require(Role::Editor)?;
         let plan = self.plan(name)?;
         let plan = TestPlan { environment: how.environment.or(plan.environment), ..plan };
-        let picked = self.pick(&plan)?;
+        let (picked, model) = (self.pick(&plan)?, self.known_model(how.model.as_deref())?);
         if how.by_hand {
             self.absorb(
                 &picked.manual.iter().map(|case| &case.file).chain(&picked.files).cloned().collect::<Vec<_>>(),
@@ -69,6 +71,7 @@ impl App {
                 true => self.queue_by_hand(conn, user, name, &plan, picked)?,
                 false => self.queue_plan(conn, Some(user), name, &plan, &picked)?,
             };
+            model.into_iter().try_for_each(|model| crate::db::runs::choose_model(conn, id, model))?;
             self.queue_report(conn, id, &how.also_to, Occasion::Always)?;
             Ok::<_, AppError>(id)
         })?;

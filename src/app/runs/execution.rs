@@ -59,7 +59,8 @@ impl App {
         run.user.iter().try_for_each(|user| self.accounts.require_of(user, crate::app::Role::Editor))?;
         let plan = self.pin(run)?;
         let planned: Vec<Vec<PlannedStep>> = plan.cases.iter().map(|case| case.steps.clone()).collect();
-        let settings = self.run_settings(run.id, &plan)?;
+        let (model, is_frozen) = (self.model(run.model.as_deref())?, run.model.as_deref() == Some(crate::app::FROZEN));
+        let settings = run::Settings { model: model.clone(), is_frozen, ..self.run_settings(run.id, &plan)? };
         let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
         let engine = runtime.spawn(run::execute(plan, settings, sender, cancel.clone()));
         let mut early_stop = EarlyStop::new(&planned, cancel);
@@ -78,6 +79,9 @@ impl App {
             }
         }
         runtime.block_on(engine).map_err(anyhow::Error::from)?;
+        if let Some(usage) = model.map(|model| model.used()).filter(|usage| !usage.is_empty()) {
+            runs::note_usage(&mut *self.db.conn()?, run.id, serde_json::to_value(usage)?)?;
+        }
         Ok(())
     }
 
@@ -91,7 +95,7 @@ impl App {
         Ok(plan)
     }
 
-    pub(super) fn plan_of(&self, files: &[ProjectPath], environment: Option<&str>) -> Result<Plan> {
+    pub(in crate::app) fn plan_of(&self, files: &[ProjectPath], environment: Option<&str>) -> Result<Plan> {
         let options = PlanOptions { env: environment.map(str::to_owned), ..PlanOptions::default() };
         Plan::prepare(&self.project, files, &options).map_err(|error| AppError::Conflict(error.to_string()))
     }

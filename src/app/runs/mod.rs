@@ -61,6 +61,8 @@ pub struct RunOptions<'a> {
     pub manual: bool,
     /// Who is to walk a manual run.
     pub assignee: Option<&'a str>,
+    /// A model's name, or [`super::FROZEN`]. `None` is the default.
+    pub model: Option<&'a str>,
 }
 
 impl App {
@@ -74,11 +76,11 @@ impl App {
         &self,
         user: &User,
         paths: &[ProjectPath],
-        RunOptions { environment, title, manual, assignee }: RunOptions<'_>,
+        RunOptions { environment, title, manual, assignee, model }: RunOptions<'_>,
         also: impl FnOnce(&mut Conn, i64) -> Result<()>,
     ) -> Result<i64> {
         user.require(Role::Editor)?;
-        let files = self.cases_in(paths)?;
+        let (files, model) = (self.cases_in(paths)?, self.known_model(model)?);
         let title = title.filter(|title| !title.trim().is_empty()).or(match paths {
             [folder] if !folder.is_root() && files.len() > 1 => Some(format!("{folder}/")),
             _ => None,
@@ -89,6 +91,7 @@ impl App {
         let request = RunRequest { files: &files, environment, title, user: Some(user), plan: None, manual };
         let id = self.db.transaction(|conn| {
             let id = self.queue_run(conn, request)?;
+            model.into_iter().try_for_each(|model| runs::choose_model(conn, id, model))?;
             match triage::assignee(conn, assignee)? {
                 Some(person) if manual => runs::assign(conn, id, Some(person.id))?,
                 Some(_) => return Err(AppError::BadInput("Only a manual run can be assigned.".to_owned())),
@@ -176,6 +179,7 @@ impl App {
             },
             manual: run.kind == RunKind::Manual,
             assignee: None,
+            model: run.model.as_deref(),
         };
         self.start_run_with(user, &files, options, |_, _| Ok(()))
     }

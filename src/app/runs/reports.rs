@@ -31,6 +31,9 @@ pub struct RunSummary {
     pub quarantined: usize,
     pub created_at: DateTime<Utc>,
     pub duration_ms: Option<i64>,
+    /// The model that was chosen, if not the default.
+    pub model: Option<String>,
+    pub usage: Option<crate::model::Usage>,
 }
 
 #[derive(Clone)]
@@ -76,6 +79,8 @@ impl RunSummary {
                 .started_at
                 .zip(run.finished_at)
                 .map(|(started, finished)| (finished - started).num_milliseconds()),
+            model: run.model,
+            usage: run.model_usage.and_then(|usage| serde_json::from_value(usage).ok()),
             id: run.id,
             title: run.title,
             environment: run.environment,

@@ -1,5 +1,6 @@
 //! Every verb, declared once. Validation, the form's inputs and the reference page derive from here.
 
+pub mod agent;
 pub mod device;
 mod field;
 pub mod flow;
@@ -34,6 +35,7 @@ pub enum Op {
     Server(server::Op),
     Device(device::Op),
     Flow(flow::Op),
+    Agent(agent::Op),
     /// Calls the procedure that has the verb's name.
     LongForm,
     /// Reads the step's `action`.
@@ -90,7 +92,7 @@ impl Verb {
 
     /// True if the verb can be a step's key.
     pub fn has_short_form(&self) -> bool {
-        !matches!(self.op, Op::LongForm | Op::Interact)
+        !matches!(self.op, Op::LongForm | Op::Interact | Op::Agent(agent::Op::AiStep))
     }
 
     /// The verb's own fields, then those that any step takes.
@@ -108,7 +110,7 @@ impl Verb {
             (Op::Page(_), Family::Check) => "Check the page",
             (Op::Page(_), _) => "Act on the page",
             (Op::Device(_), _) => "Device",
-            (Op::Flow(_) | Op::Interact, _) => "Flow",
+            (Op::Flow(_) | Op::Agent(_) | Op::Interact, _) => "Flow",
             (Op::LongForm, _) => step_groups().find(|group| group.has(self.name)).map_or("", |group| group.title),
             _ => "On the server",
         }
@@ -126,7 +128,7 @@ static OTHERS: &[Verb] = &[
 
 /// The verbs with a short form, and plain English.
 pub fn verbs() -> impl Iterator<Item = &'static Verb> + Clone {
-    [page::VERBS, server::VERBS, device::VERBS, flow::VERBS, OTHERS].into_iter().flatten()
+    [page::VERBS, server::VERBS, device::VERBS, flow::VERBS, agent::VERBS, OTHERS].into_iter().flatten()
 }
 
 /// Those, and the further names that `type` or `nav_action` may hold.

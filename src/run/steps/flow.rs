@@ -5,12 +5,12 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::{Context, Judged, Judgement, Performer};
+use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::catalogue::Op;
 use crate::case::{Header, Node, scalars};
 use crate::run::Outcome;
 use crate::run::survey::{ITEM, MOST_REPEATS};
-use crate::run::task::{Misread, Task, Test};
+use crate::run::task::{Task, Test};
 use crate::run::variables::Fault;
 
 /// How long a condition waits for its check to hold, unless the check says.
@@ -117,7 +117,7 @@ impl<'a> Performer<'a> {
         {
             return Err(Judgement::new(Outcome::Skipped, NOT_TO_RUN));
         }
-        let mut checks = task.expectations.iter().flatten().flatten();
+        let checks: Vec<&Task> = task.evidence.iter().chain(&task.expectations).flatten().flatten().collect();
         let context = Context {
             within: step.within.as_deref().map(|within| self.expand(within)).transpose()?.or(outer.within),
             nth: step.nth.or(outer.nth),
@@ -125,9 +125,10 @@ impl<'a> Performer<'a> {
             timeout: step.timeout.or(outer.timeout),
             poll: step.poll.or(outer.poll),
             is_condition: outer.is_condition,
-            dialogs: Task::leading_dialogs(checks.clone().filter(|it| it.is_dialog()), &outer.dialogs),
-            next: checks.next().or(outer.next),
+            dialogs: Task::leading_dialogs(checks.iter().copied().filter(|it| it.is_dialog()), &outer.dialogs),
+            next: checks.first().copied().or(outer.next),
         };
+        let before = on_heap(|| self.prepare_model(task)).await;
         let mut judgement = self.watching(task, &context).await?;
         let context = Context { within: None, nth: None, next: outer.next, ..context };
         // A procedure that had nothing to do does not excuse what its call expects.
@@ -139,16 +140,21 @@ impl<'a> Performer<'a> {
             judgement.message.clear();
         }
         let was_skipped = judgement.outcome == Outcome::Skipped && !judgement.message.is_empty();
-        for expectation in task.expectations.iter().filter(|_| !was_skipped) {
+        let mut expectations: Vec<_> =
+            task.evidence.iter().chain(&task.expectations).filter(|_| !was_skipped).collect();
+        // What is measured goes first, so a model is not asked about a step that has failed.
+        expectations.sort_by_key(|expectation| expectation.is_err() && self.has_model());
+        for expectation in expectations {
             if judgement.stops_the_case() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {
                 break;
             }
             let mut part = match expectation {
                 Ok(checks) => self.tasks(checks, &context, &|_| None).await,
-                Err(Misread { sentence, advice }) => {
-                    Judgement::new(Outcome::Inconclusive, format!("Nothing could judge “{sentence}”. {advice}"))
-                }
+                Err(unread) => on_heap(|| self.judge(task, unread, before.as_ref(), &context)).await,
             };
+            if task.has_evidence() {
+                part.checks.push(super::agent::as_check(expectation, &part));
+            }
             part.is_failed_check |= part.outcome == Outcome::Failed;
             // An optional action that failed must not hide an expectation that nothing judged.
             judgement.forgive();
@@ -160,8 +166,9 @@ impl<'a> Performer<'a> {
     /// What the step itself does, apart from its expectations.
     pub(super) async fn deed(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
         match &task.reading {
+            _ if matches!(task.step.command.verb.op, Op::Agent(_)) => on_heap(|| self.with_agent(task, context)).await,
             Some(Ok(tasks)) => Ok(self.tasks(tasks, context, &|_| None).await),
-            Some(Err(unread)) => Err(Judgement::blocked(format!("This sentence could not be read. {}", unread.advice))),
+            Some(Err(unread)) => on_heap(|| self.find_way(task, unread, context)).await,
             None if task.step.command.verb.op == Op::Interact => Ok(Judgement::nothing_done()),
             None => self.polled(&task.step, context).await,
         }

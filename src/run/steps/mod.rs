@@ -1,5 +1,6 @@
 //! Carries out a case's steps, and judges them.
 
+mod agent;
 mod calls;
 mod device;
 mod flow;
@@ -106,6 +107,7 @@ pub struct Performer<'a> {
     user: String,
     sessions: HashMap<String, Session>,
     calls: calls::Calls<'a>,
+    agent: agent::Agent<'a>,
     is_cleaning: bool,
 }
 
@@ -121,7 +123,9 @@ impl<'a> Performer<'a> {
         let (library, targets) = (&*script.library, &*script.targets);
         targets.passwords(&engine.settings.secrets).iter().for_each(|password| redactor.hide_typed(password));
         let lab = device::Lab::of(script.device.as_ref());
+        let agent = agent::Agent::new(script);
         Self {
+            agent,
             engine,
             file,
             library,
@@ -162,6 +166,7 @@ impl<'a> Performer<'a> {
         {
             judgement.add(undone);
         }
+        self.settle_lessons(&mut judgement).await;
         self.page().into_iter().flat_map(Page::take_dialogs).take(5).for_each(|dialog| judgement.note(&dialog));
         if let Some(restriction) = self.session().restriction.filter(|_| judgement.is_stop()) {
             judgement.note(restriction);
@@ -253,11 +258,14 @@ impl<'a> Performer<'a> {
                 tokio::time::sleep(crate::case::scalars::duration(&command.target).unwrap_or_default()).await;
                 Judgement::passed()
             }
-            Op::Flow(Flow::Call) | Op::LongForm | Op::Interact | Op::NotRunnable => {
+            Op::Flow(Flow::Call) | Op::LongForm | Op::Interact | Op::Agent(_) | Op::NotRunnable => {
                 Judgement::blocked(format!("This version of Casebook cannot run `{}` steps.", command.verb.name))
             }
         };
         judgement.is_failed_check |= judgement.outcome == Outcome::Failed && command.verb.family == Family::Check;
+        if !context.is_condition && judgement.outcome.is_pass() && command.is_check() && command.verb.name != "dialog" {
+            self.note_check();
+        }
         if !context.is_condition && judgement.outcome.is_pass() && self.calls.is_keeping_login() {
             Proof::note(&instruction, &mut self.session().proofs);
         }

@@ -10,8 +10,12 @@ const MOST_UNPACKED: u64 = 64 << 20;
 const LONGEST_QUOTE: usize = 8000;
 
 pub async fn download(page: &Page, target: Target, command: &Command) -> browser::Result<Done> {
+    let (file, done) = page.download(target, !command.list("contains").is_empty()).await?;
+    judge(file, command, done).await
+}
+
+pub async fn judge(Download { name, size, bytes }: Download, command: &Command, done: Done) -> browser::Result<Done> {
     let wanted = command.list("contains");
-    let (Download { name, size, bytes }, done) = page.download(target, !wanted.is_empty()).await?;
     if let Some(pattern) = command.optional("name").filter(|pattern| !measures::fits(pattern.trim(), ".*", &name)) {
         let (expected, found) = (format!("“{pattern}”"), format!("“{name}”"));
         return Err(Error::failed(format!("The file is named {found}, not {expected}."), expected, found));

@@ -6,6 +6,7 @@ pub mod bulk;
 pub mod history;
 pub mod mail;
 pub mod manual;
+pub mod models;
 pub mod plans;
 pub mod runs;
 pub mod settings;

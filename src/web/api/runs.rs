@@ -30,6 +30,8 @@ pub struct RunStart {
     /// A plan's name, instead of `files`.
     plan: Option<String>,
     env: Option<String>,
+    /// A model's name, or `frozen` to call none. By default the first of the settings.
+    model: Option<String>,
     mail_to: Option<Vec<String>>,
     title: Option<String>,
     /// A person walks the cases.
@@ -69,6 +71,9 @@ pub struct RunAbout {
     quarantined: usize,
     at: DateTime<Utc>,
     duration_ms: Option<i64>,
+    model: Option<String>,
+    /// Of the model, once the run is done.
+    usage: Option<crate::model::Usage>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -136,6 +141,8 @@ impl From<RunSummary> for RunAbout {
             quarantined: run.quarantined,
             at: run.created_at,
             duration_ms: run.duration_ms,
+            model: run.model,
+            usage: run.usage,
         }
     }
 }
@@ -148,7 +155,11 @@ pub async fn start(visit: Visit, Json(request): Json<RunStart>) -> Result<Json<S
                 return Err(AppError::BadInput("With `plan`, leave out `files`, `title` and `assignee`.".to_owned()));
             }
             let environment = request.env.filter(|name| !name.is_empty());
-            return app.start_plan(user, plan, PlanRun { environment, also_to, by_hand: request.manual });
+            return app.start_plan(
+                user,
+                plan,
+                PlanRun { environment, also_to, by_hand: request.manual, model: request.model },
+            );
         }
         let files = request.files.iter().map(|name| app.named(name)).collect::<Result<Vec<_>, _>>()?;
         let options = RunOptions {
@@ -156,6 +167,7 @@ pub async fn start(visit: Visit, Json(request): Json<RunStart>) -> Result<Json<S
             title: request.title,
             manual: request.manual,
             assignee: request.assignee.as_deref(),
+            model: request.model.as_deref(),
         };
         app.start_run_with(user, &files, options, |conn, id| app.queue_report(conn, id, &also_to, Occasion::Always))
     });

@@ -62,6 +62,7 @@ pub struct Editor {
     pub bug: String,
     pub environment: String,
     environments: Vec<String>,
+    models: Vec<String>,
     /// By the name of a field.
     suggestions: Vec<(&'static str, Vec<String>)>,
     procedures: Arc<Procedures>,
@@ -106,6 +107,7 @@ impl Editor {
             ],
             environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
+            models: app.model_names().unwrap_or_default(),
             procedures: library.procedures().clone(),
             library,
             has_portal: config.environments.iter().any(|it| {

@@ -41,9 +41,9 @@ impl<'a> Reading<'a> {
     /// What becomes of a sentence that is not understood.
     fn fate(&self) -> &'static str {
         match self.of {
-            "action" => "Will be blocked",
-            "preconditions" => "Will not be checked",
-            _ => "Will be inconclusive",
+            "action" => "Will be blocked without a model",
+            "preconditions" => "Will not be checked without a model",
+            _ => "Will be inconclusive without a model",
         }
     }
 }

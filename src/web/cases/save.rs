@@ -104,8 +104,9 @@ fn write(app: &App, visit: &Visit, path: &ProjectPath, inputs: &Inputs) -> Resul
 
 fn saved(app: &App, visit: Visit, path: &ProjectPath, inputs: &Inputs, toast: &'static str) -> Result<Next> {
     let environment = Some(inputs.get("environment")).filter(|name| !name.is_empty());
+    let options = crate::app::RunOptions { environment, model: Some(inputs.get("model")), ..Default::default() };
     let unstarted = match (inputs.get("intent") == "run")
-        .then(|| app.start_run(visit.user(), std::slice::from_ref(path), environment))
+        .then(|| app.start_run_with(visit.user(), std::slice::from_ref(path), options, |_, _| Ok(())))
     {
         Some(Ok(run)) => return Ok(Next::Run(run)),
         Some(Err(error)) => {

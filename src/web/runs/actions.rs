@@ -23,6 +23,7 @@ pub async fn start(visit: Visit, inputs: Inputs) -> Reply {
         let options = RunOptions {
             environment: Some(inputs.get("environment")).filter(|name| !name.is_empty()),
             title: None,
+            model: Some(inputs.get("model")),
             manual,
             assignee: manual.then(|| inputs.get("assignee")),
         };

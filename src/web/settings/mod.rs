@@ -5,6 +5,7 @@ pub mod audit;
 pub mod environments;
 pub mod git;
 pub mod mail;
+pub mod models;
 pub mod project;
 pub mod secrets;
 pub mod testrail;
@@ -26,6 +27,7 @@ const TABS: &[(&str, &str, Role)] = &[
     ("/settings/secrets", "Secrets", Role::Admin),
     ("/settings/mail", "Mail", Role::Admin),
     ("/settings/testrail", "TestRail", Role::Admin),
+    ("/settings/models", "Models", Role::Admin),
     ("/settings/git", "Git", Role::Admin),
     ("/settings/audit", "Audit", Role::Admin),
 ];

@@ -17,7 +17,7 @@ steps:
         tab.sees(text).await;
     }
     tab.sees("1 of 2 (50%) runs without a model").await;
-    tab.sees("Will be blocked. It does not say what the control is called.").await;
+    tab.sees("Will be blocked without a model. It does not say what the control is called.").await;
 
     tab.fill(of_step(2, "Action"), "Go to Admin > Users").await;
     tab.sees("Click “Users”").await;

@@ -56,7 +56,8 @@ impl Desk {
         let outset = Outset::new(path("case.yaml"), Node::empty_map(), None, "").unwrap();
         let recording = Recording::new(outset, seat, &Secrets::default(), "", CancellationToken::new());
         let base_url = Some(pages.url.clone()).filter(|_| !project.dir().join("casebook.yaml").exists());
-        let options = PlanOptions { base_url, variables: [("pages".into(), pages.url.clone())].into(), env: None };
+        let options =
+            PlanOptions { base_url, variables: [("pages".into(), pages.url.clone())].into(), ..PlanOptions::default() };
         let (plan, own) = (recording.plan(&project.open(), &options).unwrap(), recording.clone());
         let running = tokio::spawn(async move { own.run(plan, settings).await });
         let desk = Self { pages, project, recording, running };

@@ -40,6 +40,7 @@ Object.assign(casebook, {
     return found.length ? found.includes(tidy(phrase)) : null;
   },
   outline: () => withFrames(outlineOfPage()),
+  snapshotOfPage,
   title: () => tidy(document.title),
   storage: () => ({
     address: location.href,
