@@ -36,6 +36,13 @@ struct Shelf<'a> {
     files: Vec<(&'a str, &'a ProcedureFile)>,
 }
 
+impl Shelf<'_> {
+    /// This one and all after it are folded away together.
+    fn begins_portal_library(&self) -> bool {
+        self.title == catalogue::PORTAL_ACTIONS.first().map(|group| group.title)
+    }
+}
+
 impl ListPage {
     /// The project's own, then those that are built in, by their groups.
     fn shelves(&self) -> Vec<Shelf<'_>> {

@@ -1,4 +1,4 @@
-// The REST API. It answers a login with a bearer token, and has its lists under `items`.
+// The REST API. It has one login that sets a cookie and one that gives a token, and its lists are under `items`.
 
 import { randomUUID } from 'node:crypto';
 
@@ -22,10 +22,15 @@ function create(portal, user, collection, sent, isFromPage) {
   if (isTaken && !portal.isWrong) return { status: 409, body: { error: 'This login already exists' } };
   const isTask = TASKS.includes(collection);
   /** @type {Row} */
-  const row = { ...(isFromPage && { isFromPage, domain: user.domain }), ...sent, ...(isTask && { isTask, domain: user.domain }), id: randomUUID() };
+  const row = {
+    ...(isFromPage && { isFromPage, domain: user.domain }),
+    ...sent,
+    ...(isTask && { isTask, domain: user.domain }),
+    id: randomUUID(),
+  };
   if (isTask || collection === 'profiles') {
-    row.state = 'Pending';
-    setTimeout(() => (row.state = isTask && portal.isWrong ? 'Failed' : 'Completed'), 30);
+    row.progress = 'Pending';
+    setTimeout(() => (row.progress = isTask && portal.isWrong ? 'Failed' : 'Completed'), 30);
   }
   const group = portal.all('user-groups').find(({ name }) => name === sent.group);
   if (group && portal.isWrong) group.permissions = { Domains: ['View'] };
@@ -40,16 +45,19 @@ function create(portal, user, collection, sent, isFromPage) {
 
 /** A section of Settings, with what the user's domain has of its own. @param {Portal} portal @param {Row} user @param {string} section */
 function settingsOf(portal, user, section) {
-  const own = portal.all('domain-settings').filter((row) => row.section === section && (portal.isWrong || row.domain === user.domain));
+  const own = portal
+    .all('domain-settings')
+    .filter((row) => row.section === section && (portal.isWrong || row.domain === user.domain));
   return { timeout: 30, ...Object.fromEntries(own.map(({ field, value }) => [field, value])) };
 }
 
 /** @param {Portal} portal @param {Row | undefined} user @param {string} method @param {string[]} path @param {any} sent
  * @param {boolean} isFromPage @returns {Answer} */
 export function answerApi(portal, user, method, [collection, id], sent, isFromPage) {
-  if (collection === 'login') {
+  if (collection === 'login' || collection === 'token') {
     const token = portal.signIn(sent.username, sent.password);
-    return token ? { body: { token } } : { status: 401 };
+    if (!token) return { status: 401 };
+    return collection === 'token' ? { body: { token } } : { headers: portal.cookieOf(token), status: 204 };
   }
   if (!user) return { status: 401 };
   const isKept = !portal.isForgetful && !(portal.isWrong && isFromPage);

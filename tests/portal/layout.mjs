@@ -7,8 +7,17 @@ import { TOP } from './records.mjs';
 
 const SCREENS = { ...LIST_SCREENS, ...DEVICE_SCREENS };
 const SIDEBAR = {
-  home: 'Home', devices: 'Devices', logs: 'Logs', profiles: 'Profiles', updates: 'Group updates', monitoring: 'Monitoring',
-  files: 'File Management', domains: 'Domains', usp: 'USP Security', automation: 'Automation', preferences: 'Preferences',
+  home: 'Home',
+  devices: 'Devices',
+  logs: 'Logs',
+  profiles: 'Profiles',
+  updates: 'Group updates',
+  monitoring: 'Monitoring',
+  files: 'File Management',
+  domains: 'Domains',
+  usp: 'USP Security',
+  automation: 'Automation',
+  preferences: 'Preferences',
 };
 const HEAD = `<!doctype html><title>Stand-in portal</title><style>
   body { font: 14px sans-serif } nav a, label { margin-right: 10px } td { padding: 2px 8px } [aria-selected=true] > span { color: blue }
@@ -25,15 +34,22 @@ export function loginPage(objection) {
 /** @param {string} screen @param {import('./parts.mjs').Visit} visit */
 export function page(screen, visit) {
   const { portal, user, wrong } = visit;
-  const domains = portal.seenBy('domains', user).map(({ name }) => `<label><input type=radio name=domain> ${escaped(name)}</label>`);
+  const domains = portal
+    .seenBy('domains', user)
+    .map(({ name }) => `<label><input type=radio name=domain> ${escaped(name)}</label>`);
   return `${HEAD}<base href="/${portal.name}/">
     <header><p>Signed in as ${escaped(user.login)}<p>Current domain: ${escaped(wrong ? 'North' : (user.domain ?? TOP))}</p>
     ${opener('Change domain', 'picker')}${opener('Account info', 'account')}</header>
-    <nav>${Object.entries(SIDEBAR).map(([to, label]) => `<a href=${to}>${label}</a>`).join('')}</nav>
+    <nav>${Object.entries(SIDEBAR)
+      .map(([to, label]) => `<a href=${to}>${label}</a>`)
+      .join('')}</nav>
     <main>${SCREENS[screen]?.(visit) ?? 'No such page'}</main><p role=status></p>
     ${dialog('picker', domains.join('') + closer('OK', wrong))}
-    ${dialog('account', `<form data-patch>${field('Email', 'email', `value="${escaped(portal.saved.email)}"`)}
-      <button ${wrong ? 'type=button' : ''}>Save</button></form>`)}
+    ${dialog(
+      'account',
+      `<form data-patch>${field('Email', 'email', `value="${escaped(portal.saved.email)}"`)}
+      <button ${wrong ? 'type=button' : ''}>Save</button></form>`,
+    )}
     ${dialog('confirmation', '<label><input type=checkbox> Also from FTP</label><button data-confirm>OK</button>')}
     <script type=module src=/page.js></script>`;
 }

@@ -56,7 +56,11 @@ on('submit', '[data-post], [data-patch]', async (form, event) => {
   const { file, list, ...record } = Object.fromEntries(data);
   if (file instanceof File) Object.assign(record, { name: file.name, content: await file.text() });
   else record.file = file;
-  if (list) Object.assign(record, { serials: [...data.getAll('serials'), ...(await linesOf(list))], tasks: data.getAll('tasks') });
+  if (list)
+    Object.assign(record, {
+      serials: [...data.getAll('serials'), ...(await linesOf(list))],
+      tasks: data.getAll('tasks'),
+    });
   if (form.dataset.post) change('POST', form.dataset.post, record);
   else change('PATCH', 'settings/saved', record);
 });
@@ -74,7 +78,8 @@ on('input', 'input', ({ name }) => all(`[data-cleared-by="${name}"]`).forEach((i
 function filter({ value, dataset }) {
   const [table] = all('table').filter((each) => !each.closest('dialog'));
   const column = all('th', table).findIndex((heading) => heading.textContent === dataset.filter);
-  for (const row of table.tBodies[0].rows) row.hidden = value !== 'All' && !row.cells[column].textContent.includes(value);
+  for (const row of table.tBodies[0].rows)
+    row.hidden = value !== 'All' && !row.cells[column].textContent.includes(value);
   if (dataset.keep) sessionStorage.setItem(dataset.keep, value);
 }
 on('input', '[data-filter]', filter);

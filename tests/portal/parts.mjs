@@ -18,7 +18,8 @@ export function dropdown(label, name, options, attributes = '') {
 
 /** @param {string} legend @param {string} name @param {string[]} options */
 export function radios(legend, name, options) {
-  const radio = (/** @type {string} */ option) => `<label><input type=radio name=${name} value="${option}"> ${option}</label>`;
+  const radio = (/** @type {string} */ option) =>
+    `<label><input type=radio name=${name} value="${option}"> ${option}</label>`;
   return `<fieldset><legend>${legend}</legend>${options.map(radio).join('')}</fieldset>`;
 }
 
@@ -41,13 +42,16 @@ export function table(headings, rows) {
 }
 
 /** Add, and the form that it shows. @param {string} collection @param {string} fields */
-export const adder = (collection, fields) => `${opener('Add', 'add')}<form id=add data-post=${collection} hidden>${fields}<button>Save</button></form>`;
+export const adder = (collection, fields) =>
+  `${opener('Add', 'add')}<form id=add data-post=${collection} hidden>${fields}<button>Save</button></form>`;
 
 /** @param {string} collection @param {Row} row */
 export const deleter = (collection, { id }) => `<button data-delete="${collection}/${escaped(id)}">Delete</button>`;
 
 /** @param {string} label @param {string} value */
-export const tickBox = (label, value) => `<input type=checkbox name=serials value="${escaped(value)}" aria-label="${label}">`;
+export const tickBox = (label, value) =>
+  `<input type=checkbox name=serials value="${escaped(value)}" aria-label="${label}">`;
 
 /** @param {[string, string][]} tabs Each is a label and an address. */
-export const tabList = (tabs) => `<div role=tablist>${tabs.map(([label, to]) => `<a role=tab href="${to}">${label}</a>`).join(' ')}</div>`;
+export const tabList = (tabs) =>
+  `<div role=tablist>${tabs.map(([label, to]) => `<a role=tab href="${to}">${label}</a>`).join(' ')}</div>`;

@@ -18,7 +18,12 @@ function firstRecords() {
   return {
     users: [{ id: 'admin', login: 'admin', password: 'Stand-in-1' }],
     domains: [{ id: 'north', name: 'North', parent: TOP }],
-    devices: serials.map((serial, at) => ({ id: serial, serial, domain: at % 2 ? 'North' : TOP, note: at ? '' : NOTE })),
+    devices: serials.map((serial, at) => ({
+      id: serial,
+      serial,
+      domain: at % 2 ? 'North' : TOP,
+      note: at ? '' : NOTE,
+    })),
     'external-systems': [{ id: 'billing', name: 'Billing', value: 'https://billing.invalid' }],
     'unused-models': [{ id: 'm1', name: 'Model 1' }],
     monitoring: [{ ...other, device: 'SN-03' }],
@@ -39,7 +44,13 @@ export class Portal {
     this.collections = firstRecords();
     /** @type {Record<string, Row>} */
     this.settings = {
-      acs: { overwriteProvisionParameters: false, cpeLogin: 'None', generateCredentials: false, credentialMinLength: 8, credentialMaxLength: 16 },
+      acs: {
+        overwriteProvisionParameters: false,
+        cpeLogin: 'None',
+        generateCredentials: false,
+        credentialMinLength: 8,
+        credentialMaxLength: 16,
+      },
       ui: { advancedView: false },
     };
     /** @type {Map<string, Row>} */
@@ -67,7 +78,9 @@ export class Portal {
     const isInherited = INHERITED.includes(collection);
     return this.all(collection).filter((row) => {
       const domain = collection === 'domains' ? row.name : (row.domain ?? TOP);
-      return this.isWithin(domain, own) || (isInherited ? !this.isIsolated && this.isWithin(own, domain) : this.isWrong);
+      return (
+        this.isWithin(domain, own) || (isInherited ? !this.isIsolated && this.isWithin(own, domain) : this.isWrong)
+      );
     });
   }
 
@@ -77,6 +90,11 @@ export class Portal {
     const token = user && randomBytes(12).toString('hex');
     if (token) this.sessions.set(token, user);
     return token;
+  }
+
+  /** @param {string} token */
+  cookieOf(token) {
+    return { 'set-cookie': `session=${token}; Path=/${this.name}` };
   }
 
   /** @param {{serial: string, parameters: Record<string, string>}[]} reported */
@@ -93,9 +111,11 @@ export class Portal {
   /** Every setting and record, but for tasks and what was made on a page. */
   summary() {
     const isKept = (/** @type {Row} */ row) => !row.isFromPage && !row.isTask && !row.isOfAcs;
-    const rows = Object.entries(this.collections).flatMap(([name, rows]) => rows.filter(isKept).map((row) => [name, row]));
+    const rows = Object.entries(this.collections).flatMap(([name, rows]) =>
+      rows.filter(isKept).map((row) => [name, row]),
+    );
     return [...rows, ...Object.entries(this.settings)].map(([name, row]) => {
-      const fields = Object.entries(row).filter(([key]) => key !== 'id' && key !== 'state');
+      const fields = Object.entries(row).filter(([key]) => key !== 'id' && key !== 'progress');
       return `${name} ${JSON.stringify(fields.sort())}`;
     });
   }

@@ -27,18 +27,23 @@ async function answer(request) {
   const portal = portals.get(name) ?? new Portal(name);
   portals.set(name, portal);
   const [method, sent] = [request.method ?? 'GET', await text(request)];
-  const session = /^Bearer (.+)/.exec(request.headers.authorization ?? '') ?? /session=(\w+)/.exec(request.headers.cookie ?? '');
+  const session =
+    /^Bearer (.+)/.exec(request.headers.authorization ?? '') ?? /session=(\w+)/.exec(request.headers.cookie ?? '');
   const user = portal.sessions.get(session?.[1] ?? '');
 
   if (screen === 'leftovers') return { body: portal.leftovers() };
-  if (screen === 'storage') return portal.files.has(rest.join('/')) ? { type: 'text/plain', body: portal.files.get(rest.join('/')) } : { status: 404 };
+  if (screen === 'storage')
+    return portal.files.has(rest.join('/'))
+      ? { type: 'text/plain', body: portal.files.get(rest.join('/')) }
+      : { status: 404 };
   if (nbi && user) portal.takeDevices(await readDevices(nbi));
-  if (screen === 'api') return answerApi(portal, user, method, rest, sent && JSON.parse(sent), 'origin' in request.headers);
+  if (screen === 'api')
+    return answerApi(portal, user, method, rest, sent && JSON.parse(sent), 'origin' in request.headers);
   if (method === 'POST') {
     const form = new URLSearchParams(sent);
     const token = !portal.isForgetful && portal.signIn(form.get('username'), form.get('password'));
     if (!token) return { status: 401, type: 'text/html', body: loginPage('Wrong username or password') };
-    return { status: 303, headers: { location: `/${name}/home`, 'set-cookie': `session=${token}; Path=/${name}` } };
+    return { status: 303, headers: { location: `/${name}/home`, ...portal.cookieOf(token) } };
   }
   if (!user) return { type: 'text/html', body: loginPage('') };
   if (screen === 'report') return portal.isWrong ? { status: 500 } : { type: 'text/csv', body: 'Serial\nSN-01\n' };
@@ -46,12 +51,20 @@ async function answer(request) {
     const body = portal.isWrong ? '' : `Log of ${rest[0]}`;
     return { type: 'text/plain', headers: { 'content-disposition': 'attachment; filename=log.txt' }, body };
   }
-  return { type: 'text/html', body: page(screen || 'home', { portal, user, query: url.searchParams, wrong: portal.isWrong }) };
+  return {
+    type: 'text/html',
+    body: page(screen || 'home', { portal, user, query: url.searchParams, wrong: portal.isWrong }),
+  };
 }
 
 const server = createServer(async (request, response) => {
   /** @type {Answer} */
-  const { status = 200, type, headers, body } = await answer(request).catch((error) => ({ status: 500, body: String(error) }));
+  const {
+    status = 200,
+    type,
+    headers,
+    body,
+  } = await answer(request).catch((error) => ({ status: 500, body: String(error) }));
   response.writeHead(status, { 'content-type': `${type ?? 'application/json'}; charset=utf-8`, ...headers });
   response.end(type ? body : JSON.stringify(body));
 });

@@ -8,7 +8,8 @@ use casebook::case::catalogue::{self, Family, Group, Op};
 use casebook::case::{Node, Step};
 use casebook::formats::yaml;
 use casebook::project::Procedures;
-use casebook::run::{CaseResult, Outcome, Phase, Plan, PlanOptions, Settings};
+use casebook::report::json::Results;
+use casebook::run::{CaseResult, Outcome, Phase, Plan, PlanOptions, Settings, StepResult};
 use serde_json::{Value, json};
 
 use super::with_callees;
@@ -17,7 +18,7 @@ use crate::support::pages::execute;
 use crate::support::path;
 use crate::support::portal::{FOLDER, Portal};
 
-/// These drive the emulated device or the ACS, so they run in `with-device.yaml`, and fail in the device's tests.
+/// These drive the emulated device or the ACS, so they pass in `with-device.yaml` and fail in `offline-device.yaml`.
 const OF_THE_DEVICE: &str = "run_diagnostics run_interference_diagnostics run_neighboring_wifi_diagnostics \
     run_upload_diagnostic verify_device_online acs_task ensure_param_present ensure_param_absent";
 
@@ -137,18 +138,26 @@ fn every_name_that_cases_use_resolves() {
 }
 
 #[test]
-fn a_case_with_a_device_and_phases_runs_through_the_acs_and_the_portal() {
+fn cases_with_a_device_run_through_the_acs_and_the_portal() {
     let acs = Acs::start();
     let (portal, project) = (Portal::start(Some(&acs.nbi)), Portal::project());
-    let added = format!(
-        "    acs: {{cwmp_url: '{}', nbi_url: '{}'}}\n    settings:\n      domain_parameter: Device.DeviceInfo.ProvisioningCode\n",
-        acs.cwmp, acs.nbi
-    );
-    project.write("casebook.yaml", project.read("casebook.yaml").replace("    settings:\n", &added));
+    let usual =
+        project.read("casebook.yaml") + &format!("    acs: {{cwmp_url: '{}', nbi_url: '{}'}}\n", acs.cwmp, acs.nbi);
+    project.write("casebook.yaml", usual);
     project.write("teardown.yaml", "steps: [{http: 'GET ${base_url}/leftovers', expect: {$: []}}]");
-    let finished =
-        project.casebook(&["run", "with-device.yaml", "--base-url", &portal.url("right"), "--json=_results.json"]);
-    assert_eq!(finished.code, 0, "{finished:?}");
-    let results: Value = project.read("_results.json").parse().unwrap();
-    assert_eq!(results["cases"][0]["verdict"], "passed", "{finished:?}");
+    let (url, reported) = (portal.url("right"), "settings.domain_parameter=Device.DeviceInfo.ProvisioningCode");
+    // Without that setting, its parameter is not looked for in the tree.
+    assert_eq!(project.casebook(&["run", "--dry-run", "with-device.yaml", "--base-url", &url]).code, 0);
+    let run = |file| {
+        let finished = project.casebook(&["run", file, "--base-url", &url, "--var", reported, "--json=_results.json"]);
+        assert_ne!(finished.code, 2, "{finished:?}");
+        serde_json::from_str::<Results>(&project.read("_results.json")).unwrap().cases.remove(0)
+    };
+    let case = run("with-device.yaml");
+    assert_eq!(case.verdict, Outcome::Passed, "{}", case.message);
+    let case = run("offline-device.yaml");
+    // Under `continue_on_error`, an action that failed is a warning.
+    let has_failed =
+        |step: &&StepResult| step.verb == "call" && matches!(step.outcome, Outcome::Failed | Outcome::Warning);
+    assert_eq!(case.steps.iter().filter(has_failed).count(), OF_THE_DEVICE.split_whitespace().count(), "{case:#?}");
 }

@@ -3,13 +3,16 @@ environments:
   stand_in:
     credentials: {username: admin, password: Stand-in-1}
     variables: {device_serial: SN-01}
+    tenants:
+      tokens: {settings: {api_login: /token, api_token: $.token}}
     settings:
       api_url: ${base_url}/api
       api_login: /login
-      api_token: $.token
       api_items: $.items
       super_domain: Super domain
       task_wait: 2s
+      labels: {Interface: WAN connection}
+      fields: {state: progress}
 
       api_acs_logins: /acs-logins
       api_acs_settings: /settings/acs

@@ -1,4 +1,5 @@
 title: Records and settings are seeded, read back and removed
+tenant_suffix: tokens
 wrong_portal: forgetful
 steps:
   - {call: create_domain, fails_with: "404"}
