@@ -80,6 +80,8 @@ pub(super) struct Engine {
     pub settings: Settings,
     pub cancel: CancellationToken,
     pub logins: Logins,
+    /// Writes that no case waits for.
+    pub chores: parking_lot::Mutex<Vec<tokio::task::JoinHandle<()>>>,
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
     http: OnceCell<http::Client>,
@@ -98,6 +100,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         settings,
         cancel,
         logins: Logins::default(),
+        chores: Default::default(),
         events,
         allowance,
         http: OnceCell::new(),
@@ -112,6 +115,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
     if let Some(Ok(fleet)) = engine.fleet.into_inner() {
         fleet.close().await;
     }
+    join_all(engine.chores.into_inner()).await;
 }
 
 impl Engine {

@@ -70,19 +70,26 @@ impl Claim<'_> {
         }
         let is_denied = words_of(&QUOTED.replace_all(self.expectation, " ")).iter().any(|word| is_denial(word));
         let missing = if is_denied { self.absences(&expected)? } else { Vec::new() };
-        if is_denied && missing.is_empty() && !shown.iter().any(|word| is_denial(word)) {
-            return Err("the expectation is about an absence, and it names nothing that is absent".into());
-        }
-        let is_borne_out = |word: &String| shown.iter().chain(&missing).any(|it| bears_out(it, word));
-        if let Some(word) = anchors(self.expectation).iter().find(|word| !is_borne_out(word)) {
-            return Err(format!("its evidence lacks “{word}”"));
-        }
         // What is said of a thing comes last: in “the order is shipped”, quoting the order is not enough.
         let telling: Vec<&String> = expected.iter().filter(|word| is_telling(word)).collect();
+        let (anchors, last) = (anchors(self.expectation), telling.last().copied());
+        let denies = |cell: &str| words_of(cell).iter().any(|word| is_denial(word)) && speaks_of(cell, last);
+        if is_denied && missing.is_empty() && !placed.iter().any(|(_, line)| line.split(" | ").any(denies)) {
+            return Err("the expectation is about an absence, and it names nothing that is absent".into());
+        }
+        let is_data =
+            |(quote, line): &&(&str, String)| line.contains(" | ") && speaks_of(quote, anchors.iter().chain(last));
+        let is_in_one_row = |row: &String| placed.iter().filter(is_data).all(|(quote, _)| holds_words(row, quote));
+        let is_of_several = holds_words(self.expectation, "and") || self.expectation.contains(", ");
+        if !is_of_several && !self.page.iter().any(is_in_one_row) {
+            return Err("its quotes come from different rows".into());
+        }
+        let is_borne_out = |word: &String| shown.iter().chain(&missing).any(|it| bears_out(it, word));
+        if let Some(word) = anchors.iter().find(|word| !is_borne_out(word)) {
+            return Err(format!("its evidence lacks “{word}”"));
+        }
         let covered = telling.iter().filter(|word| is_borne_out(word)).count();
-        if covered * 2 >= telling.len()
-            && (telling.last().is_some_and(|word| is_borne_out(word)) || !missing.is_empty())
-        {
+        if covered * 2 >= telling.len() && (last.is_some_and(is_borne_out) || !missing.is_empty()) {
             let stands = |literal: &&str| placed.iter().any(|(_, line)| line.contains(literal));
             let reworded = literals(self.expectation).find(|literal| !stands(literal) && missing.is_empty());
             return Ok(reworded.map(|literal| format!("The page does not write “{literal}” exactly so.")));
@@ -90,7 +97,7 @@ impl Claim<'_> {
         let is_news = |(quote, line): &(&str, String)| {
             self.fresh.iter().any(|fresh| fresh.contains(line.as_str()) && !fresh.contains('“'))
                 && words_of(quote).len() > 2
-                && words_of(quote).iter().any(|it| telling.iter().any(|word| bears_out(it, word)))
+                && speaks_of(quote, telling.iter().copied())
         };
         match placed.iter().any(is_news) {
             true => Ok(Some("The page says it in other words.".into())),
@@ -111,7 +118,7 @@ impl Claim<'_> {
             let is_exact = is_literal || words.iter().any(|word| is_number(word));
             let is_there = |line: &&String| match is_exact {
                 true => holds_words(line, text),
-                false => words_of(line).iter().any(|it| words.iter().any(|word| bears_out(it, word))),
+                false => speaks_of(line, &words),
             };
             if let Some(line) = self.page.iter().find(is_there) {
                 return Err(format!("“{text}” is not absent: the page has “{}”", line.trim()));
@@ -125,6 +132,11 @@ impl Claim<'_> {
             false => Err("what it finds absent is not what the expectation names".into()),
         }
     }
+}
+
+fn speaks_of<'a>(text: &str, expected: impl IntoIterator<Item = &'a String>) -> bool {
+    let shown = words_of(text);
+    expected.into_iter().any(|word| shown.iter().any(|it| bears_out(it, word)))
 }
 
 /// A list's options are what could be chosen, not what is so.

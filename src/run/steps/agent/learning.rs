@@ -87,18 +87,20 @@ impl<'a> Performer<'a> {
             if lesson.is_cleanup != self.is_cleaning {
                 self.agent.lessons.push(lesson);
             } else if lesson.trace.runs != runs && !self.engine.settings.is_frozen {
-                changed.push(lesson);
+                changed.push((lesson, runs == 0));
             }
         }
-        for Lesson { place: Place { owner, live, .. }, trace, .. } in changed {
+        for (Lesson { place: Place { owner, live, .. }, trace, .. }, is_new) in changed {
             if self.redactor.finds_secret(&format!("{} {}", trace.step, trace.text())) {
                 judgement.note("No trace was kept, because it would hold a secret.");
                 continue;
             }
             let (project, Some(owner)) = (self.library.project().clone(), owner) else { continue };
-            if let Ok(Err(error)) =
-                tokio::task::spawn_blocking(move || Traces::keep(&project, &owner, &trace, &live)).await
-            {
+            let keep = move || Traces::keep(&project, &owner, &trace, &live);
+            if !is_new {
+                // Only its count has changed, which is not worth a replay's time.
+                self.engine.chores.lock().push(tokio::task::spawn_blocking(move || drop(keep())));
+            } else if let Ok(Err(error)) = tokio::task::spawn_blocking(keep).await {
                 judgement.note(&format!("No trace could be kept: {error}."));
             }
         }
