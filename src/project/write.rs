@@ -18,6 +18,8 @@ const SYNCERS: usize = 8;
 
 /// A file on disk, and what is there now.
 type Place = (PathBuf, Option<Metadata>);
+/// Where some bytes may go, or `None` if they are there already.
+type Admission = Result<Option<Place>, ProjectError>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Put<'a> {
@@ -89,10 +91,8 @@ impl Project {
                 |put| if seen.insert(put.path) { self.admit(put) } else { Err(ProjectError::Exists(put.path.clone())) },
             )
             .collect();
-        let stage_all = |places: &[Result<Option<Place>, ProjectError>], puts: &[Put<'_>]| -> Vec<_> {
-            let stage = |(place, put): (&Result<Option<Place>, _>, &Put<'_>)| {
-                Some(stage(place.as_ref().ok()?.as_ref()?, put.bytes))
-            };
+        let stage_all = |places: &[Admission], puts: &[Put<'_>]| -> Vec<_> {
+            let stage = |(place, put): (&Admission, &Put<'_>)| Some(stage(place.as_ref().ok()?.as_ref()?, put.bytes));
             places.iter().zip(puts).map(stage).collect()
         };
         let staged = match puts.len().div_ceil(SYNCERS) {
@@ -105,7 +105,7 @@ impl Project {
             }),
         };
         let mut changed_folders = HashSet::new();
-        let rename = |((put, place), staged): ((&Put<'_>, Result<Option<Place>, _>), Option<io::Result<TempPath>>)| {
+        let rename = |((put, place), staged): ((&Put<'_>, Admission), Option<io::Result<TempPath>>)| {
             let revision = Revision::of(put.bytes);
             let Some(((target, existing), staged)) = place?.zip(staged) else {
                 return Ok(Written { revision, changed: false });
@@ -126,8 +126,7 @@ impl Project {
         Ok(outcomes)
     }
 
-    /// Where the bytes go, or `None` if they are there already.
-    fn admit(&self, Put { path, bytes, expect }: &Put<'_>) -> Result<Option<Place>, ProjectError> {
+    fn admit(&self, Put { path, bytes, expect }: &Put<'_>) -> Admission {
         if bytes.len() > path.largest() {
             return Err(ProjectError::Invalid(vec![formats::larger_than(path.largest())]));
         }

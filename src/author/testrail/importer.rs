@@ -14,7 +14,7 @@ use super::marks::{runs, set_run};
 use super::planning::RunMark;
 use super::{Enricher, Entry, Options, Outcome, Selection, Snapshot, XmlCases};
 use crate::formats::LARGEST_ATTACHMENT;
-use crate::project::{Environment, Index, ProjectPath, Put};
+use crate::project::{Index, ProjectPath, Put};
 use crate::run::Library;
 use crate::testrail::{self, Client, Fetched};
 
@@ -65,7 +65,7 @@ impl<'a> Importer<'a> {
         let project = self.index.project();
         self.library.get_or_init(|| {
             let environment = project.config().ok().and_then(|config| config.environment(None).ok()?.cloned());
-            Library::new(project, project.procedures(), &environment.unwrap_or_else(Environment::default))
+            Library::new(project, project.procedures(), &environment.unwrap_or_default())
         })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::testrail::started;
-use crate::app::{AppError, Checked, Journal, ListFilter, Result};
+use crate::app::{AppError, Checked, Journal, ListFilter, Result, RunOptions};
 use crate::author::testrail::{Options, Outcome, Selection};
 use crate::formats::yaml;
 use crate::project::ProjectPath;
@@ -29,6 +29,8 @@ pub struct XmlImport {
 #[derive(Deserialize, IntoParams)]
 pub struct XmlRunning {
     env: Option<String>,
+    /// For the run.
+    model: Option<String>,
     /// Only converts, as `parse-xml` does.
     #[serde(default)]
     dry_run: bool,
@@ -106,7 +108,11 @@ pub async fn run_xml(
         return Err(AppError::Unavailable(format!("The import (job {}) is {}. {}", job.job_id, job.status, job.error)));
     }
     let files: Vec<ProjectPath> = cases.into_iter().filter_map(|case| case.file).collect();
-    let run = visit.call(move |app, user| app.start_run(user, &files, how.env.as_deref()));
+    let run = visit.call(move |app, user| {
+        let options =
+            RunOptions { environment: how.env.as_deref(), model: how.model.as_deref(), ..RunOptions::default() };
+        app.start_run_with(user, &files, options, |_, _| Ok(()))
+    });
     Ok(Json(XmlConversion { run_id: Some(run.await?), ..conversion }))
 }
 
