@@ -121,6 +121,9 @@ function* everyWayTo(element, purpose, prefersScope) {
     /** @param {string} label @param {string | null} within @param {boolean} [mayCount] */
     const tried = (label, within, mayCount = false) => triedWay(element, queryFor(label, purpose, within), mayCount);
     if (!prefersScope) for (const label of labels) yield* tried(label, null);
+    // A text that a control beside it has borrowed still names its row.
+    const [own] = labels[0]?.startsWith('css=') && !element.matches(CONTROLS) ? labelsFor(element) : [];
+    if (own) yield* tried(labels[0], own);
     for (const label of labels.slice(0, 2))
       for (const within of (scopes ??= scopeTextsFor(element))) if (within !== label) yield* tried(label, within);
     if (prefersScope) for (const label of labels) yield* tried(label, null);
