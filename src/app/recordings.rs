@@ -123,7 +123,7 @@ impl App {
         let recording = Recording::new(outset, Seat::LiveView(PATIENCE), &secrets, &suffix, stop);
         let options = PlanOptions { env: environment.clone(), ..PlanOptions::default() };
         let plan = recording.plan(&self.project, &options).map_err(|error| AppError::Conflict(error.to_string()))?;
-        let settings = Settings { attachments, ..self.engine_settings(&plan)? };
+        let settings = Settings { attachments, model: self.model(None)?, ..self.engine_settings(&plan)? };
 
         let (id, running) = (format!("{:032x}", rand::random::<u128>()), recording.clone());
         let place = recording.outset.path.to_string();
