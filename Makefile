@@ -20,7 +20,7 @@ lint: setup-tests tests/node_modules .ci/lint/node_modules
 	for settings in .ci/lint/types-*.json; do .ci/lint/node_modules/.bin/tsc --project $$settings || exit; done
 
 bench: setup-tests
-	$(MAKE) --keep-going bench-runner bench-model bench-steps bench-devices bench-miniwob bench-pages bench-history bench-formats bench-features bench-testrail
+	$(MAKE) --keep-going bench-runner bench-captures bench-model bench-steps bench-devices bench-miniwob bench-pages bench-history bench-formats bench-features bench-testrail
 
 setup:
 	@scripts/setup.sh

@@ -1,6 +1,6 @@
 // Runs the flows of speed/flows.json with Casebook and with Playwright Test, and fails if a ratio is below its target.
 // Usage: node benches/runner.mjs CASEBOOK [all|one|evidence|english]...    ROUNDS=3 sets how often each runner is timed.
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
@@ -8,6 +8,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
+import { browser } from './lib/browser.mjs';
 import { median } from './lib/statistics.mjs';
 
 /** @typedef {{name: string, steps: string[][]}} Flow */
@@ -18,9 +19,6 @@ import { median } from './lib/statistics.mjs';
 const kit = fileURLToPath(new URL('speed', import.meta.url));
 const [casebook, ...chosen] = process.argv.slice(2);
 const rounds = Number(process.env.ROUNDS ?? 3);
-const browser =
-  process.env.CASEBOOK_BROWSER ??
-  execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
 const scratch = mkdtempSync(join(tmpdir(), 'casebook-bench-'));
 const cases = join(scratch, 'cases');
 const casesInEnglish = join(scratch, 'english');

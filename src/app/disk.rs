@@ -111,6 +111,13 @@ impl App {
         find()?.ok_or_else(|| ProjectError::NotFound(path.clone()).into())
     }
 
+    /// The index follows neither plans nor baselines, so an edit on disk becomes a version when one is opened or saved.
+    pub(super) fn identity_of_unindexed(&self, path: &ProjectPath) -> Result<i64> {
+        let _turn = self.writing.lock();
+        self.record_from_disk(std::slice::from_ref(path))?;
+        Ok(cases::by_file(&mut *self.db.conn()?, path.as_str())?.ok_or(AppError::Stale)?.id)
+    }
+
     /// Vanished files come first, so that the others can be recognised as their new names.
     fn reconcile(&self, files: &[ProjectPath], progress: Progress<'_>) -> Result<()> {
         let (present, vanished): (Vec<ProjectPath>, Vec<ProjectPath>) =

@@ -4,12 +4,15 @@ mod accounts;
 mod attachments;
 mod audit;
 pub mod backup;
+mod baselines;
+mod builds;
 mod bulk;
 mod data_folder;
 mod device_trees;
 mod disk;
 mod editing;
 mod error;
+mod findings;
 pub mod form;
 mod git;
 mod history;
@@ -26,6 +29,7 @@ mod plans;
 mod procedures;
 mod recordings;
 mod rewriting;
+mod rules;
 mod runs;
 mod sentences;
 mod settings;
@@ -48,11 +52,13 @@ use tokio_util::sync::CancellationToken;
 pub use accounts::{
     AccountChange, Accounts, Attempt, Invitation, LOGIN_LIFETIME, Login, NewUser, PasswordLink, SHORTEST_PASSWORD,
 };
+pub use builds::{BuildCapture, BuildTally, Reviewed};
 pub use bulk::{BulkEdit, ReplacePreview, SETTABLE_FIELDS};
 pub use data_folder::DataFolder;
 pub use device_trees::{StoredTree, TreeEntry, TreeFile, proposal_diffs};
 pub use editing::{Clash, Edit, NewCase, Saved};
 pub use error::{AppError, Result};
+pub use findings::{FindingList, FindingStory};
 pub use git::GitOverview;
 pub use history::{DiffLine, HistoryEntry, VersionDiff};
 pub use importing::{Converted, ImportPreview, ImportRequest};
@@ -65,6 +71,7 @@ pub use plans::{Picked, PlanEdit, PlanFile, PlanForm, PlanRun, PlanSummary};
 pub use procedures::Caller;
 pub use recordings::{Destination, HeldRecording, RecordingRequest};
 pub use rewriting::{FailedStep, Promotion, can_be_fixed};
+pub use rules::{Trial, TrialRequest};
 pub use runs::{
     CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
     MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
@@ -83,13 +90,14 @@ use crate::db::Db;
 pub use crate::db::access_keys::AccessKey;
 pub use crate::db::attachments::Attachment;
 pub use crate::db::audit::{AuditEvent, AuditFilter};
+pub use crate::db::findings::{Finding, FindingEvent, FindingFilter};
 pub use crate::db::jobs::Job;
 pub use crate::db::outbox::Delivery;
 pub use crate::db::run_cases::{CaseFilter, Execution, Only, RunCase};
 pub use crate::db::runs::{RunFilter, RunState};
 pub use crate::db::triage::{Mark, Quarantine};
 pub use crate::db::users::{Account, User};
-pub use crate::db::{Action, Cause, MailState, Role, RunKind, Status};
+pub use crate::db::{Action, Cause, FindingChange, FindingState, MailState, Review, Role, RunKind, Status};
 pub use crate::formats::LARGEST_ATTACHMENT;
 use crate::project::{Index, Project};
 

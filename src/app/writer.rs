@@ -37,7 +37,7 @@ impl App {
 
     fn check_file(&self, user: &User, path: &ProjectPath) -> Result<()> {
         self.check_place(user, path)?;
-        match path.is_tracked() || path.is_tree() || path.is_plan() {
+        match path.is_tracked() || path.is_tree() || path.is_plan() || path.is_baseline() {
             true => Ok(()),
             false if path.member().is_some() => Err(AppError::BadInput(format!(
                 "It is one of several cases in `{}`. Edit that file, or convert it to YAML first.",

@@ -11,6 +11,8 @@ use super::connection::text_at;
 
 const MOST_EXCHANGES: usize = 1000;
 const MOST_FAULTS: usize = 20;
+/// More, since a rule may ignore many.
+const MOST_OF_DOCUMENT: usize = 200;
 /// Far more than a report shows, so that no secret is cut in two before it is removed.
 const LONGEST_TEXT: usize = 8000;
 
@@ -38,6 +40,8 @@ pub struct Exchange {
     pub answer: Answer,
     /// How many actions had begun before it.
     action: u64,
+    /// It fetches an image or a font for the present document.
+    is_drawn: bool,
 }
 
 impl std::fmt::Display for Exchange {
@@ -55,27 +59,29 @@ impl std::fmt::Display for Exchange {
 pub struct Journal {
     pub exchanges: VecDeque<Exchange>,
     pub actions: u64,
-    console: Bounded,
-    failed_requests: Bounded,
+    console: Bounded<MOST_FAULTS>,
+    failed_requests: Bounded<MOST_FAULTS>,
+    /// The same two, since the tab's document arrived.
+    of_document: [Bounded<MOST_OF_DOCUMENT>; 2],
 }
 
-#[derive(Debug, Default)]
-struct Bounded {
+#[derive(Debug, Clone, Default)]
+struct Bounded<const MOST: usize> {
     kept: Vec<String>,
     dropped: usize,
 }
 
-impl Bounded {
+impl<const MOST: usize> Bounded<MOST> {
     fn add(&mut self, text: &str) {
         let text = cut(text);
         match self.kept.iter().any(|kept| kept == text) {
             true => {}
-            false if self.kept.len() < MOST_FAULTS => self.kept.push(text.to_owned()),
+            false if self.kept.len() < MOST => self.kept.push(text.to_owned()),
             false => self.dropped += 1,
         }
     }
 
-    fn take(&mut self) -> impl Iterator<Item = String> + use<> {
+    fn take(&mut self) -> impl Iterator<Item = String> + use<MOST> {
         let Self { kept, dropped } = std::mem::take(self);
         kept.into_iter().chain((dropped > 0).then(|| format!("… and {dropped} more")))
     }
@@ -97,6 +103,9 @@ impl Journal {
                 self.answered(event, status("/redirectResponse/status"));
                 self.asked(event);
             }
+            "Page.frameNavigated" if event["frame"].get("parentId").is_none() => {
+                self.document_arrived(text_at(event, "/frame/loaderId"));
+            }
             "Network.responseReceived" => self.answered(event, status("/response/status")),
             "Network.loadingFailed" => {
                 let error = [text_at(event, "/errorText"), text_at(event, "/blockedReason")].join(" ");
@@ -104,14 +113,33 @@ impl Journal {
             }
             "Runtime.consoleAPICalled" => {
                 let words: Vec<String> = event["args"].as_array().into_iter().flatten().map(in_words).collect();
-                self.console.add(&words.join(" "));
+                self.logged(&words.join(" "));
             }
             "Runtime.exceptionThrown" => {
                 let details = &event["exceptionDetails"];
                 let thrown = details.get("exception").map(in_words).unwrap_or_default();
-                self.console.add(format!("{} {thrown}", text_at(details, "/text")).trim_end());
+                self.logged(format!("{} {thrown}", text_at(details, "/text")).trim_end());
             }
             _ => {}
+        }
+    }
+
+    pub fn awaits_drawing(&self) -> bool {
+        self.exchanges.iter().any(|exchange| exchange.is_drawn && exchange.answer == Answer::Awaited)
+    }
+
+    fn logged(&mut self, text: &str) {
+        self.console.add(text);
+        self.of_document[0].add(text);
+    }
+
+    /// A document's own request has its loader's id, and was answered before the document arrived.
+    fn document_arrived(&mut self, loader: &str) {
+        self.of_document = Default::default();
+        self.exchanges.iter_mut().for_each(|exchange| exchange.is_drawn = false);
+        let own = self.exchanges.iter().rfind(|exchange| exchange.id == loader);
+        if let Some(failed) = own.filter(|exchange| matches!(exchange.answer, Answer::Status(400..))) {
+            self.of_document[1].add(&failed.to_string());
         }
     }
 
@@ -125,7 +153,8 @@ impl Journal {
             self.exchanges.pop_front();
         }
         let [id, method, url] = [id, method, url].map(str::to_owned);
-        self.exchanges.push_back(Exchange { id, method, url, answer: Answer::Awaited, action: self.actions });
+        let is_drawn = event["type"] == "Image" || event["type"] == "Font";
+        self.exchanges.push_back(Exchange { id, method, url, answer: Answer::Awaited, action: self.actions, is_drawn });
     }
 
     fn answered(&mut self, event: &Value, answer: Option<Answer>) {
@@ -136,6 +165,7 @@ impl Journal {
         exchange.answer = answer;
         if !matches!(exchange.answer, Answer::Status(..400)) && event["canceled"] != true {
             self.failed_requests.add(&exchange.to_string());
+            self.of_document[1].add(&exchange.to_string());
         }
     }
 }
@@ -163,6 +193,13 @@ fn cut(text: &str) -> &str {
 }
 
 impl Page {
+    /// What has gone wrong in the current tab since its document arrived.
+    pub fn faults_of_document(&self) -> Faults {
+        let faults = self.look(|state| state.journal.of_document.clone());
+        let [console, failed_requests] = faults.map(|mut faults| faults.take().collect());
+        Faults { console, failed_requests }
+    }
+
     /// What has gone wrong in the tabs since the last time this was asked.
     pub fn take_faults(&self) -> Faults {
         let mut faults = Faults::default();

@@ -88,7 +88,9 @@ const FLAGS: &[&str] = &[
      PrivateStateTokens,NavigationPredictor,LCPCriticalPathPredictor",
 ];
 const LOCAL_FLAGS: &[&str] = &["--remote-debugging-pipe", "--no-startup-window"];
-const SHELL_FLAGS: &[&str] = &["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"];
+/// With the last feature, a screenshot takes one frame fewer.
+const SHELL_FLAGS: &[&str] =
+    &["--in-process-gpu", "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface"];
 const LOOPBACK_ONLY_FLAGS: &[&str] = &[
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1",

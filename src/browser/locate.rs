@@ -36,6 +36,8 @@ pub enum Purpose {
     Zone,
     /// A field or a text that a value belongs to.
     Subject,
+    /// A region, a control or a text, to take a picture of.
+    Area,
 }
 
 /// `Query` in `inject/labels.js`.
@@ -212,6 +214,7 @@ impl<'a> Search<'a> {
             Purpose::Option => "option",
             Purpose::Upload => "file field, button or drop zone",
             Purpose::Zone => "place",
+            Purpose::Area => "element",
             Purpose::Subject => "field or text",
         };
         let expected = format!("one usable {thing} called {target}");
@@ -234,7 +237,7 @@ impl<'a> Search<'a> {
                 Error::failed(format!("After {time}, {target} {why}."), expected, format!("a {thing} that {why}"))
             }
             _ => {
-                let is_text = matches!(self.query.purpose, Purpose::Zone | Purpose::Subject);
+                let is_text = matches!(self.query.purpose, Purpose::Zone | Purpose::Subject | Purpose::Area);
                 let labels = self.page.inventory(&self.query, !is_text).await;
                 let found = self.page.instead(format!("no such {thing}"));
                 Error::failed(format!("No visible {thing} is called {target}, after {time}."), expected, found)

@@ -2,6 +2,7 @@
 
 mod actions;
 mod address;
+mod capture;
 mod checks;
 mod connection;
 mod cookies;
@@ -43,7 +44,8 @@ mod warden;
 mod window;
 
 pub use address::Address;
-pub use checks::{Cells, Source};
+pub use capture::{Extent, MASK_COLOUR, MOST_PIXELS, Shot};
+pub use checks::{Cells, Sighting, Source};
 pub use dialogs::Reply;
 pub use download::Download;
 pub use error::{Done, Error, Mismatch, Result};

@@ -39,6 +39,8 @@ const RARE: &str = concat!(
     include_str!("inject/rare/order.js"),
     include_str!("inject/rare/facts.js"),
     include_str!("inject/rare/layout.js"),
+    include_str!("inject/rare/capture.js"),
+    include_str!("inject/rare/rules.js"),
     include_str!("inject/rare/api.js"),
 );
 

@@ -169,13 +169,13 @@ fn read_target(step: &Node, written: &Written) -> Result<String, Problem> {
         }
     };
     field.check_shape(key, node)?;
-    let text = node.as_text().unwrap_or_default();
+    let text = node.inline();
     if field.is_required && text.trim().is_empty() {
         let fault = format!("`{}` has no {}", verb.name, field.label.to_lowercase());
         let fix = format!("write it after `{key}:`, in quotes if it starts with `#`");
         return Err(Problem::new(step.line, fault, fix).at_key(key));
     }
-    Ok(text.to_owned())
+    Ok(text)
 }
 
 pub(super) fn missing(step: &Node, verb: &Verb, key: &str) -> Problem {

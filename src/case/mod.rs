@@ -1,6 +1,7 @@
 //! The case model, the step catalogue and validation. No I/O.
 
 mod align;
+mod capture;
 pub mod catalogue;
 mod changes;
 mod command;
@@ -19,6 +20,7 @@ mod node;
 mod problem;
 mod procedure;
 pub mod references;
+mod rule;
 pub mod scalars;
 pub mod schema;
 mod sequences;
@@ -27,6 +29,7 @@ mod step;
 mod subject;
 mod typing;
 
+pub use capture::Threshold;
 pub use catalogue::device::Diagnostic;
 pub use changes::{Change, changes};
 pub use command::Command;
@@ -41,6 +44,7 @@ pub use model::Case;
 pub use node::{Node, Value};
 pub use problem::{Problem, nearest};
 pub use procedure::{Parameter, ParameterKind, Procedure};
+pub use rule::{ALL_RULES, Attribute, Audit, Rule, RuleCheck, Severity, Sought};
 pub use sequences::merge_sequences;
 pub use spelling::{Spelling, Written};
 pub use step::{DEFAULT_TIMEOUT, Step};

@@ -95,7 +95,9 @@ fn step() -> Json {
 fn of_verb(verb: &Verb) -> Json {
     // `remember` is a verb only where no other verb has it as a field.
     let owners = catalogue::verbs().filter(|other| other.name != verb.name && other.field(verb.name).is_some());
-    let others: Vec<Json> = owners.map(|it| it.name).chain(["type"]).map(|key| json!({"required": [key]})).collect();
+    let sentence = (verb.name == super::capture::CAPTURE).then_some("action");
+    let others: Vec<Json> =
+        owners.map(|it| it.name).chain(["type"]).chain(sentence).map(|key| json!({"required": [key]})).collect();
     let is_short = json!({"required": [verb.name], "not": {"anyOf": others}});
     let is_long = json!({"required": ["type"], "properties": {"type": {"const": verb.name}}});
     let mut properties = of_fields(verb.fields);

@@ -1,7 +1,7 @@
 //! The three ways to write a step, and where each keeps its verb and target.
 
 use super::catalogue::{self, Family, INTERACT, Op, Verb};
-use super::{Node, Problem, nearest};
+use super::{Node, Problem, capture, nearest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Spelling {
@@ -27,9 +27,10 @@ impl Written {
         if let Some(kind) = step.text_at("type") {
             return Self::long(step, kind);
         }
-        let verbs: Vec<&Verb> = step.entries().iter().filter_map(|(key, _)| catalogue::short_verb(key)).collect();
+        let mut verbs: Vec<&Verb> = step.entries().iter().filter_map(|(key, _)| catalogue::short_verb(key)).collect();
+        verbs.retain(|verb| verb.name != capture::CAPTURE || !capture::follows_sentence(step));
         // `remember` is also a field of other verbs, and `capture` a declaration that any step may carry.
-        let is_field = |name: &str| name == "capture" || verbs.iter().any(|verb| verb.field(name).is_some());
+        let is_field = |name: &str| verbs.iter().any(|verb| verb.field(name).is_some());
         if let Some(&verb) = verbs.iter().find(|verb| !is_field(verb.name)).or(verbs.first()) {
             return Ok(Self { verb, spelling: Spelling::Short, target_key: Some(verb.name) });
         }
@@ -88,6 +89,8 @@ impl Written {
                 ["query", "sql"].into_iter().find(|key| step.get(key).is_some()).or(Some("target"))
             }
             Some(_) if name == "chat_ask" && step.get("question").is_some() => Some("question"),
+            // A capture's `target` is its element.
+            Some(_) if name == capture::CAPTURE => Some("name"),
             Some(_) => catalogue::device::target_key(name).filter(|_| step.get("target").is_none()).or(Some("target")),
             None => None,
         };

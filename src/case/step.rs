@@ -27,6 +27,8 @@ pub struct Step {
     /// From `as`: whose browser the step uses.
     pub user: Option<String>,
     pub waits_for_change: bool,
+    /// The `capture` that it declares, as the step that follows its expectations.
+    pub capture: Option<Box<Self>>,
     pub continue_on_error: bool,
     pub line: u32,
 }
@@ -82,6 +84,7 @@ impl Step {
             for_each: node.get("for_each").filter(|list| !list.is_absent()).cloned(),
             user: owned("as"),
             waits_for_change: flag("wait_for_content_change"),
+            capture: super::capture::declared(node, &written)?.map(Box::new),
             continue_on_error: flag("continue_on_error"),
             line: node.line,
         };
@@ -116,6 +119,7 @@ impl Step {
             for_each: None,
             user: None,
             waits_for_change: false,
+            capture: None,
             continue_on_error: false,
             line,
         }
@@ -155,7 +159,7 @@ fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> 
         }
         if let Some(other) = catalogue::short_verb(key).filter(|other| {
             other.family != Family::NotRunnable && (has_known_keys || other.family == Family::Check)
-                || written.spelling == Spelling::Short && other.name != "capture"
+                || written.spelling == Spelling::Short
         }) {
             let fix = format!("start a new step with `- {}:`", other.name);
             return fault(format!("this step has two verbs, `{}` and `{}`", verb.name, other.name), fix);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::{BAD_INPUT, counted, describe, printable, say, shown_path, warnings};
-use crate::case::{Problem, Procedure};
+use crate::case::{Problem, Procedure, Rule};
 use crate::project::{self, CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Selection};
 use crate::run::{Library, certain_problems, tree_problems};
 
@@ -56,6 +56,7 @@ fn check(Selection { project, cases, .. }: &Selection) -> Result<usize> {
     }
     files.insert(ProjectPath::parse(CONFIG_FILE)?);
 
+    files.extend(project.rules().iter().filter_map(|(_, file)| file.path.clone()));
     let procedures = project.procedures();
     files.extend(procedures.own().filter_map(|(_, file)| file.path.clone()));
 
@@ -108,6 +109,9 @@ fn id_or_problems(
         read => read.map_err(ProjectError::into_problems)?,
     };
     let found = read.found(path)?;
+    if path.is_rule() {
+        return Rule::read(&found.document, path.stem()).map(|_| None);
+    }
     if path.is_procedure() {
         Procedure::read(&found.document, path.stem())?;
     }

@@ -48,10 +48,13 @@ fn read(path: &Path, pictures: &mut Vec<(PathBuf, String)>) -> Result<Results> {
         .with_context(|| format!("{} does not hold the results of a run that has ended", file.display()))?;
     let shard = part.shard.as_ref().map_or(0, |share| share.shard.number);
     for step in part.cases.iter_mut().flat_map(|case| &mut case.steps) {
-        let Some(name) = step.picture.take().filter(|name| !name.contains('/')) else { continue };
-        let source = path.join(PICTURES).join(&name);
-        if source.symlink_metadata().is_ok_and(|about| about.is_file()) {
-            pictures.push((source, step.picture.insert(format!("{shard}-{name}")).clone()));
+        let captured = step.captures.iter_mut().flat_map(|it| [&mut it.picture, &mut it.expected, &mut it.difference]);
+        for picture in captured.chain([&mut step.picture]) {
+            let Some(name) = picture.take().filter(|name| !name.contains('/')) else { continue };
+            let source = path.join(PICTURES).join(&name);
+            if source.symlink_metadata().is_ok_and(|about| about.is_file()) {
+                pictures.push((source, picture.insert(format!("{shard}-{name}")).clone()));
+            }
         }
     }
     Ok(part)

@@ -52,6 +52,9 @@ pub struct Args {
     /// Which steps get a picture
     #[arg(long, value_enum, default_value_t)]
     evidence: Evidence,
+    /// Make each capture that is new or differs the baseline
+    #[arg(long, conflicts_with = "watch")]
+    accept_baselines: bool,
     /// List what would run, and run nothing
     #[arg(long, conflicts_with = "mail_to")]
     dry_run: bool,
@@ -160,6 +163,7 @@ impl Args {
             retries: self.retries.into(),
             model: if self.frozen { None } else { self.model.model()? },
             is_frozen: self.frozen,
+            accepts_baselines: self.accept_baselines,
             ..defaults
         })
     }

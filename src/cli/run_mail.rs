@@ -64,6 +64,7 @@ impl Mailer {
             report: results.report(),
             excuses: None,
             fixed: 0,
+            findings: crate::report::mailed_findings::found_in(cases),
             manual: self.about.manual,
             link: None,
             pictures: &self.pictures,

@@ -3,9 +3,11 @@
 pub mod access_keys;
 pub mod attachments;
 pub mod audit;
+pub mod captures;
 pub mod cases;
 mod cluster;
 pub mod dump;
+pub mod findings;
 pub mod jobs;
 pub mod outbox;
 pub mod plans;
@@ -38,7 +40,7 @@ pub use cluster::Cluster;
 pub use diesel::r2d2::PoolError as Unreachable;
 pub use diesel::result::Error as QueryError;
 pub use tokens::{logins, password_links};
-pub use words::{Action, Cause, MailState, Role, RunKind, Status};
+pub use words::{Action, Cause, FindingChange, FindingState, MailState, Review, Role, RunKind, Status};
 
 pub type Conn = PgConnection;
 
@@ -113,6 +115,11 @@ pub fn is_outage(error: &QueryError) -> bool {
 /// The path of a case: its file, and after a `#` its key if it is one of several there.
 pub fn case_path(file: &str, member: &str) -> String {
     if member.is_empty() { file.to_owned() } else { format!("{file}#{member}") }
+}
+
+/// A pattern for `LIKE` that fits whatever holds this text.
+fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
 }
 
 /// Postgres text cannot hold NUL, which a case's title or a page's message may.

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use diesel::dsl::{not, now, sql};
 use diesel::expression::SqlLiteral;
 use diesel::prelude::*;
-use diesel::sql_types::{Nullable, Text};
+use diesel::sql_types::{BigInt, Nullable, Text};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -27,12 +27,26 @@ pub struct Run {
     pub total: i32,
     /// A map from verdict to the number of cases that have it. Failures in quarantine are under `quarantined`.
     pub counts: serde_json::Value,
+    #[diesel(embed)]
+    pub inspected: Inspected,
     pub created_at: DateTime<Utc>,
     pub started_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,
     /// `None` is the default one.
     pub model: Option<String>,
     pub model_usage: Option<serde_json::Value>,
+}
+
+/// How many captures a run has, and how many findings it saw or closed.
+#[derive(Debug, Clone, Queryable, Selectable)]
+#[diesel(table_name = runs)]
+pub struct Inspected {
+    #[diesel(select_expression = sql::<BigInt>("(SELECT count(*) FROM captures WHERE run_id = runs.id)"))]
+    #[diesel(select_expression_type = SqlLiteral<BigInt>)]
+    pub captures: i64,
+    #[diesel(select_expression = sql::<BigInt>("(SELECT count(finding_id) FROM sightings WHERE run_id = runs.id)"))]
+    #[diesel(select_expression_type = SqlLiteral<BigInt>)]
+    pub findings: i64,
 }
 
 #[derive(Insertable)]
@@ -163,8 +177,7 @@ pub fn matching(conn: &mut Conn, filter: &RunFilter, limit: i64) -> QueryResult<
     let older = runs::table.left_join(users::table).filter(runs::id.lt(filter.before.unwrap_or(i64::MAX)));
     let mut query = older.into_boxed();
     if let Some(text) = given(&filter.q) {
-        let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        query = query.filter(runs::title.ilike(format!("%{escaped}%")));
+        query = query.filter(runs::title.ilike(super::containing(&text)));
     }
     if let Some(kind) = filter.kind {
         query = query.filter(runs::kind.eq(kind));

@@ -243,6 +243,69 @@ diesel::table! {
 }
 
 diesel::table! {
+    findings {
+        id -> Int8,
+        key -> Text,
+        environment -> Text,
+        checker -> Text,
+        name -> Text,
+        title -> Text,
+        place -> Text,
+        severity -> Text,
+        evidence -> Array<Text>,
+        first_seen -> Timestamptz,
+        last_seen -> Timestamptz,
+        times_seen -> Int4,
+        last_run -> Nullable<Int8>,
+        checked_run -> Int8,
+        closed_at -> Nullable<Timestamptz>,
+        mute_reason -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    finding_events {
+        id -> Int8,
+        finding_id -> Int8,
+        at -> Timestamptz,
+        change -> Text,
+        run_id -> Nullable<Int8>,
+        user_name -> Nullable<Text>,
+        reason -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    sightings (run_id, key) {
+        run_id -> Int8,
+        key -> Text,
+        passed -> Bool,
+        observation -> Jsonb,
+        position -> Int4,
+        picture -> Nullable<Text>,
+        finding_id -> Nullable<Int8>,
+        change -> Nullable<Text>,
+    }
+}
+
+diesel::joinable!(sightings -> findings (finding_id));
+diesel::allow_tables_to_appear_in_same_query!(sightings, findings);
+
+diesel::table! {
+    captures {
+        id -> Int8,
+        run_id -> Int8,
+        position -> Int4,
+        case_title -> Text,
+        likeness -> Text,
+        capture -> Jsonb,
+        review -> Nullable<Text>,
+        reviewer -> Nullable<Text>,
+        note -> Text,
+    }
+}
+
+diesel::table! {
     marks {
         id -> Int8,
         cause -> Text,

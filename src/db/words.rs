@@ -84,6 +84,36 @@ impl Cause {
 }
 
 stored_words! {
+    FindingState {
+        Open = "open",
+        /// Open, but someone has given a reason to let it be.
+        Muted = "muted",
+        Closed = "closed",
+    }
+}
+
+stored_words! {
+    /// What a run or a person did to a finding, the greatest news first.
+    FindingChange {
+        Opened = "opened",
+        Reopened = "reopened",
+        /// It was open already.
+        Seen = "seen",
+        Closed = "closed",
+        Muted = "muted",
+        Unmuted = "unmuted",
+    }
+}
+
+stored_words! {
+    /// What a person made of a capture.
+    Review {
+        Accepted = "accepted",
+        Rejected = "rejected",
+    }
+}
+
+stored_words! {
     /// What made a version.
     Action {
         Created = "created",

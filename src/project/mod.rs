@@ -1,6 +1,7 @@
 //! The project folder: its settings, suites, index, atomic writes, watching and git.
 
 mod acs;
+mod baselines;
 mod case_file;
 mod config;
 mod error;
@@ -12,6 +13,7 @@ mod path;
 mod plans;
 mod procedures;
 mod revision;
+mod rules;
 mod scripts;
 mod select;
 mod targets;
@@ -32,6 +34,7 @@ pub use path::{CONFIG_FILE, LOG_MAPPING_FILE, ProjectPath};
 pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
 pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures, Setting};
 pub use revision::Revision;
+pub use rules::{RULES_FOLDER, RuleFile, Rules, read_rule};
 pub use select::{SelectError, Selection, around, locate, select, select_to_check};
 pub use targets::{Database, Dialect, Log, McpTarget};
 pub use tree::{Contents, Paste};

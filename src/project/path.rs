@@ -93,7 +93,8 @@ impl ProjectPath {
 
     /// The most bytes that this file is read with.
     pub fn largest(&self) -> usize {
-        self.format().map_or(LARGEST_FILE, Format::largest)
+        let other = if self.is_baseline() { super::baselines::LARGEST_BASELINE } else { LARGEST_FILE };
+        self.format().map_or(other, Format::largest)
     }
 
     /// The folder that holds this path. The root is its own parent.
@@ -145,9 +146,9 @@ impl ProjectPath {
         FRAME_EXTENSIONS.map(|extension| self.join(&format!("{stem}.{extension}"))).into_iter().flatten()
     }
 
-    /// True for the files that the index knows: cases, convention files and procedures.
+    /// True for the files that the index knows: cases, convention files, procedures and rules.
     pub fn is_tracked(&self) -> bool {
-        self.member().is_none() && (self.is_case() || self.is_convention() || self.is_procedure())
+        self.member().is_none() && (self.is_case() || self.is_convention() || self.is_procedure() || self.is_rule())
     }
 
     pub fn is_tree(&self) -> bool {
@@ -164,9 +165,16 @@ impl ProjectPath {
         self.0.split('/').any(is_excluded_name)
     }
 
-    /// True for what the tree does not show. It shows procedures, though they are no cases.
+    /// True for what the tree does not show. It shows procedures and rules, though they are no cases.
     pub fn is_hidden(&self) -> bool {
-        self.is_excluded() && self.as_str() != super::PROCEDURES_FOLDER && !self.is_procedure()
+        let is_shown_folder = [super::PROCEDURES_FOLDER, super::RULES_FOLDER].contains(&self.as_str());
+        self.is_excluded() && !is_shown_folder && !self.is_procedure() && !self.is_rule()
+    }
+
+    /// True for a YAML file right in one of the project's top folders.
+    pub(super) fn is_yaml_in(&self, folder: &str) -> bool {
+        let name = self.as_str().strip_prefix(folder).and_then(|rest| rest.strip_prefix('/'));
+        name.is_some_and(|name| !name.contains('/') && !is_excluded_name(name)) && self.is_yaml()
     }
 
     /// True for settings, scripts and tools' hidden files. [`super::Project::needs_admin`] adds `site` folders.

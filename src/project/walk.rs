@@ -21,11 +21,13 @@ impl Project {
         folder: &ProjectPath,
     ) -> Result<impl Iterator<Item = Result<Found, ProjectError>> + use<'_>, ProjectError> {
         self.resolve(folder)?;
-        let procedures = self.root().join(super::PROCEDURES_FOLDER);
+        let shown = [super::PROCEDURES_FOLDER, super::RULES_FOLDER].map(|folder| self.root().join(folder));
         let entries = WalkDir::new(self.unresolved(folder)).min_depth(1).into_iter();
         let entries = entries.filter_entry(move |entry| match entry.path() {
-            path if path.parent() == Some(&procedures) && entry.file_type().is_dir() => false,
-            path => path == procedures || !is_excluded_name(&entry.file_name().to_string_lossy()),
+            path if shown.iter().any(|folder| path.parent() == Some(folder)) && entry.file_type().is_dir() => false,
+            path => {
+                shown.iter().any(|folder| path == folder) || !is_excluded_name(&entry.file_name().to_string_lossy())
+            }
         });
         Ok(entries.filter_map(|entry| match entry {
             Ok(entry) => self.classify(&entry),

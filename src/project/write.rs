@@ -48,6 +48,8 @@ pub fn validate(path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
         Config::read(bytes)?;
     } else if path.is_plan() {
         super::TestPlan::read(bytes, path.stem())?;
+    } else if path.is_rule() {
+        super::read_rule(bytes, path.stem())?;
     } else if path.is_procedure() {
         super::procedures::read(bytes, path.stem())?;
     } else if path.is_case() || path.is_frame() {

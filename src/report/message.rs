@@ -7,9 +7,10 @@ use std::path::Path;
 use askama::Template;
 
 use super::html::Report;
+use super::mailed_findings::MailedFinding;
 use super::{duration, findings, sign, tally};
 use crate::mail::{Message, Picture};
-use crate::run::{CaseResult, Outcome, StepResult};
+use crate::run::{CaseResult, Likeness, Outcome, StepResult};
 
 const MOST_EXPLAINED: usize = 8;
 const MOST_LISTED: usize = 20;
@@ -31,6 +32,8 @@ pub struct RunMail<'a> {
     pub excuses: Option<HashMap<usize, Excuse>>,
     /// How many cases pass that did not in the run before.
     pub fixed: usize,
+    /// The greatest news first.
+    pub findings: Vec<MailedFinding>,
     /// How many cases of the plan were left to people.
     pub manual: usize,
     /// The run's page.
@@ -151,7 +154,10 @@ impl<'a> RunMail<'a> {
         let place = environment.map(|name| format!(" on {}", clip(name, 60))).unwrap_or_default();
         let started = started.format("%Y-%m-%d %H:%M UTC");
         let mut remarks = vec![format!("Started {started}{place}, and took {}.", duration(duration_ms))];
+        let captures = self.report.cases.iter().flat_map(|case| &case.steps).flat_map(|step| &step.captures);
+        let unlike = captures.filter(|it| matches!(it.likeness, Likeness::Changed | Likeness::New)).count();
         for (count, one, several) in [
+            (unlike, "capture is new or has changed", "captures are new or have changed"),
             (self.fixed, "case passes again", "cases pass again"),
             (self.manual, "more case of this plan is manual", "more cases of this plan are manual"),
         ] {
@@ -173,7 +179,40 @@ impl<'a> RunMail<'a> {
             }
             lines.extend(section.rest().map(|rest| format!("\n… and {rest} more.")));
         }
+        lines.extend((!self.findings.is_empty()).then(|| format!("\nFINDINGS ({})", self.findings.len())));
+        for finding in self.listed_findings() {
+            lines.push(format!("\n{}: {}", finding.news, finding.name()));
+            lines.extend(finding.told().into_iter().chain(finding.link.clone()).map(|line| format!("    {line}")));
+        }
+        lines.extend(self.unlisted_findings().map(|rest| format!("\n… and {rest} more.")));
         lines.join("\n") + "\n"
+    }
+
+    fn listed_findings(&self) -> &[MailedFinding] {
+        &self.findings[..self.findings.len().min(MOST_LISTED)]
+    }
+
+    fn unlisted_findings(&self) -> Option<usize> {
+        self.findings.len().checked_sub(MOST_LISTED).filter(|rest| *rest > 0)
+    }
+}
+
+impl MailedFinding {
+    fn name(&self) -> String {
+        let place = if self.place.is_empty() { String::new() } else { format!(", {}", clip(&self.place, 100)) };
+        format!("{} ({}{place})", clip(&self.title, 120), self.severity)
+    }
+
+    fn told(&self) -> Vec<String> {
+        self.evidence.iter().take(if self.is_closed { 0 } else { 2 }).map(|line| clip(line, 140).into()).collect()
+    }
+
+    fn outcome(&self) -> Outcome {
+        match self.severity.as_str() {
+            _ if self.is_closed => Outcome::Passed,
+            "warning" => Outcome::Warning,
+            _ => Outcome::Failed,
+        }
     }
 }
 
@@ -234,6 +273,7 @@ mod tests {
             report: Report { cases: &cases, environment: Some("staging"), started: Default::default(), duration_ms: 5 },
             excuses: Some((0..4000).map(|at| (at, excuse(at))).collect()),
             fixed: 1,
+            findings: Vec::new(),
             manual: 2,
             link: Some("https://example.com/qa/runs/7".into()),
             pictures: Path::new(""),

@@ -4,6 +4,7 @@ pub mod decisions;
 pub mod html;
 pub mod json;
 pub mod junit;
+pub mod mailed_findings;
 pub mod markdown;
 pub mod merge;
 pub mod message;

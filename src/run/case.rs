@@ -238,11 +238,23 @@ impl<'a> CaseRun<'a> {
 
     fn unpublished(&self, judgement: Judgement) -> StepResult {
         let classification = judgement.issue();
-        let Judgement { outcome, message, mismatch, checks, answer, .. } = judgement;
+        let Judgement { outcome, message, mismatch, checks, answer, observations, captures, .. } = judgement;
         let (expected, found, nearest) =
             mismatch.map(|it| (Some(it.expected), Some(it.found), it.nearest)).unwrap_or_default();
         let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);
-        StepResult { outcome, message, expected, found, nearest, classification, checks, answer, ..pending }
+        StepResult {
+            outcome,
+            message,
+            expected,
+            found,
+            nearest,
+            classification,
+            checks,
+            answer,
+            observations,
+            captures,
+            ..pending
+        }
     }
 
     /// The message of the first step that has the case's verdict, with that step's place.

@@ -11,8 +11,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
-use super::steps::Logins;
-use super::{Allowance, Attachments, Confinement, Locks, Plan, PlannedCase, RunEvent, Secrets, Site, case};
+use super::steps::{Acceptances, Logins};
+use super::{Allowance, Attachments, Confinement, Locks, Mutes, Plan, PlannedCase, RunEvent, Secrets, Site, case};
 use crate::browser::{self, Fence, Fleet, Page, Supply};
 use crate::probe::http;
 
@@ -46,6 +46,9 @@ pub struct Settings {
     pub confinement: Option<Confinement>,
     /// How often a case that failed is tried again.
     pub retries: usize,
+    /// A capture that differs from its baseline, or has none, becomes the baseline.
+    pub accepts_baselines: bool,
+    pub mutes: Mutes,
     pub locks: Locks,
     pub attachments: Attachments,
     pub supply: Supply,
@@ -66,6 +69,8 @@ impl Default for Settings {
             secrets: Secrets::default(),
             confinement: None,
             retries: 0,
+            accepts_baselines: false,
+            mutes: Mutes::new(),
             locks: Locks::default(),
             attachments: Attachments::new(),
             supply: Supply::default(),
@@ -82,6 +87,7 @@ pub(super) struct Engine {
     pub logins: Logins,
     /// Writes that no case waits for.
     pub chores: parking_lot::Mutex<Vec<tokio::task::JoinHandle<()>>>,
+    pub acceptances: Acceptances,
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
     http: OnceCell<http::Client>,
@@ -101,6 +107,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         cancel,
         logins: Logins::default(),
         chores: Default::default(),
+        acceptances: Acceptances::default(),
         events,
         allowance,
         http: OnceCell::new(),
@@ -169,6 +176,12 @@ impl Engine {
 
     pub async fn http_client(&self) -> &http::Client {
         self.http.get_or_init(async || http::Client::new(self.guard().await)).await
+    }
+
+    /// True for a page of a `site`.
+    pub fn serves(&self, url: &url::Url) -> bool {
+        let origin = url.origin().ascii_serialization();
+        self.sites.lock().values().any(|site| site.url().trim_end_matches('/') == origin)
     }
 
     /// The address at which a folder is served.

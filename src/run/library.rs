@@ -10,7 +10,7 @@ use crate::case::catalogue::Op;
 use crate::case::{Command, Node, ParameterKind, Problem, Procedure, Step, nearest};
 use crate::device::Tree;
 use crate::phrase::Vocabulary;
-use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project};
+use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project, Rules};
 
 /// Calls that each call others can multiply without end.
 const MOST_STEPS: usize = 10_000;
@@ -40,6 +40,8 @@ pub struct Library {
     project: Option<Project>,
     pub targets: Arc<Targets>,
     procedures: Arc<Procedures>,
+    /// Read when a case that names them is planned.
+    pub(super) rules: OnceLock<Rules>,
     pub vocabulary: Vocabulary,
     routines: HashMap<String, OnceLock<Box<Result<Routine, Problem>>>>,
     trees: parking_lot::Mutex<HashMap<String, Result<Arc<Tree>, Problem>>>,
@@ -53,6 +55,7 @@ impl Library {
             project: Some(project.clone()),
             targets: Targets::of(environment).into(),
             procedures,
+            rules: OnceLock::new(),
             vocabulary,
             routines,
             trees: Default::default(),
@@ -78,6 +81,10 @@ impl Library {
 
     pub fn procedures(&self) -> &Arc<Procedures> {
         &self.procedures
+    }
+
+    pub fn rules(&self) -> &Rules {
+        self.rules.get_or_init(|| self.project().rules())
     }
 
     pub fn routine(&self, name: &str) -> Result<&Routine, Problem> {

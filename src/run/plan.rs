@@ -12,7 +12,9 @@ use super::steps::web_address;
 use super::{Allowance, Outcome, Phase, PlannedStep};
 use crate::case::{Case, Header, Node, Problem, Step};
 use crate::formats::Found;
-use crate::project::{CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Revision, UnknownEnvironment};
+use crate::project::{
+    CONFIG_FILE, Environment, Project, ProjectError, ProjectPath, Revision, Rules, UnknownEnvironment,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct PlanOptions {
@@ -78,6 +80,15 @@ impl Plan {
     ) -> Result<Self, PlanError> {
         let read = crate::project::read_bytes(path, bytes);
         Self::with(project, options, |planner| planner.case_of(path, None, read.found(path)))
+    }
+
+    /// A case that has no file, as if it lay in the project's top folder and `rules` were all that there are.
+    pub fn of_trial(project: &Project, document: Node, rules: Rules, options: &PlanOptions) -> Result<Self, PlanError> {
+        let (path, found) = (ProjectPath::parse("trial.yaml")?, Found { document, ..Found::default() });
+        Self::with(project, options, |planner| {
+            planner.library.rules.get_or_init(|| rules);
+            planner.case_of(&path, None, Ok(&found))
+        })
     }
 
     fn with(

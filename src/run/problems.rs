@@ -9,7 +9,7 @@ use super::script::{Item, Script, Surroundings};
 use super::survey::{self, Stop};
 use super::task::Task;
 use super::variables::Fault;
-use crate::case::catalogue::{Op, server};
+use crate::case::catalogue::{Op, page, server};
 use crate::case::{Case, Node, Problem, Step};
 use crate::formats::yaml;
 use crate::project::{Environment, Project, ProjectPath, validate};
@@ -87,6 +87,9 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
         let command = &stop.task.step.command;
         let is_script = command.verb.op == Op::Server(server::Op::Script);
         let unrunnable = is_script.then(|| script.library.project().script(command.target.trim()).err()).flatten();
+        let rules = (command.verb.op == Op::Page(page::Op::CheckRules)).then(|| script.library.rules());
+        let named = rules.filter(|_| !command.is_open(&command.target)).and_then(|it| it.fault_of(&command.target));
+        let unrunnable = unrunnable.or(named);
         let call = script.library.callee(command).err().or(unrunnable).map(|problem| problem.at_key(command.verb.name));
         for problem in stop.faults(secret).into_iter().filter_map(invalid).chain(call) {
             let problem = placed(problem, &stop, script);

@@ -1,13 +1,15 @@
 //! Makes a step's texts fit to leave the runner: without secrets, of a readable length, and without NUL, which no
 //! database or XML file can hold.
 
-use super::{Check, Redactor, StepResult};
+use super::{Check, Observation, Redactor, StepResult};
 
 const LONGEST_TEXT: usize = 1000;
 const LONGEST_EVIDENCE: usize = 4000;
 /// Far more than is shown, so that a secret which this cuts in two is not.
 const LONGEST_SEARCHED: usize = 32 << 10;
 const MOST_CHECKS: usize = 200;
+const MOST_OBSERVATIONS: usize = 2000;
+const MOST_EVIDENCE: usize = 20;
 
 pub fn searched(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_SEARCHED)]
@@ -32,6 +34,14 @@ impl Redactor {
             step.checks.sort_by_key(|check| check.passed);
             step.checks.truncate(MOST_CHECKS);
         }
+        step.observations.sort_by_key(|observation| observation.passed);
+        step.observations.truncate(MOST_OBSERVATIONS);
+        for Observation { name, title, place, evidence, .. } in &mut step.observations {
+            let left_out = evidence.drain(evidence.len().min(MOST_EVIDENCE)..).count();
+            evidence.extend((left_out > 0).then(|| format!("… and {left_out} more")));
+            evidence.iter_mut().chain([name, title, place]).for_each(|text| *text = self.publish(text));
+        }
+        step.captures.iter_mut().for_each(|capture| capture.message = self.publish(&capture.message));
         let checks = step.checks.iter_mut();
         let of_checks =
             checks.flat_map(|Check { name, expected, found, .. }| expected.iter_mut().chain(found).chain([name]));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Classification, Runner};
+use super::{Capture, Check, Classification, Observation, Runner};
 use crate::model::Usage;
 use crate::words::words;
 
@@ -115,6 +115,11 @@ pub struct StepResult {
     /// A script's checks, or the several expectations of a step that failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
+    /// Each rule and each check of a script, by the key of its finding.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub observations: Vec<Observation>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub captures: Vec<Capture>,
     /// An API's body, a query's rows or a log's lines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
@@ -151,6 +156,8 @@ impl StepResult {
             nearest: Vec::new(),
             classification: None,
             checks: Vec::new(),
+            observations: Vec::new(),
+            captures: Vec::new(),
             answer: None,
             outline: None,
             model: None,

@@ -28,7 +28,7 @@ pub struct Task {
     pub step: Step,
     /// For a step in plain English: what its `action` says to do. For a device's stage or phase: its parts.
     pub reading: Option<Reading>,
-    /// One for each line of `expected`.
+    /// One for each line of `expected`, and then its `capture`.
     pub expectations: Vec<Reading>,
     /// An `ai_step`'s evidence, or else what an action that was not read says to verify.
     pub evidence: Vec<Reading>,
@@ -98,6 +98,7 @@ impl Task {
         if task.verifies_itself(vocabulary) || task.has_evidence() {
             task.expectations.retain(Result::is_ok);
         }
+        task.expectations.extend(step.capture.iter().map(|capture| Ok(vec![Self::of(capture, vocabulary)])));
         task
     }
 

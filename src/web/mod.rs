@@ -2,9 +2,11 @@
 
 mod api;
 mod assets;
+mod baselines;
 mod bulk;
 mod cases;
 mod error;
+mod findings;
 mod guard;
 mod import;
 mod inputs;
@@ -21,6 +23,7 @@ mod recordings;
 mod reply;
 mod rewriting;
 mod routes;
+mod rules;
 mod run_mail;
 mod runs;
 mod sentences;

@@ -52,7 +52,14 @@ impl Urls {
         if file.is_tree() {
             return self.to("/cases");
         }
+        if let Some(name) = file.baseline_name() {
+            return self.baseline(name);
+        }
         if file.is_plan() { self.plan(file.stem()) } else { self.to(&format!("/cases/{}", encode(file.as_str()))) }
+    }
+
+    pub fn baseline(&self, name: &str) -> String {
+        self.with("/baselines/history", "name", name)
     }
 
     pub fn plan(&self, name: &str) -> String {

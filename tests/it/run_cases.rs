@@ -77,7 +77,7 @@ fn what_cannot_be_run_is_blocked() {
     for (case, words) in [
         ("title: Empty", "no steps"),
         ("steps: [Make it so]", "could not be read"),
-        ("steps: [check_rules: all]", "cannot run `check_rules`"),
+        ("steps: [check_rules: footer]", "the rule `footer` does not exist"),
         ("steps: [{type: duplicate_user_verify, login: ana}]", "The setting `api_users` is not given"),
         ("steps: [{fill: Name, value: '${secrets.NOPE}'}]", "CASEBOOK_SECRET_NOPE"),
         ("variables: [account]\nsteps: [click: '{account}']", "`account` has no value"),

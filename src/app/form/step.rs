@@ -21,6 +21,7 @@ pub struct StepForm {
 }
 
 const ARGUMENTS: &str = "with";
+const FIELD_CALLED_TARGET: &str = "own_target";
 
 impl StepForm {
     pub fn new(verb: &str) -> Self {
@@ -50,12 +51,18 @@ impl StepForm {
         match name {
             "verb" => self.verb = value,
             "target" => self.target = value,
+            FIELD_CALLED_TARGET => self.fields.push(("target".to_owned(), value)),
             _ => match name.split_once("extra.") {
                 Some(("with.", name)) => extra::take_input(&mut self.arguments, name, value),
                 Some((_, name)) => extra::take_input(&mut self.extras, name, value),
                 None => self.fields.push((name.to_owned(), value)),
             },
         }
+    }
+
+    /// A verb may have a field that is called as the input of its own target is.
+    pub fn input_of(field: &Field) -> &'static str {
+        if field.key == "target" { FIELD_CALLED_TARGET } else { field.key }
     }
 
     pub fn known_verb(&self) -> Option<&'static Verb> {
@@ -167,7 +174,7 @@ fn as_map(step: &Node) -> Node {
 
 fn fields_of(verb: Option<&'static Verb>) -> impl Iterator<Item = &'static Field> {
     let own = verb.map_or(&[][..], |verb| verb.fields).iter().filter(|field| field.kind != Kind::Arguments);
-    own.chain(catalogue::COMMON_FIELDS)
+    own.chain(catalogue::COMMON_FIELDS).filter(move |field| verb.is_none_or(|verb| verb.name != field.key))
 }
 
 fn takes_arguments(verb: Option<&Verb>) -> bool {

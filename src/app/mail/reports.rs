@@ -1,13 +1,16 @@
 //! Mailing a run's report.
 
 use super::settings::no_mail_server;
-use crate::app::{App, AppError, Delivery, Failure, MailState, Mark, Result, Role, RunSummary, Standing, User};
+use crate::app::{
+    App, AppError, Delivery, Failure, Finding, FindingChange, MailState, Mark, Result, Role, RunSummary, Standing, User,
+};
 use crate::db::outbox::{self, Contents};
-use crate::db::{Conn, plans};
+use crate::db::{Conn, findings, plans};
 use crate::formats::addresses;
 use crate::mail::Message;
 use crate::project::Occasion;
 use crate::report::html::Report;
+use crate::report::mailed_findings::MailedFinding;
 use crate::report::message::{Excuse, RunMail};
 use crate::run::Outcome;
 
@@ -61,10 +64,13 @@ impl App {
     pub(super) fn report_message(&self, id: i64, occasion: Occasion) -> Result<Option<Message>> {
         let (run, failures) = (self.run(id)?, self.failures(id)?);
         let verdict = run.verdict().unwrap_or(Outcome::Blocked);
+        let mut findings = findings::of_run(&mut *self.db.conn()?, id)?;
+        findings.retain(|(finding, _)| finding.mute_reason.is_none());
+        findings.sort_by_key(|(_, change)| *change);
         let is_wanted = match occasion {
             Occasion::Always => true,
             Occasion::Failure => !verdict.is_pass(),
-            Occasion::Change => failures.changed,
+            Occasion::Change => failures.changed || findings.iter().any(|(_, change)| *change != FindingChange::Seen),
         };
         if !is_wanted {
             return Ok(None);
@@ -78,11 +84,26 @@ impl App {
             report: Report { cases: &cases, environment, started: run.created_at, duration_ms },
             excuses: Some(failures.cases.into_iter().filter_map(excuse).collect()),
             fixed: failures.fixed,
+            findings: findings.into_iter().map(|(finding, change)| self.mailed(finding, change)).collect(),
             manual,
             link: Some(self.link(&format!("/runs/{id}"))),
             pictures: &self.data.evidence(id),
         };
         Ok(Some(mail.message(Vec::new()).map_err(anyhow::Error::from)?))
+    }
+
+    fn mailed(
+        &self,
+        Finding { id, severity, title, place, evidence, .. }: Finding,
+        change: FindingChange,
+    ) -> MailedFinding {
+        let news = match change {
+            FindingChange::Opened => "new",
+            FindingChange::Seen => "still open",
+            other => other.as_str(),
+        };
+        let (is_closed, link) = (change == FindingChange::Closed, Some(self.link(&format!("/findings/{id}"))));
+        MailedFinding { news, is_closed, severity, title, place, evidence, link }
     }
 }
 

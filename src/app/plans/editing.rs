@@ -3,7 +3,7 @@
 use super::{PlanFile, PlanForm};
 use crate::app::{Action, App, AppError, HistoryEntry, Result, Role, User, history};
 use crate::case::Node;
-use crate::db::{cases, plans, versions};
+use crate::db::{plans, versions};
 use crate::formats::{retype, yaml};
 use crate::project::{Expect, Revision, TestPlan};
 
@@ -61,22 +61,15 @@ impl App {
 
     /// The latest versions, newest first.
     pub fn plan_history(&self, user: &User, file: &PlanFile) -> Result<Vec<HistoryEntry>> {
-        let id = self.plan_identity(file)?;
+        let id = self.identity_of_unindexed(&file.path)?;
         Ok(history::entries(&mut *self.db.conn()?, user, id, 0, LATEST_VERSIONS)?.0)
     }
 
     pub fn restore_plan(&self, user: &User, name: &str, version: i32) -> Result<()> {
         let file = self.plan_file(name)?;
-        let id = self.plan_identity(&file)?;
+        let id = self.identity_of_unindexed(&file.path)?;
         let earlier = versions::numbered(&mut *self.db.conn()?, id, version)?
             .ok_or_else(|| AppError::NotFound(format!("This plan has no version {version}.")))?;
         self.writer(user)?.put_back(id, &file.path, &earlier.content, Expect::Revision(file.revision)).map(drop)
-    }
-
-    /// The index does not follow plans, so an edit on disk becomes a version when the plan is opened or saved.
-    fn plan_identity(&self, file: &PlanFile) -> Result<i64> {
-        let _turn = self.writing.lock();
-        self.record_from_disk(std::slice::from_ref(&file.path))?;
-        Ok(cases::by_file(&mut *self.db.conn()?, file.path.as_str())?.ok_or(AppError::Stale)?.id)
     }
 }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::early_stop::EarlyStop;
 use super::recording::{record, stored};
-use crate::app::{App, AppError, Result};
+use crate::app::{App, AppError, Result, builds, findings};
 use crate::db::run_cases::{self, CaseFilter, Only};
 use crate::db::runs::{self, Run};
 use crate::project::ProjectPath;
@@ -49,6 +49,7 @@ impl App {
             };
             let open = run_cases::all(conn, id, &CaseFilter::only(Only::Open))?;
             record(conn, id, &open.into_iter().map(unrun).collect::<Result<Vec<_>>>()?)?;
+            findings::settle(conn, id)?;
             self.end_run(conn, id)
         })?;
         self.live_runs.changed();
@@ -102,7 +103,11 @@ impl App {
 
     fn record_case(&self, id: i64, position: usize, result: &CaseResult) -> Result<()> {
         let ended = [stored(position as i32, result, true)?];
-        self.change_results(|conn| record(conn, id, &ended))
+        self.change_results(|conn| {
+            findings::note_sightings(conn, id, position as i32, result)?;
+            builds::note_captures(conn, id, position as i32, result)?;
+            record(conn, id, &ended)
+        })
     }
 
     /// Results are not thrown away because the database is away, however long. Any other fault gets a few tries.

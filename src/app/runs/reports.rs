@@ -29,6 +29,10 @@ pub struct RunSummary {
     pub counts: Vec<(Outcome, usize)>,
     /// The cases that did not pass while in quarantine, which `counts` leaves out.
     pub quarantined: usize,
+    /// With any, the run is a build.
+    pub captures: i64,
+    /// How many it saw or closed.
+    pub findings: i64,
     pub created_at: DateTime<Utc>,
     pub duration_ms: Option<i64>,
     /// The model that was chosen, if not the default.
@@ -82,6 +86,8 @@ impl RunSummary {
             model: run.model,
             usage: run.model_usage.and_then(|usage| serde_json::from_value(usage).ok()),
             id: run.id,
+            captures: run.inspected.captures,
+            findings: run.inspected.findings,
             title: run.title,
             environment: run.environment,
             status: run.status,

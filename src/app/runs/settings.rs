@@ -6,9 +6,11 @@ use crate::run::{Confinement, Evidence, Plan, Settings};
 
 impl App {
     pub(super) fn run_settings(&self, run: i64, plan: &Plan) -> Result<Settings> {
+        let mutes = crate::db::findings::mutes(&mut *self.db.conn()?, plan.environment.as_deref().unwrap_or_default())?;
         Ok(Settings {
             evidence: Evidence::Steps,
             evidence_dir: Some(self.data.evidence(run)),
+            mutes,
             attachments: self.attachments_in(run)?,
             ..self.engine_settings(plan)?
         })

@@ -4,6 +4,7 @@ mod columns;
 mod layout;
 mod login;
 mod requests;
+mod rules;
 mod states;
 mod tables;
 mod text;
@@ -17,6 +18,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 pub use columns::Cells;
+pub use rules::Sighting;
 pub use states::Source;
 
 use super::error::unless_replaced;

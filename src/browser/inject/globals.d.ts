@@ -12,6 +12,20 @@ declare const domAccessibilityApi: {
 declare const casebook: {
   findForRarePurpose(query: Query, scopes: Scope[] | null): Match[];
   withoutEchoes(matches: Match[]): Match[];
+  exposed(): string;
   choiceIn(list: Element): string;
   showsOptions(list: Element): boolean;
 };
+
+interface Axe {
+  getRules(tags: string[]): unknown[];
+  run(
+    context: unknown,
+    options: unknown,
+  ): Promise<{ violations: { id: string; help: string; nodes: { target: (string | string[])[] }[] }[] }>;
+}
+
+interface Window {
+  /** Once the driver has loaded it. Until then, an element with that id may stand here. */
+  axe?: Axe;
+}

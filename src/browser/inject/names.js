@@ -1,6 +1,6 @@
 // What a person would call a control.
 
-/** @typedef {'click' | 'point' | 'toggle' | 'fill' | 'select' | 'value' | 'option' | 'upload' | 'zone' | 'subject'} Purpose */
+/** @typedef {'click' | 'point' | 'toggle' | 'fill' | 'select' | 'value' | 'option' | 'upload' | 'zone' | 'subject' | 'area'} Purpose */
 
 /** @param {string} roles */
 const withRoles = (roles) =>

@@ -111,5 +111,6 @@ pub static COMMON_FIELDS: &[Field] = &[
     Field::optional("for_each", "For each", Kind::Data, "Repeat the step with ${item} as each of a list"),
     Field::optional("as", "As user", Kind::Text, "A name for a second user, who has a browser of their own"),
     Field::optional("wait_for_content_change", "Wait for a change", Kind::Flag, "Fail unless the page's text changes"),
+    Field::optional("capture", "Capture", Kind::Data, "A baseline to compare the page with afterwards"),
     Field::optional("continue_on_error", "Continue on error", Kind::Flag, "Go on with the next step if this one fails"),
 ];

@@ -4,6 +4,7 @@ pub mod agent;
 pub mod device;
 mod field;
 pub mod flow;
+mod inspection;
 mod long_form;
 pub mod page;
 pub mod server;
@@ -73,11 +74,6 @@ impl Verb {
         Self { family: Family::Check, ..Self::action(name, label, op, help) }
     }
 
-    const fn not_runnable(name: &'static str, label: &'static str) -> Self {
-        let help = "Kept in the file. This version of Casebook cannot run it.";
-        Self { family: Family::NotRunnable, ..Self::action(name, label, Op::NotRunnable, help) }
-    }
-
     const fn of(self, target: Field) -> Self {
         Self { target: Some(target), ..self }
     }
@@ -117,18 +113,16 @@ impl Verb {
     }
 }
 
-static OTHERS: &[Verb] = &[
-    Verb {
-        family: Family::PlainEnglish,
-        ..Verb::action(INTERACT, "Plain English", Op::Interact, "A step in your own words.")
-    },
-    Verb::not_runnable("check_rules", "Check rules").of(Field::target("Rules", "all, or names")),
-    Verb::not_runnable("capture", "Capture").of(Field::target("Baseline", "The baseline's name")),
-];
+static OTHERS: &[Verb] = &[Verb {
+    family: Family::PlainEnglish,
+    ..Verb::action(INTERACT, "Plain English", Op::Interact, "A step in your own words.")
+}];
 
 /// The verbs with a short form, and plain English.
 pub fn verbs() -> impl Iterator<Item = &'static Verb> + Clone {
-    [page::VERBS, server::VERBS, device::VERBS, flow::VERBS, agent::VERBS, OTHERS].into_iter().flatten()
+    [page::VERBS, inspection::VERBS, server::VERBS, device::VERBS, flow::VERBS, agent::VERBS, OTHERS]
+        .into_iter()
+        .flatten()
 }
 
 /// Those, and the further names that `type` or `nav_action` may hold.

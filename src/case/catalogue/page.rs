@@ -47,6 +47,8 @@ pub enum Op {
     ExpectOrder,
     ExpectRequest,
     ExpectLogin,
+    CheckRules,
+    Capture,
 }
 
 const LABEL: Field = Field::target("Label", "What a person would call the control, or css=…");

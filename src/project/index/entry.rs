@@ -157,6 +157,9 @@ impl Entry {
             }
             Err(problems) => entry.problem = first(problems),
         }
+        if path.is_rule() {
+            entry.problem = crate::case::Rule::read(document, path.stem()).err().and_then(first);
+        }
         if path.is_procedure() {
             entry.problem = crate::case::Procedure::read(document, path.stem()).err().and_then(first);
         }

@@ -81,8 +81,7 @@ impl Procedures {
 
 impl ProjectPath {
     pub fn is_procedure(&self) -> bool {
-        let name = self.as_str().strip_prefix(PROCEDURES_FOLDER).and_then(|rest| rest.strip_prefix('/'));
-        name.is_some_and(|name| !name.contains('/') && !super::path::is_excluded_name(name)) && self.is_yaml()
+        self.is_yaml_in(PROCEDURES_FOLDER)
     }
 }
 

@@ -1,7 +1,7 @@
 //! How a step ended, before secrets are removed.
 
 use crate::browser::{self, Done, Error, Mismatch};
-use crate::run::{Check, Classification, Outcome};
+use crate::run::{Capture, Check, Classification, Observation, Outcome};
 
 #[derive(Debug)]
 pub struct Judgement {
@@ -15,6 +15,8 @@ pub struct Judgement {
     /// Where the outcome alone does not say what kind of issue this is.
     pub classification: Option<Classification>,
     pub checks: Vec<Check>,
+    pub observations: Vec<Observation>,
+    pub captures: Vec<Capture>,
     /// An API's body, a query's rows or a log's lines.
     pub answer: Option<String>,
 }
@@ -29,6 +31,8 @@ impl Judgement {
             goes_on: false,
             classification: None,
             checks: Vec::new(),
+            observations: Vec::new(),
+            captures: Vec::new(),
             answer: None,
         }
     }
@@ -79,6 +83,8 @@ impl Judgement {
             (self.outcome, self.classification) = (other.outcome, other.classification);
         }
         self.checks.extend(other.checks);
+        self.observations.extend(other.observations);
+        self.captures.extend(other.captures);
         self.answer = other.answer.or(self.answer.take());
         self.mismatch = other.mismatch.or(self.mismatch.take());
         self.is_failed_check |= other.is_failed_check;

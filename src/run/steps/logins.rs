@@ -47,7 +47,7 @@ impl Proof {
     pub(super) fn note(check: &Instruction<'_>, proofs: &mut Vec<Self>) {
         let &Instruction { ref command, ref within, nth, is_from_sentence, .. } = check;
         match command.verb.op {
-            Op::Page(page::Op::Remember | page::Op::ExpectRequest) => {}
+            Op::Page(page::Op::Remember | page::Op::ExpectRequest | page::Op::CheckRules | page::Op::Capture) => {}
             Op::Page(_) | Op::Server(server::Op::Http) if command.is_check() && command.is_repeatable() => {
                 proofs.push(Self { command: command.clone(), within: within.clone(), nth, is_from_sentence });
             }

@@ -4,6 +4,7 @@ mod agent;
 mod calls;
 mod device;
 mod flow;
+mod inspection;
 mod judgement;
 mod logins;
 mod page;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use url::Url;
 
+pub use inspection::Acceptances;
 pub use judgement::Judgement;
 pub use logins::Logins;
 use logins::Proof;
@@ -72,6 +74,8 @@ struct Session {
     /// The addresses of its `open` steps, until it does more than open and check.
     opened: Vec<String>,
     has_acted: bool,
+    /// Its last step was a check of the page, which held.
+    was_checked: bool,
     /// The checks that have passed since it last acted, as far as they can be made again.
     proofs: Vec<Proof>,
     restriction: Option<&'static str>,
@@ -236,6 +240,7 @@ impl<'a> Performer<'a> {
         let command = &instruction.command;
         self.session().note(command);
         let mut judgement = match command.verb.op {
+            Op::Page(op @ (OnPage::CheckRules | OnPage::Capture)) => self.inspect(op, &instruction).await?,
             Op::Page(op) => self.on_page(op, &instruction).await?,
             Op::Server(op) => self.on_server(op, written, &instruction).await,
             Op::Device(op) => Box::pin(self.on_device(op, command, context)).await,
@@ -262,6 +267,8 @@ impl<'a> Performer<'a> {
                 Judgement::blocked(format!("This version of Casebook cannot run `{}` steps.", command.verb.name))
             }
         };
+        let is_page_check = matches!(command.verb.op, Op::Page(_)) && command.is_repeatable();
+        self.session().was_checked = is_page_check && judgement.outcome.is_pass() && !context.is_condition;
         judgement.is_failed_check |= judgement.outcome == Outcome::Failed && command.verb.family == Family::Check;
         if !context.is_condition && judgement.outcome.is_pass() && command.is_check() && command.verb.name != "dialog" {
             self.note_check();

@@ -151,7 +151,7 @@ async fn operate(page: &Page, op: Op, instruction: &Instruction<'_>, means: &Mea
     let (written, value, base) = (command.target.trim(), command.text("value"), means.base.as_ref());
     let word = |key| command.text(key).trim().to_ascii_lowercase();
     match op {
-        Op::Open => Ok(Done::default()),
+        Op::Open | Op::CheckRules | Op::Capture => Ok(Done::default()),
         Op::Click => page.click(target()?).await,
         Op::DoubleClick => page.double_click(target()?).await,
         Op::RightClick => page.right_click(target()?).await,

@@ -17,9 +17,9 @@ pub struct Numbered {
 
 #[derive(Serialize, ToSchema)]
 pub struct History {
-    versions: Vec<HistoryEntry>,
+    pub versions: Vec<HistoryEntry>,
     /// There are older ones.
-    more: bool,
+    pub more: bool,
 }
 
 pub async fn list(visit: Visit, File(path): File, paging: web::Query<Paging>) -> Result<Json<History>> {

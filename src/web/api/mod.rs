@@ -2,7 +2,9 @@
 
 pub mod accounts;
 pub mod attachments;
+pub mod builds;
 pub mod bulk;
+pub mod findings;
 pub mod history;
 pub mod mail;
 pub mod manual;

@@ -15,7 +15,7 @@ use crate::app::form::{
     CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepForm, StepList,
 };
 use crate::app::{App, Clash, OpenCase, Result};
-use crate::case::{Node, Problem};
+use crate::case::{Node, Problem, Procedure};
 use crate::formats::retype;
 use crate::project::{Procedures, ProjectPath, Revision};
 use crate::run::{Explanation, Library};
@@ -137,6 +137,7 @@ impl Editor {
     /// A file that the form cannot show opens as text.
     pub fn open(app: &App, visit: Visit, path: &ProjectPath, tab: Tab) -> Result<Self> {
         let case = app.open_case(visit.user(), path)?;
+        let tab = if path.is_rule() { Tab::Source } else { tab };
         let blank = Self::empty(app, visit.clone(), "", case.library.clone());
         Ok(Self {
             body: match case.document.as_ref().filter(|document| tab == Tab::Form && CaseForm::can_show(document)) {
@@ -195,7 +196,9 @@ impl Editor {
     }
 
     fn has_form(&self) -> bool {
-        self.case.as_ref().is_none_or(|case| case.document.as_ref().is_some_and(CaseForm::can_show))
+        self.case
+            .as_ref()
+            .is_none_or(|case| !case.path.is_rule() && case.document.as_ref().is_some_and(CaseForm::can_show))
     }
 
     /// False for a setup, a teardown or guidance.
@@ -225,6 +228,18 @@ impl Editor {
     fn recorded_path(&self) -> Option<&str> {
         let Some(case) = &self.case else { return Some(&self.folder) };
         (case.path.is_yaml() && (case.path.is_case() || case.path.is_procedure())).then(|| case.path.as_str())
+    }
+
+    /// The rule's name, if the file is one and the user may try it.
+    fn rule_to_try(&self) -> Option<&str> {
+        self.case.as_ref().filter(|case| case.path.is_rule() && self.visit.can_edit()).map(|case| case.path.stem())
+    }
+
+    /// The procedures that sign in, and need no arguments.
+    fn logins(&self) -> Vec<&str> {
+        let needs_nothing = |it: &Arc<Procedure>| it.is_login() && it.parameters.iter().all(|it| it.default.is_some());
+        let names = self.procedures.own().map(|(name, _)| name).filter(|name| *name != "login").chain(["login"]);
+        names.filter(|name| self.procedures.valid(name).is_some_and(needs_nothing)).collect()
     }
 
     fn callers_link(&self, name: &str) -> String {

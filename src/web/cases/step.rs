@@ -68,6 +68,7 @@ impl<'a> StepRow<'a> {
     fn further_fields(&self) -> impl Iterator<Item = &'static Field> {
         let is_shown = |field: &&Field| self.is_open || !self.step.field(field.key).is_empty();
         let common = catalogue::COMMON_FIELDS.iter().filter(|field| !(self.is_plain() && field.key == "action"));
+        let common = common.filter(|field| field.key != self.step.verb);
         self.verb_fields().filter(|field| !field.is_required).chain(common).filter(is_shown)
     }
 

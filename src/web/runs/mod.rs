@@ -1,6 +1,7 @@
 //! The pages of runs.
 
 pub mod actions;
+pub mod build;
 pub mod compare;
 pub mod list;
 pub mod manual;
@@ -38,4 +39,5 @@ enum Tab {
     Cases,
     Triage,
     Compare,
+    Build,
 }

@@ -6,6 +6,7 @@ mod attachments;
 mod bulk;
 mod cases;
 mod disk;
+mod findings;
 mod formats;
 mod manual_runs;
 mod openapi;

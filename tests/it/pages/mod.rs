@@ -5,6 +5,7 @@ mod emulator;
 mod form;
 mod formats;
 mod git;
+mod inspection;
 mod list;
 mod main_job;
 mod panels;

@@ -17,6 +17,7 @@ const FINDERS = {
   upload: receiversCalled,
   zone: zonesCalled,
   subject: subjectsCalled,
+  area: areasCalled,
 };
 
 Object.assign(casebook, {
@@ -79,6 +80,19 @@ Object.assign(casebook, {
   downloadReader: () => downloadReader,
   newDownloadReader: () => void (downloadReader = Object.assign(document.createElement('input'), { type: 'file' })),
   readDownload,
+
+  chooseArea,
+  beginCapture,
+  listSuspects,
+  coverSecrets,
+  endCapture,
+
+  textsShown,
+  elementsCalled,
+  linksShown,
+  imagesNotShown,
+  originAndAxe,
+  violations,
 
   beginKeys,
   typedAcrossFields,

@@ -49,7 +49,7 @@ pub struct SessionCookies<'a> {
 impl Cookies for SessionCookies<'_> {
     async fn header_for(&mut self, url: &Url) -> Result<String> {
         let header = match &self.session.page {
-            Some(page) => header_of(page, url).await.map_err(unreadable)?,
+            Some(page) => cookie_header(page, url).await?,
             None => self.session.jar.cookies.cookies(url).as_ref().map(header_text).unwrap_or_default(),
         };
         hide_cookies(self.redactor, &header);
@@ -70,15 +70,15 @@ impl Performer<'_> {
     /// A page may show or log its own cookies.
     pub async fn hide_page_cookies(&mut self) {
         if let (Some(page), Ok(Some(url))) = (self.page(), self.base_url())
-            && let Ok(header) = header_of(page, &url).await
+            && let Ok(header) = cookie_header(page, &url).await
         {
             hide_cookies(&mut self.redactor, &header);
         }
     }
 }
 
-async fn header_of(page: &Page, url: &Url) -> browser::Result<String> {
-    let cookies = page.cookies_for(url).await?;
+pub async fn cookie_header(page: &Page, url: &Url) -> Result<String> {
+    let cookies = page.cookies_for(url).await.map_err(unreadable)?;
     Ok(cookies.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("; "))
 }
 

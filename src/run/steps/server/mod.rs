@@ -9,7 +9,7 @@ mod script;
 
 use std::collections::BTreeMap;
 
-pub(super) use cookies::Jar;
+pub(super) use cookies::{Jar, cookie_header};
 pub(super) use log::Marks;
 
 use super::{Instruction, Judgement, Performer};
@@ -24,7 +24,7 @@ impl Performer<'_> {
         let Instruction { command, timeout, .. } = instruction;
         let judged = match op {
             Op::Http => self.request(command, *timeout).await,
-            Op::Script => self.script(command, *timeout).await,
+            Op::Script => self.script(written, command, *timeout).await,
             Op::DbQuery => self.query(&written.target, command, *timeout).await,
             Op::LogCheck => self.check_logs(command, *timeout).await,
             Op::Compare => Ok(self.compare(written, command)),
@@ -59,7 +59,7 @@ impl Performer<'_> {
         Check { name: name.to_owned(), passed, expected: Some(comparison.describe()), found }
     }
 
-    fn foreign(&self, text: &str) -> String {
+    pub(super) fn foreign(&self, text: &str) -> String {
         self.redactor.redact_foreign(publish::searched(text))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use crate::case::{Command, Node, scalars};
+use crate::case::{Command, Node, Severity, scalars};
 use crate::probe::script::{self, Call};
-use crate::run::Check;
 use crate::run::steps::{Judged, Judgement, Performer};
+use crate::run::{Check, Observation, Observer};
 
 impl Performer<'_> {
-    pub(super) async fn script(&mut self, command: &Command, timeout: Duration) -> Judged {
+    pub(super) async fn script(&mut self, written: &Command, command: &Command, timeout: Duration) -> Judged {
         let program = self.library.project().script(command.target.trim());
         let program = program.map_err(|problem| Judgement::blocked(format!("Here {problem}; {}.", problem.fix)))?;
         let mut variables = vec![("CASEBOOK_ENVIRONMENT", self.targets.environment.clone())];
@@ -34,6 +34,26 @@ impl Performer<'_> {
             let [expected, found] = [expected, found].map(|node| node.map(|node| self.foreign(&node.inline())));
             checks.push(Check { name, passed, expected, found });
         }
-        Ok(Judgement { checks: checks.clone(), ..Judgement::of_checks(checks) })
+        let observations: Vec<_> = checks.iter().map(|check| self.observed(written, command, check)).collect();
+        let excuses: Vec<_> = observations.iter().map(|observation| self.excuse(observation)).collect();
+        let heeded = checks.iter().zip(&excuses).filter(|(_, excuse)| excuse.is_none()).map(|(check, _)| check.clone());
+        let mut judgement = Judgement::of_checks(heeded.collect());
+        excuses.into_iter().flatten().for_each(|excuse| judgement.add(excuse));
+        Ok(Judgement { checks, observations, ..judgement })
+    }
+
+    /// The arguments count as they are written, since a variable may have another value in each run.
+    fn observed(&self, written: &Command, command: &Command, check: &Check) -> Observation {
+        let parts = [("Expected", &check.expected), ("Found", &check.found)].into_iter().filter(|_| !check.passed);
+        self.keyed(Observation {
+            key: String::new(),
+            checker: Observer::Script,
+            name: command.target.trim().to_owned(),
+            title: check.name.clone(),
+            place: written.data("with").inline(),
+            severity: Severity::Error,
+            passed: check.passed,
+            evidence: parts.filter_map(|(heading, text)| Some(format!("{heading}: {}", text.as_ref()?))).collect(),
+        })
     }
 }

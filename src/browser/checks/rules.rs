@@ -1,0 +1,105 @@
+//! What page rules need to know of a page.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::browser::frames::Visit;
+use crate::browser::locate::{Purpose, Query};
+use crate::browser::page::returned;
+use crate::browser::target::Clock;
+use crate::browser::{Page, Result, Target};
+
+const AXE: &str = include_str!("../inject/vendor/axe-core.min.js");
+
+/// An element, with an attribute or its address.
+#[derive(Debug, Deserialize)]
+pub struct Sighting {
+    pub name: String,
+    pub value: Option<String>,
+    /// An image that has neither arrived nor failed.
+    #[serde(default)]
+    pub is_awaited: bool,
+}
+
+#[derive(Deserialize)]
+struct Listed<T> {
+    found: Vec<T>,
+}
+
+#[derive(Deserialize)]
+struct Document {
+    origin: String,
+    has_axe: bool,
+}
+
+impl Page {
+    /// Waits for what the last action started, and gives the page's address and whether it is blank.
+    pub async fn at_rest(&self, timeout: Duration) -> Result<(String, bool)> {
+        let clock = Clock::start(timeout / 2);
+        self.let_start(clock, true).await?;
+        self.let_settle(clock).await?;
+        Ok((self.ask_the_page("address", json!([]), clock).await?, self.is_blank(clock).await?))
+    }
+
+    /// The whole text around each place where the target's text is shown.
+    pub async fn texts_shown(&self, target: &Target) -> Result<Vec<String>> {
+        self.listed("textsShown", target, Value::Null).await
+    }
+
+    pub async fn elements_called(
+        &self,
+        target: &Target,
+        with_hidden: bool,
+        attribute: Option<&str>,
+    ) -> Result<Vec<Sighting>> {
+        self.listed("elementsCalled", target, json!({"with_hidden": with_hidden, "attribute": attribute})).await
+    }
+
+    pub async fn links(&self) -> Result<Vec<Sighting>> {
+        self.listed("linksShown", &"".into(), Value::Null).await
+    }
+
+    pub async fn images_not_shown(&self, timeout: Duration) -> Result<Vec<Sighting>> {
+        self.listed("imagesNotShown", &Target::from("").timeout(timeout), json!((timeout / 2).as_millis())).await
+    }
+
+    /// What axe-core finds in the page, and in the frames whose origins are `own`.
+    pub async fn accessibility_violations(
+        &self,
+        standards: &[String],
+        ignored: &[String],
+        own: &[url::Origin],
+        timeout: Duration,
+    ) -> Result<Vec<String>> {
+        let (clock, query) = (Clock::start(timeout), Query::new(&"".into(), Purpose::Point, 0));
+        let top: Visit<Document> = self.visit("originAndAxe", &query, Value::Null, clock).await?;
+        let is_own = |visit: &&Visit<Document>| own.iter().any(|it| it.ascii_serialization() == visit.answer.origin);
+        let (mut waiting, mut violations) = (vec![&top], Vec::new());
+        while let Some(visit) = waiting.pop() {
+            if !visit.answer.has_axe {
+                let world = self.world_of(&visit.frame)?;
+                let load = json!({"expression": AXE, "uniqueContextId": world.unique_id});
+                returned(self.connection.call(&world.session, "Runtime.evaluate", load, clock.answer_by()).await?)?;
+            }
+            let asking =
+                self.ask::<Vec<String>>(&visit.frame, "violations", json!([standards, ignored]), clock.answer_by());
+            violations.extend(asking.await?);
+            waiting.extend(visit.children.iter().map(|(_, child)| child).filter(is_own));
+        }
+        Ok(violations)
+    }
+
+    async fn listed<T: DeserializeOwned + Send>(
+        &self,
+        function: &str,
+        target: &Target,
+        extra: Value,
+    ) -> Result<Vec<T>> {
+        let query = Query::new(target, Purpose::Point, 0);
+        let visit: Visit<Listed<T>> = self.visit(function, &query, extra, Clock::start(target.timeout)).await?;
+        Ok(visit.answers().into_iter().flat_map(|frame| frame.found).collect())
+    }
+}

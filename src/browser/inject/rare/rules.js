@@ -1,0 +1,69 @@
+// What page rules ask of a document. Each function answers with what it found, and with the frames to ask next.
+
+/** @template Item @param {Item[]} found @param {Scope[] | null} scopes */
+function foundHere(found, scopes = null) {
+  return { found, frames: visibleFrames(scopes, []) };
+}
+
+/** @param {Query} query */
+function textsShown(query) {
+  const { exact, loose, frames } = countText({ ...query, nth: Infinity });
+  return { found: query.is_any_case ? [...exact, ...loose] : exact, frames };
+}
+
+/** @param {Query} query @param {{with_hidden: boolean, attribute: string | null}} wishes */
+function elementsCalled(query, { with_hidden, attribute }) {
+  const { scopes } = regionsOf(query.within);
+  const matches = query.label.startsWith('css=')
+    ? selectAll(query.label.slice(4))
+        .filter((element) => with_hidden || surfacesOf(element).length)
+        .map((element) => ({ element }))
+    : areasCalled(query, null).filter(({ doubt }) => doubt === NO_DOUBT);
+  const held = matches.filter(({ element }) => !scopes || scopes.some((scope) => isInScope(scope, element)));
+  const sighting = (/** @type {{element: Element}} */ { element }) => ({
+    name: describe(element),
+    value: attribute && element.getAttribute(attribute),
+  });
+  return foundHere(held.map(sighting), scopes);
+}
+
+function linksShown() {
+  const links = /** @type {HTMLAnchorElement[]} */ (selectAll('a[href]:not([data-method],[data-turbo-method])'));
+  const own = links.filter((link) => typeof link.href === 'string' && !link.getAttribute('href')?.startsWith('#'));
+  return foundHere(own.map((link) => ({ name: describe(link), value: link.href })));
+}
+
+/** @param {Query} query @param {number} patience */
+async function imagesNotShown(query, patience) {
+  await fontsAndImagesArrive(patience);
+  const images = /** @type {HTMLImageElement[]} */ (selectAll('img')).filter((image) => image.src || image.srcset);
+  const found = [];
+  for (const image of images.filter((each) => !each.naturalWidth && each.checkVisibility())) {
+    // A drawing may have no width of its own.
+    const isWhole = image.complete && (await image.decode().then(() => true, () => false));
+    if (!isWhole) found.push({ name: image.alt, value: image.currentSrc || image.src, is_awaited: !image.complete });
+  }
+  return foundHere(found);
+}
+
+function originAndAxe() {
+  return { origin, has_axe: 'runPartial' in (window.axe ?? {}), frames: visibleFrames(null, []) };
+}
+
+/** @param {string[]} standards @param {string[]} ignored */
+async function violations(standards, ignored) {
+  const axe = /** @type {Axe} */ (window.axe);
+  const unknown = standards.find((standard) => !axe.getRules([standard]).length);
+  if (unknown) throw new Error(`axe-core knows no standard \`${unknown}\`.`);
+  const exclude = ignored.filter((each) => each.startsWith('css=')).map((each) => each.slice(4));
+  const options = { runOnly: { type: 'tag', values: standards }, resultTypes: ['violations'], iframes: false, preload: false };
+  const results = await axe.run(exclude.length ? { exclude } : document, options);
+  // A frame is no page of its own, so it needs no title or language.
+  const waived = window === top ? ignored : [...ignored, 'document-title', 'html-has-lang', 'bypass'];
+  return results.violations
+    .filter(({ id }) => !waived.includes(id))
+    .map(({ id, help, nodes }) => {
+      const places = nodes.slice(0, 5).map(({ target }) => target.flat().join(' '));
+      return `${help} (${id}): ${places.join(', ')}${nodes.length > places.length ? ` and ${nodes.length - places.length} more` : ''}`;
+    });
+}

@@ -1,0 +1,193 @@
+//! The `check_rules` step.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use url::{Origin, Position, Url};
+
+use super::links::broken_links;
+use crate::browser::{Error, Page, Result, Sighting, Target};
+use crate::case::measures::fits;
+use crate::case::{Attribute, Audit, Rule, RuleCheck, Severity, Sought};
+use crate::probe::http::Client;
+use crate::run::steps::{Instruction, Judged, Judgement, Performer, web_address};
+use crate::run::{Check, Observation, Observer, Outcome};
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+const MOST_NAMED: usize = 3;
+
+/// One page, and what its rules may use.
+pub(super) struct Inspector<'a> {
+    pub page: &'a Page,
+    pub client: &'a Client,
+    /// The environment's hosts.
+    pub own: Vec<Origin>,
+    pub timeout: Duration,
+    /// Until when a text or an element may yet come or go.
+    patient_until: Instant,
+}
+
+impl Performer<'_> {
+    pub(super) async fn check_rules(&mut self, Instruction { command, timeout, .. }: &Instruction<'_>) -> Judged {
+        self.hide_page_cookies().await;
+        let page = self.page().expect("the step has opened a page");
+        let (address, is_blank) = page.at_rest(*timeout).await?;
+        let url = web_address(&address, None)?;
+        let mut own: Vec<_> = self.engine.hosts().collect();
+        own.extend(self.base_url()?.iter().chain([&url]).map(Url::origin));
+        let (client, patient_until) = (self.engine.http_client().await, Instant::now() + *timeout / 5);
+        let inspector = Inspector { page, client, own, timeout: *timeout, patient_until };
+        let place = place_of(&url, self.engine.serves(&url));
+
+        let mut whole = Judgement::nothing_done();
+        for rule in self.library.rules().chosen(&command.target) {
+            match rule {
+                Err(problem) => whole.add(Judgement::blocked(format!("Here {problem}; {}.", problem.fix))),
+                Ok(rule) if !rule.applies_to(&url) => {}
+                Ok(rule) => match inspector.violations_of(rule).await {
+                    // A blank page keeps any rule of absence, so it closes no finding.
+                    Ok(violations) if violations.is_empty() && is_blank => {}
+                    Ok(violations) => whole.add(self.judgement_of(rule, &place, violations)),
+                    Err(Error::Unresponsive) => whole.add(Judgement::new(
+                        Outcome::Inconclusive,
+                        format!("“{}” was not checked in time. Give the step a longer `timeout`.", rule.title),
+                    )),
+                    Err(error) => whole.add(Judgement::from(error).at(|| format!("In the rule `{}`", rule.name))),
+                },
+            }
+        }
+        if is_blank && !whole.is_stop() {
+            whole.add(Judgement::blocked("The page is blank, so keeping its rules proves nothing."));
+        } else if whole.outcome == Outcome::Skipped {
+            whole = Judgement::new(Outcome::Inconclusive, format!("None of these rules applies to {address}."));
+        }
+        Ok(whole)
+    }
+
+    fn judgement_of(&self, rule: &Rule, place: &str, violations: Vec<String>) -> Judgement {
+        let evidence: Vec<String> = violations.iter().map(|violation| self.foreign(violation)).collect();
+        let (passed, found) = (evidence.is_empty(), Some(evidence.join("\n")).filter(|found| !found.is_empty()));
+        let observation = self.keyed(Observation {
+            key: String::new(),
+            checker: Observer::Rule,
+            name: rule.name.clone(),
+            title: rule.title.clone(),
+            place: place.to_owned(),
+            severity: rule.severity,
+            passed,
+            evidence,
+        });
+        let broken = |outcome| Judgement::new(outcome, format!("The page breaks the rule “{}”.", rule.title));
+        let judgement = match (self.excuse(&observation), rule.severity) {
+            _ if passed => Judgement::passed(),
+            (Some(excuse), _) => excuse,
+            (None, Severity::Warning) => broken(Outcome::Warning),
+            (None, Severity::Error | Severity::Critical) => broken(Outcome::Failed),
+        };
+        let checks = vec![Check { name: rule.title.clone(), passed, expected: None, found }];
+        Judgement { checks, observations: vec![observation], ..judgement }
+    }
+}
+
+impl Inspector<'_> {
+    async fn violations_of(&self, rule: &Rule) -> Result<Vec<String>> {
+        let mut all = Vec::new();
+        for check in &rule.checks {
+            let mut violations = self.violations(check).await?;
+            let may_change = !matches!(check, RuleCheck::Audit { .. });
+            while may_change && !violations.is_empty() && Instant::now() < self.patient_until {
+                sleep(BETWEEN_LOOKS).await;
+                violations = self.violations(check).await?;
+            }
+            all.extend(violations);
+        }
+        Ok(all)
+    }
+
+    async fn violations(&self, check: &RuleCheck) -> Result<Vec<String>> {
+        match check {
+            RuleCheck::Text(sought) => {
+                let shown = self.page.texts_shown(&self.target(sought)).await?;
+                let quoted: Vec<String> = shown.iter().map(|text| format!("“{text}”")).collect();
+                Ok(self.miscount(sought, &quoted).into_iter().collect())
+            }
+            RuleCheck::Element { sought, with_hidden, attribute } => {
+                let name = attribute.as_ref().map(|attribute| attribute.name.as_str());
+                let found = self.page.elements_called(&self.target(sought), *with_hidden, name).await?;
+                let names: Vec<String> = found.iter().map(|element| element.name.clone()).collect();
+                let wrong = found.iter().filter_map(|element| wrong_attribute(element, attribute.as_ref()?));
+                Ok(self.miscount(sought, &names).into_iter().chain(wrong).collect())
+            }
+            RuleCheck::Audit { audit, ignored, standards } => {
+                let heeded = |lines: Vec<String>| lines.into_iter().filter(|line| !is_ignored(line, ignored)).collect();
+                match audit {
+                    Audit::Console => Ok(heeded(self.page.faults_of_document().console)),
+                    Audit::Requests => Ok(heeded(self.page.faults_of_document().failed_requests)),
+                    Audit::Images => self.broken_images(ignored).await,
+                    Audit::Links => broken_links(self, ignored).await,
+                    Audit::Accessibility => {
+                        self.page.accessibility_violations(standards, ignored, &self.own, self.timeout).await
+                    }
+                }
+            }
+        }
+    }
+
+    /// What must be absent is not excused by its letter case.
+    fn target(&self, Sought { label, within, count }: &Sought) -> Target {
+        let (label, within) = (label.clone(), within.clone());
+        Target { label, within, nth: None, timeout: self.timeout, is_any_case: count.admits(0) }
+    }
+
+    fn miscount(&self, sought: &Sought, found: &[String]) -> Option<String> {
+        let named = found[..found.len().min(MOST_NAMED)].join(", ");
+        let named = if named.is_empty() { named } else { format!(": {named}") };
+        (!sought.count.admits(found.len()))
+            .then(|| format!("{}: expected {}, found {}{named}", self.target(sought), sought.count, found.len()))
+    }
+
+    async fn broken_images(&self, ignored: &[String]) -> Result<Vec<String>> {
+        let (mut broken, mut awaited) = (Vec::new(), None);
+        for Sighting { name, value, is_awaited } in self.page.images_not_shown(self.timeout).await? {
+            let address = value.unwrap_or_default();
+            let is_foreign = web_address(&address, None).is_ok_and(|url| !self.own.contains(&url.origin()));
+            match is_awaited {
+                _ if is_foreign || is_ignored(&address, ignored) => {}
+                true => awaited = Some(address),
+                false if name.is_empty() => broken.push(format!("The image {address} cannot be shown")),
+                false => broken.push(format!("The image {address} (“{name}”) cannot be shown")),
+            }
+        }
+        match awaited.filter(|_| broken.is_empty()) {
+            Some(address) => Err(Error::Undecided(format!("The image {address} is still loading."))),
+            None => Ok(broken),
+        }
+    }
+}
+
+fn wrong_attribute(element: &Sighting, Attribute { name, value: wanted }: &Attribute) -> Option<String> {
+    match (&element.value, wanted) {
+        (None, _) => Some(format!("{} has no `{name}`", element.name)),
+        (Some(value), Some(wanted)) if !fits(wanted, "(?s:.*)", value) => {
+            Some(format!("{} has `{name}` “{value}”, not “{wanted}”", element.name))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn is_ignored(text: &str, patterns: &[String]) -> bool {
+    patterns.iter().any(|pattern| fits(&format!("*{pattern}*"), "(?s:.*)", text))
+}
+
+/// What stays the same of an address from run to run. A `site` has another port in each.
+fn place_of(url: &Url, is_served: bool) -> String {
+    let is_id = |part: &str| {
+        let is_code = part.len() >= 8 && part.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
+        part.contains(|it: char| it.is_ascii_digit()) && (is_code || part.chars().all(|it| it.is_ascii_digit()))
+    };
+    let general =
+        |path: &str| path.split('/').map(|part| if is_id(part) { "*" } else { part }).collect::<Vec<_>>().join("/");
+    let route = url.fragment().filter(|route| route.starts_with(['/', '!'])).and_then(|route| route.split('?').next());
+    let host = if is_served { "" } else { &url[Position::BeforeHost..Position::AfterPort] };
+    [host, &general(url.path()), &route.map(|route| format!("#{}", general(route))).unwrap_or_default()].concat()
+}

@@ -1,0 +1,214 @@
+//! Captures, and comparing them with baselines.
+
+use casebook::browser::MASK_COLOUR;
+use casebook::run::{CaseResult, Likeness, Outcome, Pixels, Settings};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::support::TempProject;
+use crate::support::pages::Pages;
+
+/// All that could make two pictures of it differ: a caret, animations, a late image, and a clock under a mask.
+const LIVELY: &str = "<style>
+  @keyframes turn { to { rotate: 1turn } } @keyframes enter { from { opacity: 0; translate: 90px } }
+  .spinner { width: 30px; height: 30px; border: 4px dotted teal; animation: turn .7s infinite }
+  h1 { animation: enter 3s } button { border-radius: 9px; box-shadow: 0 2px 6px grey }
+</style><h1>Devices</h1><div class=spinner></div><input autofocus value=Kitchen><p>Total: 8 devices</p><button>Save</button>
+<p>Updated <span id=clock></span></p><img width=40 height=40>
+<script>
+  setInterval(() => clock.textContent = 'x'.repeat(performance.now() % 7) + performance.now(), 400);
+  fetch('/?delay=80').then(() => document.images[0].src =
+    `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><circle r='30' fill='red'/></svg>`);
+</script>";
+
+struct Captures {
+    pages: Pages,
+    project: TempProject,
+}
+
+impl Captures {
+    fn of(pages: &[(&str, &str)]) -> Self {
+        Self { pages: Pages::serve(pages), project: TempProject::with(&[]) }
+    }
+
+    /// Each text is a case's steps.
+    fn run(&self, cases: &[&str], accepts_baselines: bool) -> Vec<CaseResult> {
+        let files: Vec<String> = (0..cases.len()).map(|at| format!("{at}.yaml")).collect();
+        let credentials = "credentials: {password: hunter2-hunter2}";
+        files
+            .iter()
+            .zip(cases)
+            .for_each(|(file, steps)| self.project.write(file, format!("{credentials}\nsteps: [{steps}]")));
+        let settings =
+            Settings { accepts_baselines, evidence_dir: Some(self.project.dir().join("_out")), ..Settings::default() };
+        self.pages.run_project(&self.project, &files.iter().map(String::as_str).collect::<Vec<_>>(), settings)
+    }
+
+    #[track_caller]
+    fn accept(&self, cases: &[&str]) {
+        self.run(cases, true).iter().for_each(|case| assert!(case.message.contains("Accepted as"), "{case:#?}"));
+    }
+
+    #[track_caller]
+    fn expect(&self, cases: &[(&str, Outcome, &str)]) -> Vec<CaseResult> {
+        let results = self.run(&cases.iter().map(|(steps, ..)| *steps).collect::<Vec<_>>(), false);
+        for (result, (steps, verdict, words)) in results.iter().zip(cases) {
+            assert!(result.verdict == *verdict && result.message.contains(words), "{steps}: {result:#?}");
+        }
+        results
+    }
+
+    /// Its width, its height and its pixels.
+    fn baseline(&self, name: &str) -> (u32, u32, Vec<[u8; 3]>) {
+        let png = std::fs::read(self.project.dir().join(format!("_baselines/{name}.png"))).unwrap();
+        let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut bytes).unwrap();
+        (frame.width, frame.height, bytes.as_chunks().0.to_vec())
+    }
+}
+
+#[test]
+fn an_unchanged_page_is_the_same_fifty_times_and_a_word_a_shift_and_a_taller_page_are_caught() {
+    let captures = Captures::of(&[
+        ("/", LIVELY),
+        ("/word", &LIVELY.replace("8 devices", "3 devices")),
+        ("/shifted", &LIVELY.replace("<button", "<button style='margin-left: 1px'")),
+        ("/taller", &format!("{LIVELY}<div style='height: 700px'></div>")),
+    ]);
+    let at =
+        |path: &str, more: &str| format!("open: {path}, {{capture: devices, kind: page, mask: [css=#clock]{more}}}");
+    let unchanged = at("/", "");
+    captures.expect(&[(&unchanged, Outcome::Inconclusive, "There is no baseline _baselines/devices.png yet")]);
+    captures.accept(&[&unchanged]);
+    let same = captures.expect(&[(unchanged.as_str(), Outcome::Passed, ""); 50]);
+    assert!(same.iter().all(|case| case.steps[1].captures[0].likeness == Likeness::Same));
+
+    let changed = captures.expect(&[
+        (&at("/word", ""), Outcome::Failed, "pixels differ from the baseline"),
+        (&at("/shifted", ""), Outcome::Failed, "pixels differ from the baseline"),
+        (&at("/taller", ", threshold: 90%"), Outcome::Failed, "and its baseline 1280 × 720"),
+        (&at("/word", ", threshold: 200px"), Outcome::Passed, ""),
+        (&at("/shifted", ", threshold: 0.001%"), Outcome::Failed, ""),
+        (&at("/", ", variation: dark"), Outcome::Inconclusive, "_baselines/devices@dark.png"),
+    ]);
+    let pictures = changed[0].steps[1].captures[0].pictures();
+    assert_eq!(pictures.iter().filter(|(_, name)| captures.project.dir().join("_out").join(name).exists()).count(), 3);
+}
+
+#[test]
+fn an_element_is_captured_by_its_label_in_a_frame_or_below_the_fold_and_on_any_step() {
+    let page = "<style>body { margin: 0 } section { width: 300px; height: 100px } h2 { margin: 0 }</style>
+        <button onclick='say(`Saved`)'>Save</button><iframe src=OTHER_SITE/frame></iframe><div style='height: 900px'></div>
+        <section><h2>Orders</h2>None</section><div aria-label=Chart style='width: 50px; height: 900px; background: blue'></div>";
+    let frame = "<div id=box style='margin: 20px; width: 30px; height: 40px; background: lime'></div>";
+    let captures = Captures::of(&[("/", page), ("/frame", frame)]);
+    let cases = [
+        "{capture: parts/orders, target: Orders}",
+        "{type: capture, name: chart, kind: element, target: Chart}",
+        "{capture: box, target: css=#box}",
+        "{click: Save, expected: '\"Saved\" is shown', capture: {name: saved, kind: page}}",
+        "{action: Click \"Save\", capture: said, kind: page}",
+    ];
+    captures.accept(&cases);
+    captures.expect(&cases.map(|steps| (steps, Outcome::Passed, "")));
+    assert!(matches!(captures.baseline("parts/orders"), (300, 100, _)));
+    assert!(captures.baseline("chart") == (50, 900, vec![[0, 0, 255]; 50 * 900]));
+    assert!(captures.baseline("box") == (30, 40, vec![[0, 255, 0]; 30 * 40]));
+    assert!(captures.baseline("saved") == captures.baseline("said"));
+    captures.project.write("_baselines/box.png", "version https://git-lfs.github.com/spec/v1");
+    captures.expect(&[
+        ("{capture: saved, kind: page}", Outcome::Failed, "and its baseline"),
+        ("{capture: box, target: Basket, timeout: 300ms}", Outcome::Failed, "No visible element is called “Basket”"),
+        (cases[2], Outcome::Blocked, "_baselines/box.png is not a whole PNG picture"),
+    ]);
+}
+
+#[test]
+fn a_secret_is_masked_wherever_it_shows_even_above_a_dialog() {
+    let red = "<style>body, input, dialog { color: red } dialog::backdrop { background: none }</style>";
+    let page = format!(
+        "{red}<p>Key: hunter2-<b>hunter2</b></p><input value=hunter2-hunter2><iframe src=OTHER_SITE/frame></iframe>
+         <p style='color: blue'>Public</p><dialog id=modal style='border: 0'>hunter2-hunter2</dialog><script>modal.showModal()</script>"
+    );
+    let captures = Captures::of(&[("/", &page), ("/frame", &format!("{red}hunter2-hunter2"))]);
+    captures.accept(&["capture: keys"]);
+    let (.., pixels) = captures.baseline("keys");
+    assert!(pixels.contains(&MASK_COLOUR) && pixels.iter().any(|[red, _, blue]| *blue > 200 && *red < 50));
+    assert!(!pixels.iter().any(|[red, _, blue]| *red > 200 && *blue < 100), "some red text shows");
+}
+
+#[test]
+fn a_page_that_never_rests_is_not_accepted_and_a_run_accepts_a_baseline_once() {
+    let ticking = "<p id=tick></p><script>setInterval(() => tick.textContent = performance.now(), 10)</script>";
+    let captures = Captures::of(&[("/", ticking), ("/a", "One"), ("/b", "Two")]);
+    let restless = "{capture: tick, mask: Clock, timeout: 1s}";
+    let results = captures.run(&[restless, "open: /a, capture: twice, open: /b, capture: twice"], true);
+    assert_eq!([results[0].verdict, results[1].verdict], [Outcome::Inconclusive, Outcome::Failed]);
+    assert!(
+        results[0].message.ends_with("“Clock” fits nothing. The page kept changing: mask what moves."),
+        "{results:#?}"
+    );
+    assert!(!captures.project.dir().join("_baselines/tick.png").exists());
+}
+
+#[test]
+fn the_command_accepts_baselines_only_when_told_and_refuses_a_bad_capture() {
+    let project = TempProject::with(&[
+        ("casebook.yaml", "environments: {demo: {site: _site}}"),
+        ("_site/index.html", "<h1>Hello</h1>"),
+        ("a.yaml", "steps: [capture: home]"),
+    ]);
+    let run = |more: &[&str]| project.casebook(&[&["run", "--report", "_report", "a.yaml"], more].concat()).code;
+    assert_eq!([run(&[]), run(&["--accept-baselines"]), run(&[])], [3, 0, 0]);
+    project.write("_site/index.html", "<h1>Hallo</h1>");
+    assert_eq!(run(&[]), 1);
+    assert!(project.read("_report/index.html").contains("alt=\"Difference: home\""));
+
+    for (step, fault) in [
+        ("capture: ../up", "cannot be part of a baseline's file name"),
+        ("{capture: a, variation: b/c}", "cannot be part of a baseline's file name"),
+        ("{capture: a, kind: element}", "needs `target`"),
+        ("{capture: a, kind: page, target: Save}", "only an element has a `target`"),
+        ("{capture: a, threshold: 100%}", "`threshold` cannot be `100%`"),
+        ("{capture: a, masks: [Clock]}", "write `mask`"),
+        ("{click: Save, capture: {name: a, treshold: 1}}", "write `threshold`"),
+        ("{click: Save, capture: {kind: page}}", "this capture has no name"),
+    ] {
+        project.write("a.yaml", format!("steps: [{step}]"));
+        let checked = project.casebook(&["check"]);
+        assert!(checked.code == 2 && checked.stdout.contains(fault), "{step}: {checked:?}");
+    }
+}
+
+fn picture(width: usize, pixels: &[[u8; 3]], colour: png::ColorType) -> Pixels {
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, width as u32, (pixels.len() / width) as u32);
+    encoder.set_color(colour);
+    let samples: Vec<u8> =
+        pixels.iter().flat_map(|rgb| rgb.iter().copied().chain([255]).take(colour.samples())).collect();
+    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+    Pixels::read(&png).unwrap()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, cases: 64, ..Default::default() })]
+
+    #[test]
+    fn exactly_the_changed_pixels_outside_masks_differ(
+        pixels in prop::collection::vec((any::<[u8; 3]>(), 0..4_u8), 24),
+        width in prop::sample::select(vec![1, 4, 6]),
+    ) {
+        let edited = |&([red, green, blue], edit): &([u8; 3], u8)| {
+            [[red, green, blue], [red, green ^ 1, blue], [red, green, blue ^ 16], MASK_COLOUR][usize::from(edit)]
+        };
+        let before = picture(width, &pixels.iter().map(|(rgb, _)| *rgb).collect::<Vec<_>>(), png::ColorType::Rgba);
+        let after: Vec<_> = pixels.iter().map(edited).collect();
+        let changed = pixels.iter().filter(|(_, edit)| *edit == 2).count() as u64;
+        let same_size = picture(width, &after, png::ColorType::Rgb);
+        prop_assert_eq!([before.compare(&same_size).differing, same_size.compare(&before).differing], [changed; 2]);
+        let taller = picture(width, &[after, vec![MASK_COLOUR; width]].concat(), png::ColorType::Rgb);
+        prop_assert!(before.compare(&taller).sizes.is_some());
+        prop_assert!(Pixels::read(&before.draw_difference(&taller).unwrap()).unwrap().compare(&taller).sizes.is_none());
+    }
+}
