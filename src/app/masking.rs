@@ -16,6 +16,7 @@ const UNMASKABLE: &[u8] = b"This file may hold a password that cannot be hidden 
 pub(super) fn visible<'a>(user: &User, path: &ProjectPath, bytes: &'a [u8]) -> Cow<'a, [u8]> {
     match path.format() {
         _ if user.can(Role::Editor) => Cow::Borrowed(bytes),
+        _ if path.is_tree() => Cow::Borrowed(UNMASKABLE),
         Some(format) if format != Format::Yaml && !path.is_convention() || path.is_frame() && !path.is_yaml() => {
             masked_text(path, format, bytes)
         }

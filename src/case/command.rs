@@ -128,12 +128,15 @@ impl Command {
         let sent = self.fields.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "remember" | "expect"));
         let mut found = credentials::in_address(&self.target);
         found.extend(self.target.split_once('?').into_iter().flat_map(|(_, query)| credentials::named_in(query)));
-        let types =
-            self.verb.op == Op::LongForm || ["fill", "type_keys", "expect_value", "set"].contains(&self.verb.name);
+        let types = self.verb.op == Op::LongForm
+            || ["fill", "type_keys", "expect_value", "set", "param_gpv"].contains(&self.verb.name);
         if self.verb.op == Op::Server(server::Op::Http) {
             found.extend(
                 [&self.target, self.text("body"), self.text("json")].into_iter().flat_map(credentials::named_in),
             );
+        }
+        if matches!(self.verb.op, Op::Device(_)) {
+            found.extend(credentials::of_parameter(&self.fields));
         }
         for (key, node) in sent {
             credentials::collect_sent(if key == "value" && types { &self.target } else { key }, node, &mut found);

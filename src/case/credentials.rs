@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Node;
 
 pub const MASK: &str = "********";
-const NAMES: &str = r"(?i-u:password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key)";
+const NAMES: &str = r"(?i-u:password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key|presharedkey|wepkey[0-9]?)";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -16,7 +16,8 @@ fn pattern(text: &str) -> Regex {
 /// True for a key, a label or a sentence that speaks of a credential.
 pub fn names_credential(text: &str) -> bool {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i-u)passw|passphrase|passcode|secret|token|credential|authorization|api[ _-]?key|\b(pwd|pin)\b")
+        let words = r"passw|passphrase|passcode|secret|token|credential|authorization|api[ _-]?key|\b(pwd|pin)\b";
+        pattern(&format!("(?i-u){words}|(presharedkey|wepkey[0-9]?)$"))
     });
     WORDS.is_match(text)
 }
@@ -37,6 +38,7 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
     let is_target =
         |key: &str| matches!(key, "fill" | "type_keys" | "expect_value" | "target" | "nav_target" | "action");
     let types_one = node.entries().iter().any(|(key, it)| is_target(key) && it.as_text().is_some_and(names_credential));
+    found.extend(of_parameter(node));
     for (key, inner) in node.entries() {
         found.extend(inner.as_text().filter(|_| {
             !inner.is_absent() && (names_credential(key) || types_one && matches!(key.as_str(), "value" | "data"))
@@ -46,6 +48,13 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
         collect(inner, found);
     }
     node.items().iter().for_each(|item| collect(item, found));
+}
+
+/// The value beside the path of a device's password, as in `{param_gpv: Users.User.1.Password, value: abc}`.
+pub(super) fn of_parameter(node: &Node) -> Option<&str> {
+    let mut paths = ["param_gpv", "path", "parameter", "name"].iter().filter_map(|key| node.text_at(key));
+    let value = node.text_at("value").or(node.text_at("task_value"))?;
+    paths.any(|path| path.rsplit_once('.').is_some_and(|(_, name)| names_credential(name))).then_some(value)
 }
 
 /// What is sent under a key or a label that can only mean a credential itself, unlike `Token name`.
@@ -59,6 +68,7 @@ pub fn collect_sent<'a>(name: &str, node: &'a Node, found: &mut Vec<&'a str>) {
         Some(text) if ENDINGS.is_match(name) => found.push(text),
         Some(text) => found.extend(in_address(text)),
         None => {
+            found.extend(of_parameter(node));
             node.entries().iter().for_each(|(key, inner)| collect_sent(key, inner, found));
             node.items().iter().for_each(|item| collect_sent(name, item, found));
         }

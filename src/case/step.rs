@@ -30,6 +30,8 @@ pub struct Step {
     /// The `capture` that it declares, as the step that follows its expectations.
     pub capture: Option<Box<Self>>,
     pub continue_on_error: bool,
+    /// The keys that are neither its verb's nor remarks. The long form gives its procedure those that this takes.
+    pub other_keys: Vec<String>,
     pub line: u32,
 }
 
@@ -86,6 +88,7 @@ impl Step {
             waits_for_change: flag("wait_for_content_change"),
             capture: super::capture::declared(node, &written)?.map(Box::new),
             continue_on_error: flag("continue_on_error"),
+            other_keys: other_keys(node, &written),
             line: node.line,
         };
         let is_polled_in_vain = step.poll.is_some() && step.expected.is_none() && step.command.callee().is_none();
@@ -121,6 +124,7 @@ impl Step {
             waits_for_change: false,
             capture: None,
             continue_on_error: false,
+            other_keys: Vec::new(),
             line,
         }
     }
@@ -138,6 +142,14 @@ impl Step {
         line.extend(self.user.iter().map(|user| format!(" as “{user}”")));
         line
     }
+}
+
+fn other_keys(node: &Node, written: &Written) -> Vec<String> {
+    const OF_ANY_STEP: [&str; 7] = ["id", "note", "notes", "comment", "description", "portal", "capture"];
+    let is_known = |key: &str| {
+        written.owns(key) || written.verb.field(key).is_some() || OF_ANY_STEP.contains(&key) || key.starts_with("x-")
+    };
+    node.entries().iter().filter(|(key, it)| !is_known(key) && !it.is_absent()).map(|(key, _)| key.clone()).collect()
 }
 
 /// A key that looks like a check but would be kept as an unknown key must not pass in silence.
@@ -180,7 +192,7 @@ fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> 
             return fault(format!("`{key}` is not a key, so its check would be dropped"), fix);
         }
         let checks = catalogue::verbs().filter(|it| has_known_keys && it.family == Family::Check).map(|it| it.name);
-        let own = verb.fields.iter().map(|field| field.key);
+        let own = verb.fields.iter().map(|field| field.key).chain((verb.op == Op::LongForm).then_some("nav_target"));
         let common = ["expected", "in", "nth", "unless", "for_each", "wait_for_content_change"];
         let meant = nearest(key, own.chain(common).chain(checks))
             .or_else(|| nearest(key, ["expected_result"]).map(|_| "expected"));

@@ -2,7 +2,7 @@
 
 use super::agent::Sentence;
 use super::library::Library;
-use crate::case::catalogue::{Op, agent, page};
+use crate::case::catalogue::{Op, agent, device, page};
 use crate::case::{Command, Condition, Evidence, Node, Step};
 use crate::phrase::{self, Unread, Vocabulary};
 
@@ -112,6 +112,7 @@ impl Task {
         let command = &self.step.command;
         let verifies = |name: &str| vocabulary.procedure(name).is_some_and(|it| it.name == name && it.verifies);
         match &self.reading {
+            _ if device::compares_nothing(command) => false,
             Some(_) if command.is_check() => true,
             Some(reading) => reading.as_ref().is_ok_and(|parts| parts.iter().all(|it| it.verifies_itself(vocabulary))),
             None => command.is_check() || command.callee().is_some_and(verifies),

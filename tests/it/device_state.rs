@@ -139,6 +139,11 @@ async fn trees_are_uploaded_searched_and_deleted_through_the_api() {
     assert_eq!(vic.get("/api/trees/lab.xml?q=modelname").await.json()["entries"][0]["value"], "M0");
     assert_eq!(vic.get("/api/trees/lab.xml?under=Device.").await.json()["total"], 2);
     assert!(!vic.get("/api/trees/lab.xml").await.text.contains("pw-in-tree"));
+    upload("lab.csv", "Parameter,Value\nDevice.WiFi.X_A_WEPKey1,pw-in-tree").await.json();
+    for shown in ["/api/trees/lab.csv", "/api/tests/_trees%2Flab.csv/history/1"] {
+        let answer = vic.get(shown).await;
+        assert!(answer.status == 200 && !answer.text.contains("pw-in-tree"), "{shown}: {}", answer.text);
+    }
     assert_eq!(vic.get("/api/trees/..%2Fa.yaml").await.status, 404);
 
     ana.edit("a.yaml", |case| case["emulator_setup"] = json!({"tree_file": "lab.xml"})).await.json();

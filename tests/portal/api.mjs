@@ -18,6 +18,7 @@ function shown(portal, { domain = TOP }, collection, row) {
 
 /** @param {Portal} portal @param {Row} user @param {string} collection @param {Row} sent @param {boolean} isFromPage @returns {Answer} */
 function create(portal, user, collection, sent, isFromPage) {
+  if (collection === 'users' && sent.domain === '') return { status: 422, body: { error: 'A user needs a domain' } };
   const isTaken = collection === 'users' && portal.all('users').some(({ login }) => login === sent.login);
   if (isTaken && !portal.isWrong) return { status: 409, body: { error: 'This login already exists' } };
   const isTask = TASKS.includes(collection);

@@ -1,7 +1,7 @@
 //! The verbs that work with a device or its ACS.
 
 use super::{Field, Kind, Verb};
-use crate::case::{Command, Comparison, Node, Problem};
+use crate::case::{Command, Comparison, Node, Problem, Value};
 use crate::words::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -153,6 +153,25 @@ pub fn object_in(params: &Node) -> Option<(String, Vec<(String, Node)>)> {
 fn beside(params: &Node, keys: &[&str]) -> Vec<(String, Node)> {
     let is_other = |key: &str| keys.contains(&key) || ["device_serial", "serial", "portal"].contains(&key);
     params.entries().iter().filter(|(key, _)| !is_other(key)).cloned().collect()
+}
+
+/// What a path under a `gpv_direct` must hold, if it says. An empty text is a value too.
+pub fn expectation_of(written: &Node) -> Option<&Node> {
+    Some(written).filter(|it| !it.is_absent() || matches!(it.value, Value::Text(_)))
+}
+
+/// True for a step that reads without comparing, or only queues a task. It cannot answer for its `expected`.
+pub fn compares_nothing(command: &Command) -> bool {
+    match command.verb.op {
+        super::Op::Device(Op::ParamGpv) => {
+            expectation_of(command.data("value")).is_none() && command.optional("exists").is_none()
+        }
+        super::Op::Device(Op::AcsTask) if command.target.trim().eq_ignore_ascii_case("gpv_direct") => {
+            paths_in(command.data("params")).iter().all(|(_, written)| expectation_of(written).is_none())
+        }
+        super::Op::Device(Op::AcsTask) => crate::case::scalars::flag(command.text("push")) == Some(false),
+        _ => false,
+    }
 }
 
 fn problem(key: &str, fault: impl Into<String>, fix: &str) -> Result<(), Problem> {

@@ -184,7 +184,10 @@ fn under<'a>(entries: &'a Entries, path: &str) -> impl Iterator<Item = (&'a Arc<
 
 /// A device answers with an empty text for these.
 pub fn is_secret(path: &str) -> bool {
-    ["Password", "Passphrase", "PreSharedKey", "WEPKey", "Secret", ".PIN"].iter().any(|it| path.ends_with(it))
+    // Vendors number their keys, and spell these words their own ways.
+    let name = path.trim_end_matches(|c: char| c.is_ascii_digit()).as_bytes();
+    let ends_with = |word: &&str| name[name.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());
+    ["Password", "Passwd", "Passphrase", "PreSharedKey", "WEPKey", "PrivateKey", "Secret", ".PIN"].iter().any(ends_with)
 }
 
 /// With its closing dot.

@@ -60,7 +60,13 @@ impl Tree {
             // GenieACS also lists what it keeps about the device.
             let own = ["DeviceID", "Events", "Tags", "Downloads", "Reboot", "FactoryReset", "VirtualParameters", ""];
             if !own.contains(&path.split('.').next().unwrap_or_default()) {
-                let added = self.add(&path, cell(kind), cell(value).unwrap_or_default(), cell(writable));
+                // A spreadsheet writes booleans in capitals, which CWMP does not take.
+                let value = match (cell(kind).and_then(Kind::named), cell(value).unwrap_or_default()) {
+                    (Some(Kind::Boolean), "TRUE") => "true",
+                    (Some(Kind::Boolean), "FALSE") => "false",
+                    (_, value) => value,
+                };
+                let added = self.add(&path, cell(kind), value, cell(writable));
                 added.map_err(|it| Problem { line: record.position().map_or(0, |at| at.line() as u32), ..it })?;
             }
         }

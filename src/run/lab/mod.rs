@@ -12,7 +12,7 @@ use super::library::Library;
 use super::script::Script;
 use super::variables::Variables;
 use crate::case::catalogue::{Op, device};
-use crate::case::{Case, DEFAULT_SERIAL, EmulatorSetup, Node, Problem};
+use crate::case::{Case, DEFAULT_SERIAL, EmulatorSetup, Evidence, Node, Problem, Step};
 use crate::device::Tree;
 use crate::project::{Acs, Environment};
 
@@ -45,7 +45,7 @@ impl DevicePlan {
         has_serial: bool,
     ) -> Option<Self> {
         let has_serial = has_serial || environment.variables.contains_key(SERIAL) || document.text_at(SERIAL).is_some();
-        let is_needed = case.steps.iter().any(|step| match step.command.verb.op {
+        let is_needed = case.steps.iter().flat_map(ops_of).any(|op| match op {
             Op::Device(device::Op::AcsTask | device::Op::ParamGpv) => !has_serial && case.emulator.is_none(),
             op => matches!(op, Op::Device(_)),
         });
@@ -81,6 +81,15 @@ impl DevicePlan {
         let mut all = self.setup.ui_preconditions.iter().chain(self.setup.phases.iter().flat_map(|it| &it.preflight));
         !all.any(|entry| entry.action.eq_ignore_ascii_case("create_monitoring"))
     }
+}
+
+/// What a step does, and how its evidence is checked.
+fn ops_of(step: &Step) -> impl Iterator<Item = Op> {
+    let checks = Evidence::of(&step.command).unwrap_or_default().into_iter().filter_map(|piece| match piece {
+        Evidence::Measured(check) => Some(Step::read(&check).ok()?.command.verb.op),
+        _ => None,
+    });
+    checks.chain([step.command.verb.op])
 }
 
 /// A serial that is to come from the pool stays awaited.

@@ -130,6 +130,7 @@ impl<'a> Performer<'a> {
         };
         let before = on_heap(|| self.prepare_model(task)).await;
         let mut judgement = self.watching(task, &context).await?;
+        self.doubt_ignored_keys(step, &mut judgement);
         let context = Context { within: None, nth: None, next: outer.next, ..context };
         // A procedure that had nothing to do does not excuse what its call expects.
         if judgement.outcome == Outcome::Skipped

@@ -4,6 +4,7 @@ mod agent;
 mod calls;
 mod device;
 mod flow;
+mod ignored_keys;
 mod inspection;
 mod judgement;
 mod logins;

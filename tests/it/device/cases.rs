@@ -1,7 +1,7 @@
 //! Cases that have a device.
 
 use casebook::report::json::Results;
-use casebook::run::Outcome::{self, Blocked, Failed, Passed, Skipped};
+use casebook::run::Outcome::{self, Blocked, Failed, Inconclusive, Passed, Skipped};
 use casebook::run::{CaseResult, Phase};
 use serde_json::json;
 
@@ -126,6 +126,53 @@ async fn a_task_passes_only_if_the_device_did_it() {
 }
 
 #[tokio::test]
+async fn a_reading_passes_only_for_what_it_compared() {
+    let acs = Acs::start();
+    let (ssid, key) = ("WiFi.SSID.1.SSID", "WiFi.AccessPoint.1.Security.KeyPassphrase");
+    let evidence = |value: &str| {
+        format!(
+            "steps: [{{type: ai_step, evidence_spec: [{{kind: param_gpv, path: {ssid}, value: {value}, timeout: 1ms}}],
+            action: Wait for 1 ms}}]"
+        )
+    };
+    let set = format!("{{acs_task: spv, params: {{{ssid}: Home Office}}}}");
+    let asked = |value: &str| {
+        format!("{{type: spa_task_verify, task_name: Set parameter values, task_value: {value}, timeout: 200ms}}")
+    };
+    let prose = "expected: The name is what the operator chose";
+    let set_key = format!("{{acs_task: spv, params: [{{name: {key}, value: Quiet-Otter-7}}]}}");
+    let cases = tell(
+        &project_at(&acs, "acs: {cwmp_url: 'CWMP/', nbi_url: 'NBI'}"),
+        &[
+            (&evidence("Home"), Passed, ""),
+            (&evidence("Away"), Failed, "“Home”"),
+            (&format!("steps: [{{param_gpv: {ssid}, equals: Away}}]"), Inconclusive, "takes no `equals`"),
+            (&format!("steps: [{{param_gpv: {ssid}, {prose}}}]"), Inconclusive, "Nothing could judge"),
+            (&format!("steps: [{{param_gpv: {ssid}, value: Home, {prose}}}]"), Passed, ""),
+            (
+                &format!("steps: [{{acs_task: gpv_direct, params: [{ssid}], {prose}}}]"),
+                Inconclusive,
+                "Nothing could judge",
+            ),
+            (&format!("steps: [{{acs_task: reboot, push: false, {prose}}}]"), Inconclusive, "Nothing could judge"),
+            (&format!("steps: [{{acs_task: gpv_direct, params: {{{ssid}: ''}}}}]"), Failed, "“Home”"),
+            (&format!("steps: [{{acs_task: gpv_direct, params: {{{ssid}: null}}}}]"), Passed, ""),
+            (&format!("steps: [{set}, {}]", asked("Home Office")), Passed, ""),
+            (&format!("steps: [{set}, {}]", asked("Home")), Failed, "no such task"),
+            (&format!("steps: [{set}, {0}, {0}]", asked("Home Office")), Failed, "no such task"),
+            (&format!("steps: [{set_key}, {{param_gpv: {key}, value: {{length: 13}}}}]"), Passed, ""),
+            (
+                &format!("steps: [{{param_gpv: {key}, value: {{not_equals: old}}, from: acs}}]"),
+                Inconclusive,
+                "does not tell",
+            ),
+            (&format!("steps: [{{param_gpv: {key}, value: Loud-Otter-8, timeout: 1ms}}]"), Failed, ""),
+        ],
+    );
+    assert!(!format!("{cases:?}").contains("-Otter-"));
+}
+
+#[tokio::test]
 async fn requests_and_credentials_are_judged_at_the_device() {
     let acs = Acs::start();
     let project = project_at(&acs, "acs: {cwmp_url: 'CWMP/digest', username: cpe, password: sesame}");
@@ -185,7 +232,7 @@ async fn another_acs_is_driven_by_procedures() {
             ("steps: [{acs_task: reboot, wait_seconds: 1}]", Failed, "no Reboot"),
             ("steps: [{acs_task: factory_reset}]", Blocked, "back to itself"),
             ("steps: [{param_gpv: Time.Enable, value: at Device.Time.Enable}]", Passed, ""),
-            ("device_serial: real-1, steps: [{acs_task: reboot}]", Outcome::Inconclusive, "Nothing confirms"),
+            ("device_serial: real-1, steps: [{acs_task: reboot}]", Inconclusive, "Nothing confirms"),
         ],
     );
 }

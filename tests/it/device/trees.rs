@@ -1,5 +1,6 @@
 //! Reading and changing trees.
 
+use casebook::case::{Node, credentials};
 use casebook::device::Tree;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -33,6 +34,26 @@ fn the_three_formats_give_the_same_tree() {
             ]
         );
     }
+}
+
+#[test]
+fn a_csv_may_have_been_through_a_spreadsheet() {
+    let csv = "Parameter|Object|Writable|Value|Value type\r\nDevice.A|TRUE|FALSE||\r\n\
+        Device.A.Enable|FALSE|TRUE|TRUE|xsd:boolean\r\nDevice.A.Modes|FALSE|FALSE|a,b|xsd:string\r\n";
+    for separator in [";", "\t"] {
+        let tree = Tree::read(csv.replace('|', separator).as_bytes()).unwrap();
+        assert_eq!(lines(&tree), ["Device.A.Enable boolean rw true", "Device.A.Modes string ro a,b"]);
+    }
+}
+
+#[test]
+fn a_vendors_keys_are_secrets_in_a_tree_and_in_a_case() {
+    let csv = "Parameter,Value\nDevice.X_A_WEPKey2,a\nDevice.X_A_WEPKeyIndex,1\nDevice.X_A_admin_password,b";
+    let tree = Tree::read(csv.as_bytes()).unwrap();
+    assert_eq!(tree.parameters().filter(|it| it.is_secret()).map(|it| it.value).collect::<Vec<_>>(), ["a", "b"]);
+    let case = serde_json::json!([{"A.PreSharedKey": "one", "A.PreSharedKey.1.Alias": "no"},
+        {"param_gpv": "A.Password", "value": "two"}, {"parameter": "A.WEPKey", "task_value": "three"}]);
+    assert_eq!(credentials::passwords(&Node::from_json(&case)), ["one", "two", "three"]);
 }
 
 #[test]

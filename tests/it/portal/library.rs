@@ -1,5 +1,5 @@
 //! The cases of `tests/portal/project/library` pass on the right portal. On a wrong one, each step that has
-//! `fails_with` fails with those words.
+//! `x-fails-with` fails with those words.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -70,8 +70,8 @@ fn every_check_fails_on_a_wrong_portal() {
     for (name, case) in &mut cases {
         case["base_url"] = portal.url(&format!("{}-{name}", case["wrong_portal"].as_str().unwrap_or("wrong"))).into();
         let steps = case["steps"].as_array_mut().unwrap();
-        steps.retain(|step| step.get("needs_right_portal").is_none());
-        for step in steps.iter_mut().filter(|step| step.get("fails_with").is_some()) {
+        steps.retain(|step| step.get("x-needs-right-portal").is_none());
+        for step in steps.iter_mut().filter(|step| step.get("x-fails-with").is_some()) {
             step["continue_on_error"] = true.into();
             if step["type"] == "nav" && step.get("timeout").is_none() {
                 step["timeout"] = "1500ms".into();
@@ -82,7 +82,7 @@ fn every_check_fails_on_a_wrong_portal() {
     for (result, (name, case)) in run(&cases).iter().zip(&cases) {
         assert_eq!(result.verdict, Outcome::Failed, "{name}: {}", result.message);
         for (done, step) in result.steps.iter().zip(steps_of(case)) {
-            let Some(words) = step["fails_with"].as_str() else { continue };
+            let Some(words) = step["x-fails-with"].as_str() else { continue };
             let told = format!("{} Expected {:?}, found {:?}", done.message, done.expected, done.found);
             if done.outcome != Outcome::Failed || !told.contains(words) {
                 faults += &format!("{name}: {step}\n  is {}: {told}\n", done.outcome);
@@ -93,11 +93,24 @@ fn every_check_fails_on_a_wrong_portal() {
 }
 
 #[test]
+fn a_user_who_is_refused_for_another_reason_is_no_refused_duplicate() {
+    let portal = Portal::start(None);
+    let case = |name: &str, domain: &str| {
+        let step = json!({"type": "duplicate_user_verify", "login": "admin", "domain": domain});
+        let after = json!([{"http": "GET ${base_url}/leftovers", "expect": {"$": []}}]);
+        (name.to_owned(), json!({"base_url": portal.url(&format!("right-{name}")), "steps": [step], "after": after}))
+    };
+    let results = run(&[case("a", "North"), case("b", "")]);
+    assert_eq!([results[0].verdict, results[1].verdict], [Outcome::Passed, Outcome::Failed], "{results:#?}");
+}
+
+#[test]
 fn those_cases_leave_out_no_procedure() {
     let (cases, procedures) = (cases(), Procedures::default());
     let steps = || cases.iter().flat_map(|(_, case)| steps_of(case));
     let called: BTreeSet<String> = steps().filter_map(callee_of).collect();
-    let failed: BTreeSet<String> = steps().filter(|it| it.get("fails_with").is_some()).filter_map(callee_of).collect();
+    let failed: BTreeSet<String> =
+        steps().filter(|it| it.get("x-fails-with").is_some()).filter_map(callee_of).collect();
     let reached: BTreeSet<String> = called.iter().flat_map(|name| with_callees(name)).collect();
     let listed: Vec<&str> = catalogue::step_groups().chain(catalogue::PRECONDITIONS).flat_map(Group::names).collect();
     let is_left_out = |name: &&str| match listed.contains(name) {

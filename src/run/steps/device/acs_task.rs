@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::acs::{Order, Progress};
+use super::checks::doubt_withheld;
 use super::{Values, done, failed};
-use crate::case::catalogue::device::{object_in, paths_in};
+use crate::case::catalogue::device::{expectation_of, object_in, paths_in};
 use crate::case::{Command, Node};
 use crate::device::{Request, Tree, tree};
 use crate::run::Outcome;
@@ -150,9 +151,9 @@ impl Performer<'_> {
         {
             return Err(failed("The ACS sent the device no GetParameterValues."));
         }
-        let checks =
-            wanted.iter().map(|(path, it)| self.check_value(path, Some(it).filter(|it| !it.is_absent()), &found));
+        let checks = wanted.iter().map(|(path, it)| self.check_value(path, expectation_of(it), &found));
         let mut judgement = Judgement::of_checks(checks.collect());
+        wanted.iter().for_each(|(path, it)| doubt_withheld(path, expectation_of(it), &found, &mut judgement));
         let shown = found.iter().filter(|(path, _)| !path.ends_with('.') && !tree::is_secret(path));
         judgement.answer = Some(shown.map(|(path, value)| format!("{path} = {value}\n")).collect());
         if !judgement.is_stop() {

@@ -26,7 +26,7 @@ impl Performer<'_> {
         };
         let asks_acs = match command.text("from").trim().to_lowercase().as_str() {
             _ if self.lab.plan.is_none() => true,
-            "" => self.has_acs_for("gpv_direct") && self.lab.cpe.is_some(),
+            "" => self.has_acs_for("gpv_direct") && self.lab.cpe.is_some() && !tree::is_secret(&paths[0]),
             from => from == "acs",
         };
         loop {
@@ -35,7 +35,10 @@ impl Performer<'_> {
                 Some(server) => self.read_outside(&server, &paths[0], limit).await?,
                 None => self.read_device(&paths)?,
             };
-            let judgement = Judgement::of_checks(vec![self.check_value(&paths[0], expected, &found)]);
+            let mut judgement = Judgement::of_checks(vec![self.check_value(&paths[0], expected, &found)]);
+            if asks_acs {
+                doubt_withheld(&paths[0], expected, &found, &mut judgement);
+            }
             if judgement.outcome != Outcome::Failed || Instant::now() + PAUSE >= end {
                 return Ok(judgement);
             }
@@ -69,24 +72,30 @@ impl Performer<'_> {
         Check { name: path.to_owned(), ..self.check(known_as, passed, &comparison, &found) }
     }
 
-    /// Looks at what the device itself has been asked since its setup.
+    /// Looks at what the device itself has been asked since its setup, or since the same check last passed.
     pub(super) async fn check_request(&mut self, command: &Command, limit: Duration) -> Judged {
         let name = command.optional("task_name").unwrap_or("Set parameter attributes");
         let value = command.optional("task_value").or(command.optional("value")).unwrap_or_default().trim();
         let path = command.optional("parameter").map(|path| self.lab.rooted(path));
+        let method = name.replace([' ', '_'], "").to_lowercase();
         let is_about = |(own, set): &(String, String)| {
             let covers = |path: &String| {
                 own == path || own.ends_with('.') && path.starts_with(own) || own.starts_with(&tree::object(path))
             };
-            let has_word =
-                format!(" {} ", set.replace(',', " ")).to_lowercase().contains(&format!(" {} ", value.to_lowercase()));
-            path.as_ref().is_none_or(covers) && (value.is_empty() || has_word || own == value)
+            let has_value = if method == "setparameterattributes" {
+                format!(" {} ", set.replace(',', " ")).to_lowercase().contains(&format!(" {} ", value.to_lowercase()))
+            } else {
+                set == value || Kind::guessed_from(set) == Kind::Boolean && Kind::Boolean.same(set, value)
+            };
+            path.as_ref().is_none_or(covers) && (value.is_empty() || has_value || own == value)
         };
         let is_it = |request: &Request| {
-            request.method.eq_ignore_ascii_case(&name.replace([' ', '_'], ""))
+            request.method.eq_ignore_ascii_case(&method)
                 && (value.is_empty() && path.is_none() || request.arguments.iter().any(is_about))
         };
-        let (cpe, skipped) = (self.lab.cpe()?, self.lab.setup_requests);
+        let question = (method.clone(), value.to_lowercase(), path.clone());
+        let skipped = self.lab.answered.get(&question).copied().unwrap_or(self.lab.setup_requests);
+        let cpe = self.lab.cpe()?;
         // A task that the portal only queued comes with the next Inform.
         if !cpe.requests(skipped).iter().any(is_it) {
             cpe.inform(&[]);
@@ -95,7 +104,10 @@ impl Performer<'_> {
         }
         let requests = cpe.requests(skipped);
         match requests.iter().rfind(|request| is_it(request)).map(|request| &request.fault) {
-            Some(None) => done(""),
+            Some(None) => {
+                self.lab.answered.insert(question, skipped + requests.len());
+                done("")
+            }
             Some(Some(fault)) => Err(failed(format!("The task came, but the device refused it: {fault}."))),
             None => {
                 let mut found: Vec<String> =
@@ -107,6 +119,20 @@ impl Performer<'_> {
                 Err(Judgement { mismatch, ..failed("The ACS sent the device no such task.") })
             }
         }
+    }
+}
+
+/// A device tells the ACS that each password is empty, so such a reading proves no more than that.
+pub(super) fn doubt_withheld(
+    path: &str,
+    expected: Option<&Node>,
+    found: &BTreeMap<String, String>,
+    judgement: &mut Judgement,
+) {
+    let tests_content = |it: &Node| it.entries().iter().any(|(test, _)| test != Test::Exists.as_str());
+    let is_withheld = tree::is_secret(path) && found.get(path).is_some_and(String::is_empty);
+    if is_withheld && expected.is_some_and(tests_content) && judgement.outcome.is_pass() {
+        judgement.add(Judgement::new(Outcome::Inconclusive, format!("The device does not tell the ACS its {path}.")));
     }
 }
 

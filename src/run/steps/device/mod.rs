@@ -7,6 +7,7 @@ mod credentials;
 mod emulator;
 mod outside;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use url::Url;
@@ -35,6 +36,8 @@ pub(super) struct Lab<'a> {
     at_acs: Option<AcsDevice>,
     /// How many requests the ACS had made when the setup ended.
     setup_requests: usize,
+    /// How many it had made when a `spa_task_verify` of this method, value and path last passed.
+    answered: HashMap<(String, String, Option<String>), usize>,
     /// The ACS has yet to read the whole tree, whose rows have changed.
     is_reshaped: bool,
 }

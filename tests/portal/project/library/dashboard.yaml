@@ -1,7 +1,7 @@
 title: Widgets, dropdowns and dialogs
 steps:
   - {type: nav, nav_action: login}
-  - {type: nav, nav_action: landing_page_verify, nav_target: Dashboard, fails_with: "Dashboard"}
+  - {type: nav, nav_action: landing_page_verify, nav_target: Dashboard, x-fails-with: "Dashboard"}
   - {type: nav, nav_action: landing_page_verify, nav_target: "${base_url}/home"}
   - {type: nav, nav_action: noop}
   - {type: nav, nav_action: widget, nav_target: Network Score, expected: '"The score is 9" is shown'}
@@ -12,11 +12,11 @@ steps:
   - {type: nav, nav_action: network_map_show}
   - {compare: "${network_map}", contains: Extender 1}
   - {type: nav, nav_action: press_escape}
-  - {type: nav, nav_action: open_condition_dialog, fails_with: "dialog"}
+  - {type: nav, nav_action: open_condition_dialog, x-fails-with: "dialog"}
   - {type: nav, nav_action: press_escape}
   - {type: nav, nav_action: click_button, nav_target: Edit condition}
   - {type: nav, nav_action: hover_in_dialog, nav_target: Help, expected: '"Compares texts" is shown'}
   - {type: nav, nav_action: create_condition, nav_target: Old, value: 1}
-  - {type: nav, nav_action: save_condition, fails_with: "dialog"}
+  - {type: nav, nav_action: save_condition, x-fails-with: "dialog"}
   - {type: nav, nav_action: press_escape}
-  - {type: nav, nav_action: account_info_edit, nav_target: Email, value: new@example.com, fails_with: "not 0"}
+  - {type: nav, nav_action: account_info_edit, nav_target: Email, value: new@example.com, x-fails-with: "not 0"}

@@ -7,18 +7,18 @@ steps:
   - {type: nav, nav_action: sidebar, nav_target: Devices}
   - {type: nav, nav_action: click_device}
   - {type: nav, nav_action: tab, nav_target: File Download}
-  - {type: nav, nav_action: download_form_verify, value: Select a file, fails_with: "undefined"}
+  - {type: nav, nav_action: download_form_verify, value: Select a file, x-fails-with: "undefined"}
   - {type: nav, nav_action: download_dropdown_verify}
-  - {type: nav, nav_action: download_dropdown_verify, value: secret.bin, expect_state: absent, fails_with: "has the option"}
-  - {type: nav, nav_action: download_fill_verify, fails_with: "Username"}
-  - {type: nav, nav_action: download_create_verify, timeout: 3s, fails_with: "is not shown"}
+  - {type: nav, nav_action: download_dropdown_verify, value: secret.bin, expect_state: absent, x-fails-with: "has the option"}
+  - {type: nav, nav_action: download_fill_verify, x-fails-with: "Username"}
+  - {type: nav, nav_action: download_create_verify, timeout: 3s, x-fails-with: "is not shown"}
   - {type: nav, nav_action: tab, nav_target: File Upload}
-  - {type: nav, nav_action: upload_get_file, nav_target: kept.log, contains: Log of kept.log, timeout: 3s, fails_with: "0 bytes"}
+  - {type: nav, nav_action: upload_get_file, nav_target: kept.log, contains: Log of kept.log, timeout: 3s, x-fails-with: "0 bytes"}
   - {type: nav, nav_action: upload_open_form}
-  - {type: nav, nav_action: file_url_verify, value: "ftp://files.invalid/uploads", fails_with: "null"}
+  - {type: nav, nav_action: file_url_verify, value: "ftp://files.invalid/uploads", x-fails-with: "null"}
   - {type: nav, nav_action: url_validation_verify, value: "https://files.invalid/", expect_state: valid}
-  - {type: nav, nav_action: url_validation_verify, value: no address, expect_state: invalid, fails_with: "This is not a URL"}
-  - {type: nav, nav_action: upload_file, file_type: Vendor Log File, url: "ftp://own.invalid/", timeout: 3s, fails_with: "is not shown"}
-  - {type: nav, nav_action: upload_delete, nav_target: old.log, from_ftp: true, timeout: 3s, fails_with: "old.log"}
+  - {type: nav, nav_action: url_validation_verify, value: no address, expect_state: invalid, x-fails-with: "This is not a URL"}
+  - {type: nav, nav_action: upload_file, file_type: Vendor Log File, url: "ftp://own.invalid/", timeout: 3s, x-fails-with: "is not shown"}
+  - {type: nav, nav_action: upload_delete, nav_target: old.log, from_ftp: true, timeout: 3s, x-fails-with: "old.log"}
   - open: ${base_url}/uploads?serial=SN-02
-  - {type: nav, nav_action: upload_open_form, fails_with: "shown 0 times"}
+  - {type: nav, nav_action: upload_open_form, x-fails-with: "shown 0 times"}

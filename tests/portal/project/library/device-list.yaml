@@ -3,28 +3,28 @@ steps:
   - {call: create_view}
   - {type: nav, nav_action: login}
   - {type: nav, nav_action: sidebar, nav_target: Logs}
-  - {type: nav, nav_action: list_not_empty, fails_with: "0 rows"}
+  - {type: nav, nav_action: list_not_empty, x-fails-with: "0 rows"}
   - {type: nav, nav_action: set_filter, nav_target: Filter logs, value: SN-02}
-  - {type: nav, nav_action: grid_filter_verify, nav_target: logs, fails_with: "has no rows"}
+  - {type: nav, nav_action: grid_filter_verify, nav_target: logs, x-fails-with: "has no rows"}
   - {type: nav, nav_action: sidebar, nav_target: Devices}
   - {type: nav, nav_action: view_bar, expected: '"Showing the view" is shown'}
   - {type: nav, nav_action: action_bar, nav_target: Refresh, expected: '"Refreshed" is shown'}
-  - {type: nav, nav_action: button_disabled_verify, nav_target: Reboot, fails_with: "is enabled"}
-  - {type: nav, nav_action: export_verify, report_format: csv, fails_with: "500"}
-  - {type: nav, nav_action: export_verify, fails_with: "500"}
-  - {type: nav, nav_action: word_wrap_verify, nav_target: Installed in the cabinet behind the lift on the second floor, fails_with: "overflowing"}
-  - {type: nav, nav_action: search_scroll_verify, fails_with: "not scrollable"}
+  - {type: nav, nav_action: button_disabled_verify, nav_target: Reboot, x-fails-with: "is enabled"}
+  - {type: nav, nav_action: export_verify, report_format: csv, x-fails-with: "500"}
+  - {type: nav, nav_action: export_verify, x-fails-with: "500"}
+  - {type: nav, nav_action: word_wrap_verify, nav_target: Installed in the cabinet behind the lift on the second floor, x-fails-with: "overflowing"}
+  - {type: nav, nav_action: search_scroll_verify, x-fails-with: "not scrollable"}
   - {type: nav, nav_action: check_row}
   - {type: nav, nav_action: view_filter_section}
   - {type: nav, nav_action: new_filter}
   - {type: nav, nav_action: select_filter_row, nav_target: Model, operator: contains, value: Router}
   - {type: nav, nav_action: logic_radio, nav_target: OR}
   - {type: nav, nav_action: set_filter, nav_target: Domain filter, value: North}
-  - {type: nav, nav_action: domain_filter_verify, nav_target: North, shown: [SN-02], hidden: [SN-01], fails_with: "Super domain"}
-  - {type: nav, nav_action: list_row_domain_verify, domain: North, fails_with: "Super domain"}
+  - {type: nav, nav_action: domain_filter_verify, nav_target: North, shown: [SN-02], hidden: [SN-01], x-fails-with: "Super domain"}
+  - {type: nav, nav_action: list_row_domain_verify, domain: North, x-fails-with: "Super domain"}
   - {type: nav, nav_action: list_row_domain_verify, nav_target: SN-02, domain: North}
   - {type: nav, nav_action: set_filter, nav_target: Filter devices, value: SN-1}
-  - {type: nav, nav_action: grid_filter_verify, nav_target: devices, fails_with: "has the cell “SN-01”"}
+  - {type: nav, nav_action: grid_filter_verify, nav_target: devices, x-fails-with: "has the cell “SN-01”"}
   - {type: nav, nav_action: search_criteria, nav_target: Serial number}
-  - {type: nav, nav_action: seeded_row_absent, nav_target: SN-02, fails_with: "SN-02"}
-  - {type: nav, nav_action: search_no_match_verify, fails_with: "Nothing was found"}
+  - {type: nav, nav_action: seeded_row_absent, nav_target: SN-02, x-fails-with: "SN-02"}
+  - {type: nav, nav_action: search_no_match_verify, x-fails-with: "Nothing was found"}

@@ -5,22 +5,22 @@ steps:
   - {type: nav, nav_action: click_device}
   - {type: nav, nav_action: tab, nav_target: Diagnostics}
   - {type: nav, nav_action: diagnostic_field_verify, fields: [Host, Repetitions]}
-  - {type: nav, nav_action: diagnostic_field_verify, nav_target: DSCP, expect_state: absent, fails_with: "DSCP"}
-  - {type: nav, nav_action: diagnostic_dropdown_verify, nav_target: Repetitions, min_count: 3, max_value: 10, fails_with: "For “20”"}
+  - {type: nav, nav_action: diagnostic_field_verify, nav_target: DSCP, expect_state: absent, x-fails-with: "DSCP"}
+  - {type: nav, nav_action: diagnostic_dropdown_verify, nav_target: Repetitions, min_count: 3, max_value: 10, x-fails-with: "For “20”"}
   - {type: nav, nav_action: tab, nav_target: Advanced View}
-  - {type: nav, nav_action: advanced_view_root_verify, nav_target: Device., fails_with: "InternetGatewayDevice"}
-  - {type: nav, nav_action: advanced_tree_select, nav_target: WiFi, cascade: [Radio], fails_with: "not selected"}
-  - {type: nav, nav_action: readonly_param_verify, nav_target: SerialNumber, fails_with: "shown 1 times"}
+  - {type: nav, nav_action: advanced_view_root_verify, nav_target: Device., x-fails-with: "InternetGatewayDevice"}
+  - {type: nav, nav_action: advanced_tree_select, nav_target: WiFi, cascade: [Radio], x-fails-with: "not selected"}
+  - {type: nav, nav_action: readonly_param_verify, nav_target: SerialNumber, x-fails-with: "shown 1 times"}
   - {type: nav, nav_action: advanced_view_set_param, nav_target: SSID, value: Guest, params: [{name: Channel, value: 11}]}
   - {expect_cell: Value, in: Channel, value: 11}
   - {type: nav, nav_action: tab, nav_target: Device activity}
-  - {type: nav, nav_action: device_activity_method_verify, nav_target: Factory reset, fails_with: "has no option"}
-  - {type: nav, nav_action: device_activity_password_verify, expect_state: masked, fails_with: "User.2.Password is plain"}
+  - {type: nav, nav_action: device_activity_method_verify, nav_target: Factory reset, x-fails-with: "has no option"}
+  - {type: nav, nav_action: device_activity_password_verify, expect_state: masked, x-fails-with: "User.2.Password is plain"}
   - {type: nav, nav_action: tab, nav_target: Custom RPC}
-  - {type: nav, nav_action: custom_rpc_method_verify, nav_target: GetRPCMethods, fails_with: "has no option"}
+  - {type: nav, nav_action: custom_rpc_method_verify, nav_target: GetRPCMethods, x-fails-with: "has no option"}
   - {type: nav, nav_action: tab, nav_target: Port mapping}
-  - {type: nav, nav_action: port_mapping_interface_verify, interfaces: [WAN 1, WAN 2], fails_with: "has no option"}
+  - {type: nav, nav_action: port_mapping_interface_verify, interfaces: [WAN 1, WAN 2], x-fails-with: "has no option"}
   - {type: nav, nav_action: tab, nav_target: Software}
-  - {type: nav, nav_action: software_install_verify, nav_target: speedtest, fails_with: "Failed"}
+  - {type: nav, nav_action: software_install_verify, nav_target: speedtest, x-fails-with: "Failed"}
   - {type: nav, nav_action: tab, nav_target: Wi-Fi}
-  - {type: nav, nav_action: device_settings_edit_verify, nav_target: SSID, value: Guest, timeout: 3s, fails_with: "is “Home”"}
+  - {type: nav, nav_action: device_settings_edit_verify, nav_target: SSID, value: Guest, timeout: 3s, x-fails-with: "is “Home”"}

@@ -11,20 +11,20 @@ steps:
   - {call: create_domain_settings, with: {section: session, field: timeout, value: 5}}
   - {call: add_download_file}
   - {call: create_domain_user}
-  - {type: unused_models_scope_verify, fails_with: "sees all that the super domain does"}
-  - {type: ext_system_readonly_verify, compare_defaults: true, fails_with: "writable"}
-  - {type: domain_setting_scope_verify, section: session, field: timeout, value: 5, fails_with: of_super_domain}
-  - {type: user_group_permission_verify, target: Domains, permissions: [View, Execute], fails_with: "Execute"}
+  - {type: unused_models_scope_verify, x-fails-with: "sees all that the super domain does"}
+  - {type: ext_system_readonly_verify, compare_defaults: true, x-fails-with: "writable"}
+  - {type: domain_setting_scope_verify, section: session, field: timeout, value: 5, x-fails-with: of_super_domain}
+  - {type: user_group_permission_verify, target: Domains, permissions: [View, Execute], x-fails-with: "Execute"}
   - {type: event_urls_verify, url: "https://parent.invalid/"}
-  - {type: event_urls_verify, expect_state: absent, fails_with: "https://sibling.invalid/ is present"}
-  - {type: device_domain_move_verify, other_login: neighbour, other_password: Neighbour-1, fails_with: "not contains {serial: SN-01}"}
-  - {type: device_file_transfer_verify, direction: Download, fails_with: "Failed"}
-  - {type: duplicate_user_verify, message: already exists, fails_with: "took a second user"}
-  - {type: nav, nav_action: domain_context_verify, nav_target: Child, label: Current domain, fails_with: "North"}
+  - {type: event_urls_verify, expect_state: absent, x-fails-with: "https://sibling.invalid/ is present"}
+  - {type: device_domain_move_verify, other_login: neighbour, other_password: Neighbour-1, x-fails-with: "not contains {serial: SN-01}"}
+  - {type: device_file_transfer_verify, direction: Download, x-fails-with: "Failed"}
+  - {type: duplicate_user_verify, message: already exists, x-fails-with: "took a second user"}
+  - {type: nav, nav_action: domain_context_verify, nav_target: Child, label: Current domain, x-fails-with: "North"}
   - {type: nav, nav_action: file_management_open}
-  - {type: nav, nav_action: file_management_add, nav_target: image.bin, content: New firmware, file_type: Web Content, fails_with: "image.bin"}
-  - {type: file_on_server_verify, contains: New firmware, fails_with: "404"}
+  - {type: nav, nav_action: file_management_add, nav_target: image.bin, content: New firmware, file_type: Web Content, x-fails-with: "image.bin"}
+  - {type: file_on_server_verify, contains: New firmware, x-fails-with: "404"}
   - {type: nav, nav_action: select_domain_link}
-  - {type: nav, nav_action: domain_picker_scope_verify, hidden: [Parent, Sibling], fails_with: "Parent"}
+  - {type: nav, nav_action: domain_picker_scope_verify, hidden: [Parent, Sibling], x-fails-with: "Parent"}
   - {type: nav, nav_action: select_domain}
-  - {type: nav, nav_action: picker_confirm, fails_with: "not 0"}
+  - {type: nav, nav_action: picker_confirm, x-fails-with: "not 0"}

@@ -9,13 +9,13 @@ steps:
   - {type: nav, nav_action: pick_devices, serials: [SN-02, SN-03]}
   - {type: nav, nav_action: source_type, nav_target: File}
   - {type: nav, nav_action: import_file, file: serials.csv}
-  - {type: nav, nav_action: import_result_verify, nav_target: 3 imported, fails_with: "3 imported"}
+  - {type: nav, nav_action: import_result_verify, nav_target: 3 imported, x-fails-with: "3 imported"}
   - {type: nav, nav_action: import_serials, serials: [SN-07, SN-08]}
-  - {type: nav, nav_action: group_update_form_complete, task: Factory reset, timeout: 3s, fails_with: "is not shown"}
-  - {type: nav, nav_action: seeded_row_present, fails_with: "is not shown"}
-  - {type: group_update_import_verify, send_to: Individual, serials: [SN-08, SN-07, SN-02, SN-03], rows: 1, fails_with: "SN-02"}
+  - {type: nav, nav_action: group_update_form_complete, task: Factory reset, timeout: 3s, x-fails-with: "is not shown"}
+  - {type: nav, nav_action: seeded_row_present, x-fails-with: "is not shown"}
+  - {type: group_update_import_verify, send_to: Individual, serials: [SN-08, SN-07, SN-02, SN-03], rows: 1, x-fails-with: "SN-02"}
   - {type: nav, nav_action: sidebar, nav_target: Automation}
   - {type: nav, nav_action: sub_tab, nav_target: Advanced}
-  - {type: nav, nav_action: form_bottom_gap_verify, mode: advanced, fails_with: "pixels below"}
-  - {type: nav, nav_action: parameter_order_verify, nav_target: Radio, fails_with: "not in ascending order"}
-  - {type: nav, nav_action: form_bottom_gap_verify, mode: tab, fails_with: "pixels below"}
+  - {type: nav, nav_action: form_bottom_gap_verify, mode: advanced, x-fails-with: "pixels below"}
+  - {type: nav, nav_action: parameter_order_verify, nav_target: Radio, x-fails-with: "not in ascending order"}
+  - {type: nav, nav_action: form_bottom_gap_verify, mode: tab, x-fails-with: "pixels below"}

@@ -3,4 +3,4 @@ wrong_portal: wrong-isolated
 steps:
   - {call: create_domain}
   - {call: create_domain_user}
-  - {type: ext_system_scope_verify, fails_with: "Billing"}
+  - {type: ext_system_scope_verify, x-fails-with: "Billing"}

@@ -9,11 +9,11 @@ steps:
   - {type: nav, nav_action: profile_model_select, nav_target: Router 2}
   - {type: nav, nav_action: apply_list_filter, nav_target: seeded}
   - {type: nav, nav_action: open_list_row, nav_target: "${seeded_profile}"}
-  - {type: nav, nav_action: default_profile_tabs_verify, tabs: [Parameters, Policy], fails_with: "Debug"}
+  - {type: nav, nav_action: default_profile_tabs_verify, tabs: [Parameters, Policy], x-fails-with: "Debug"}
   - {type: nav, nav_action: sidebar, nav_target: Profiles}
-  - {type: nav, nav_action: list_filter_verify, nav_target: seeded, fails_with: "holds “All”"}
+  - {type: nav, nav_action: list_filter_verify, nav_target: seeded, x-fails-with: "holds “All”"}
   - {type: nav, nav_action: sidebar, nav_target: Monitoring}
-  - {type: nav, nav_action: apply_list_filter, nav_target: "seeded:monitoring", fails_with: "No option of Manufacturer"}
+  - {type: nav, nav_action: apply_list_filter, nav_target: "seeded:monitoring", x-fails-with: "No option of Manufacturer"}
   - {type: nav, nav_action: sidebar, nav_target: Group updates}
   - {type: nav, nav_action: apply_list_filter, nav_target: "seeded:group_update"}
   - {type: nav, nav_action: seeded_row_present, nav_target: "${seeded_group_update}"}
@@ -22,4 +22,4 @@ steps:
   - {type: nav, nav_action: select_row_checkbox}
   - {type: nav, nav_action: file_management_open, nav_target: "${seeded_file_management}"}
   - {type: nav, nav_action: file_management_open}
-  - {type: nav, nav_action: list_filter_verify, fails_with: "holds “All”"}
+  - {type: nav, nav_action: list_filter_verify, x-fails-with: "holds “All”"}

@@ -2,20 +2,20 @@ title: Fields, their focus and their states
 steps:
   - {type: nav, nav_action: login}
   - {type: nav, nav_action: sidebar, nav_target: Preferences}
-  - {type: nav, nav_action: field_value_verify, nav_target: Language, value: English, fails_with: "Latin"}
-  - {type: nav, nav_action: focus_field, nav_target: Region, fails_with: "not focused"}
-  - {type: nav, nav_action: focus_verify, nav_target: Region, fails_with: "not focused"}
+  - {type: nav, nav_action: field_value_verify, nav_target: Language, value: English, x-fails-with: "Latin"}
+  - {type: nav, nav_action: focus_field, nav_target: Region, x-fails-with: "not focused"}
+  - {type: nav, nav_action: focus_verify, nav_target: Region, x-fails-with: "not focused"}
   - {type: nav, nav_action: focus_field, nav_target: Session timeout}
-  - {type: nav, nav_action: tab_focus_verify, nav_target: Language, fails_with: "not focused"}
-  - {type: nav, nav_action: ui_state_verify, nav_target: Notifications, control_kind: checkbox, expect_state: checked, fails_with: "is unchecked"}
+  - {type: nav, nav_action: tab_focus_verify, nav_target: Language, x-fails-with: "not focused"}
+  - {type: nav, nav_action: ui_state_verify, nav_target: Notifications, control_kind: checkbox, expect_state: checked, x-fails-with: "is unchecked"}
   - {type: nav, nav_action: select_toggle, nav_target: Dark theme}
   - {type: nav, nav_action: ui_state_verify, nav_target: Dark theme, expect_state: "on"}
   - {type: nav, nav_action: select_toggle, nav_target: Dark theme, value: false}
   - {type: nav, nav_action: select_radio, nav_target: Metric}
   - {type: nav, nav_action: ui_state_verify, nav_target: Imperial, control_kind: radio, expect_state: unchecked}
   - {type: nav, nav_action: ui_state_verify, nav_target: Region, control_kind: field, expect_state: empty}
-  - {type: nav, nav_action: password_policy_verify, refused: [a1, no-digit-in-it], fails_with: "too weak” is not shown"}
+  - {type: nav, nav_action: password_policy_verify, refused: [a1, no-digit-in-it], x-fails-with: "too weak” is not shown"}
   - {type: nav, nav_action: form_tweak, nav_target: Region, value: West}
   - {type: nav, nav_action: settings_form_edit, nav_target: Language, value: Norsk}
   - {type: nav, nav_action: modify_and_save, nav_target: Session timeout, value: 45}
-  - {type: nav, nav_action: settings_save_verify, timeout: 3s, fails_with: "is “30”"}
+  - {type: nav, nav_action: settings_save_verify, timeout: 3s, x-fails-with: "is “30”"}

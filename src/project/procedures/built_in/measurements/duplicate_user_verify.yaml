@@ -24,7 +24,19 @@ steps:
   - conclude: failed
     because: The portal took a second user called ${login}, and answered ${answer_status}.
     unless: [{compare: "${answer_status}", at_least: 400}, "${record_id} == ${original}"]
-  - {compare: "${refusal}", contains: "${message}", if: "${message}"}
+  - {compare: "${refusal}", contains: "${message}", if: '${message} != ""'}
+  # A portal that takes no user of this shape would refuse this one too, so with no message another login is the control.
+  - call: seed_record
+    with:
+      list: ${settings.api_users}
+      name: &control control-${unique.control}
+      record:
+        ${settings.fields.login}: *control
+        ${settings.fields.password}: Aa1-${unique.duplicate}
+        ${settings.fields.domain}: ${domain}
+      stored:
+        ${settings.fields.login}: *control
+    if: ${message} == ""
 undo:
   - call: portal_request
     with: {method: DELETE, path: "${settings.api_users}/${item}"}

@@ -9,7 +9,7 @@ steps:
     as: file server
     expect: {status: 200, body: {length: ">0"}}
     remember: {content: body}
-  - {compare: "${content}", contains: "${contains}", if: "${contains}"}
+  - {compare: "${content}", contains: "${contains}", if: '${contains} != ""'}
   # A server that answers every address, as with a login page, shows nothing by answering this one.
   - conclude: inconclusive
     because: The file server also answers for a file that is not there.

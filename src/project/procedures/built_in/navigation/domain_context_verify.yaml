@@ -7,7 +7,13 @@ parameters:
 steps:
   - set: domain
     value: ${target}
-    unless: ${domain}
+    if: ${domain} == ""
+  - set: domain
+    value: ${run_domain|}
+    if: ${domain} == ""
+  - conclude: blocked
+    because: Give `nav_target` or `domain`.
+    if: ${domain} == ""
   # A switcher lists the other domains too, so the name counts beside its label, where the page has one.
   - set: is_labelled
     value: true
