@@ -193,9 +193,16 @@ fn kind_of(node: &Node) -> Result<(&'static str, &str), Problem> {
 
 fn patterns(document: &Node, key: &str, problems: &mut Vec<Problem>) -> Vec<String> {
     let patterns = document.lines_at(key);
-    let is_address = |pattern: &&String| ["/", "*", "http://", "https://"].iter().any(|it| pattern.starts_with(it));
-    for pattern in patterns.iter().filter(|pattern| !is_address(pattern)) {
-        let (line, fix) = (document.get(key).map_or(0, |node| node.line), "start it with `/`, `*` or `https://`");
+    let line = document.get(key).map_or(0, |node| node.line);
+    for pattern in &patterns {
+        let fix = match ["http://", "https://"].iter().find_map(|scheme| pattern.strip_prefix(scheme)) {
+            _ if pattern.contains(", ") => "write several as a list, such as `[/a, /b]`",
+            Some(rest) if !rest.contains('/') && !rest.ends_with('*') => {
+                "end it with `/`, or with `/*` for all its pages"
+            }
+            None if !pattern.starts_with(['/', '*']) => "start it with `/`, `*` or `https://`",
+            _ => continue,
+        };
         problems.push(Problem::new(line, format!("no address fits `{pattern}`"), fix).at_key(key));
     }
     patterns

@@ -49,6 +49,39 @@ fn a_rule_checks_texts_elements_counts_and_attributes_where_it_applies() {
 }
 
 #[test]
+fn absence_is_not_proved_by_a_missing_region_a_banner_or_a_better_match_elsewhere() {
+    let mut batch = Batch::default();
+    for (name, check) in [
+        ("text", "{no_text: NaN, in: Basket}"),
+        ("every", "{every: css=a, attribute: rel, in: Basket}"),
+        ("raw", "no_text: undefined"),
+        ("inner", "{no_element: Delete, in: Cart}"),
+        ("kept", "{no_text: Delete, in: More}, {no_element: Pay, in: Cart}"),
+    ] {
+        batch.with_file(&format!("_rules/{name}.yaml"), format!("checks: [{check}]"));
+    }
+    batch
+        .on("<section><h2>Cart</h2><button>DELETE</button></section><section><h2>Old</h2><button>Delete</button></section>
+             <section><h2>More</h2><button>Pay</button></section>")
+        .fails("{check_rules: text}", "the page shows no such region")
+        .fails("{check_rules: every}", "the page shows no such region")
+        .fails("{check_rules: inner}", "expected 0, found 1")
+        .passes("check_rules: kept")
+        .on("<p>Total: undefined</p><div style='position: fixed; inset: 0; background: white'>We use cookies</div>")
+        .fails("{check_rules: raw}", "expected 0, found 1: “Total: undefined”")
+        .run();
+}
+
+#[test]
+fn a_pattern_that_no_address_could_fit_is_refused() {
+    for (url, fix) in [("https://shop.test", "end it with"), ("/cart, /orders", "as a list"), ("cart", "start it with")]
+    {
+        let problems = read_rule(format!("url: {url}\nchecks: [text: A]").as_bytes(), "r").unwrap_err();
+        assert!(problems[0].fix.contains(fix), "{problems:?}");
+    }
+}
+
+#[test]
 fn the_built_in_rules_find_what_they_name_and_can_be_adapted() {
     let dot = "data:image/svg+xml,<svg xmlns=%22http://www.w3.org/2000/svg%22/>";
     Batch::default()

@@ -27,6 +27,7 @@ pub struct Sighting {
 #[derive(Deserialize)]
 struct Listed<T> {
     found: Vec<T>,
+    scoped: bool,
 }
 
 #[derive(Deserialize)]
@@ -44,26 +45,28 @@ impl Page {
         Ok((self.ask_the_page("address", json!([]), clock).await?, self.is_blank(clock).await?))
     }
 
-    /// The whole text around each place where the target's text is shown.
-    pub async fn texts_shown(&self, target: &Target) -> Result<Vec<String>> {
+    /// The whole text around each place where the target's text is shown. `None` if the page lacks its region.
+    pub async fn texts_shown(&self, target: &Target) -> Result<Option<Vec<String>>> {
         self.listed("textsShown", target, Value::Null).await
     }
 
+    /// `None` if the page lacks the target's region.
     pub async fn elements_called(
         &self,
         target: &Target,
         with_hidden: bool,
         attribute: Option<&str>,
-    ) -> Result<Vec<Sighting>> {
+    ) -> Result<Option<Vec<Sighting>>> {
         self.listed("elementsCalled", target, json!({"with_hidden": with_hidden, "attribute": attribute})).await
     }
 
     pub async fn links(&self) -> Result<Vec<Sighting>> {
-        self.listed("linksShown", &"".into(), Value::Null).await
+        self.listed("linksShown", &"".into(), Value::Null).await.map(Option::unwrap_or_default)
     }
 
     pub async fn images_not_shown(&self, timeout: Duration) -> Result<Vec<Sighting>> {
-        self.listed("imagesNotShown", &Target::from("").timeout(timeout), json!((timeout / 2).as_millis())).await
+        let (anywhere, patience) = (Target::from("").timeout(timeout), json!((timeout / 2).as_millis()));
+        self.listed("imagesNotShown", &anywhere, patience).await.map(Option::unwrap_or_default)
     }
 
     /// What axe-core finds in the page, and in the frames whose origins are `own`.
@@ -97,9 +100,11 @@ impl Page {
         function: &str,
         target: &Target,
         extra: Value,
-    ) -> Result<Vec<T>> {
+    ) -> Result<Option<Vec<T>>> {
         let query = Query::new(target, Purpose::Point, 0);
         let visit: Visit<Listed<T>> = self.visit(function, &query, extra, Clock::start(target.timeout)).await?;
-        Ok(visit.answers().into_iter().flat_map(|frame| frame.found).collect())
+        let frames = visit.answers();
+        let is_scoped = frames.iter().any(|frame| frame.scoped);
+        Ok(is_scoped.then(|| frames.into_iter().flat_map(|frame| frame.found).collect()))
     }
 }

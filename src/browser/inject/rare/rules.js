@@ -2,25 +2,34 @@
 
 /** @template Item @param {Item[]} found @param {Scope[] | null} scopes */
 function foundHere(found, scopes = null) {
-  return { found, frames: visibleFrames(scopes, []) };
+  return { found, scoped: scopes?.length !== 0, frames: visibleFrames(scopes, []) };
 }
 
-/** @param {Query} query */
+/** What must be absent is excused neither by its letter case, nor by a banner that lies over it. @param {Query} query */
 function textsShown(query) {
-  const { exact, loose, frames } = countText({ ...query, nth: Infinity });
-  return { found: query.is_any_case ? [...exact, ...loose] : exact, frames };
+  if (!query.is_any_case) {
+    const { exact, scoped, frames } = countText({ ...query, nth: Infinity });
+    return { found: exact, scoped, frames };
+  }
+  const { scopes, regions } = regionsOf(query.within);
+  const distinct = regions.filter((nodes, at) => regions.findIndex((other) => other[0] === nodes[0]) === at);
+  const drawn = distinct
+    .flatMap((nodes) => occurrencesOf(nodes, tidy(query.label)))
+    .filter((occurrence) => obscurityOf(occurrence)?.startsWith('is covered') ?? true);
+  return foundHere(drawn.map(({ whole }) => whole), scopes);
 }
 
 /** @param {Query} query @param {{with_hidden: boolean, attribute: string | null}} wishes */
 function elementsCalled(query, { with_hidden, attribute }) {
   const { scopes } = regionsOf(query.within);
   const matches = query.label.startsWith('css=')
-    ? selectAll(query.label.slice(4))
-        .filter((element) => with_hidden || surfacesOf(element).length)
-        .map((element) => ({ element }))
-    : areasCalled(query, null).filter(({ doubt }) => doubt === NO_DOUBT);
-  const held = matches.filter(({ element }) => !scopes || scopes.some((scope) => isInScope(scope, element)));
-  const sighting = (/** @type {{element: Element}} */ { element }) => ({
+    ? selectAll(query.label.slice(4)).filter((element) => with_hidden || surfacesOf(element).length)
+    : // A better match outside the region must not hide the one within it.
+      [...areasCalled(query, null), ...(scopes ? areasCalled(query, scopes) : [])]
+        .filter(({ doubt }) => doubt === NO_DOUBT)
+        .map(({ element }) => element);
+  const held = [...new Set(matches)].filter((element) => !scopes || scopes.some((scope) => isInScope(scope, element)));
+  const sighting = (/** @type {Element} */ element) => ({
     name: describe(element),
     value: attribute && element.getAttribute(attribute),
   });

@@ -107,13 +107,17 @@ impl Inspector<'_> {
     async fn violations(&self, check: &RuleCheck) -> Result<Vec<String>> {
         match check {
             RuleCheck::Text(sought) => {
-                let shown = self.page.texts_shown(&self.target(sought)).await?;
+                let Some(shown) = self.page.texts_shown(&self.target(sought)).await? else {
+                    return Ok(self.no_region(sought));
+                };
                 let quoted: Vec<String> = shown.iter().map(|text| format!("“{text}”")).collect();
                 Ok(self.miscount(sought, &quoted).into_iter().collect())
             }
             RuleCheck::Element { sought, with_hidden, attribute } => {
                 let name = attribute.as_ref().map(|attribute| attribute.name.as_str());
-                let found = self.page.elements_called(&self.target(sought), *with_hidden, name).await?;
+                let Some(found) = self.page.elements_called(&self.target(sought), *with_hidden, name).await? else {
+                    return Ok(self.no_region(sought));
+                };
                 let names: Vec<String> = found.iter().map(|element| element.name.clone()).collect();
                 let wrong = found.iter().filter_map(|element| wrong_attribute(element, attribute.as_ref()?));
                 Ok(self.miscount(sought, &names).into_iter().chain(wrong).collect())
@@ -137,6 +141,11 @@ impl Inspector<'_> {
     fn target(&self, Sought { label, within, count }: &Sought) -> Target {
         let (label, within) = (label.clone(), within.clone());
         Target { label, within, nth: None, timeout: self.timeout, is_any_case: count.admits(0) }
+    }
+
+    /// A region that is not there would keep any check of absence.
+    fn no_region(&self, sought: &Sought) -> Vec<String> {
+        vec![format!("{}: the page shows no such region", self.target(sought))]
     }
 
     fn miscount(&self, sought: &Sought, found: &[String]) -> Option<String> {
