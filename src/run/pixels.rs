@@ -21,6 +21,8 @@ pub struct Difference {
     /// A pixel that only one of the pictures has differs too.
     pub differing: u64,
     pub all: u64,
+    /// How many are masked in each of the two.
+    pub masked: [u64; 2],
     /// The two pictures' widths and heights, if they are not the same.
     pub sizes: Option<[(usize, usize); 2]>,
 }
@@ -52,6 +54,7 @@ impl Pixels {
         Difference {
             differing: (pairs.filter(|(ours, theirs)| differ(ours, theirs)).count() + all - width * height) as u64,
             all: all as u64,
+            masked: [self.masked(), other.masked()],
             sizes: (sizes[0] != sizes[1]).then_some(sizes),
         }
     }
@@ -78,6 +81,14 @@ impl Pixels {
         writer.write_image_data(drawn.as_flattened())?;
         writer.finish()?;
         Ok(png)
+    }
+
+    pub fn is_all_masked(&self) -> bool {
+        self.rgb.iter().all(|pixel| *pixel == MASK_COLOUR)
+    }
+
+    fn masked(&self) -> u64 {
+        self.rgb.iter().filter(|pixel| **pixel == MASK_COLOUR).count() as u64
     }
 
     fn row(&self, y: usize) -> &[[u8; 3]] {

@@ -139,6 +139,20 @@ fn a_secret_is_masked_wherever_it_shows_even_above_a_dialog() {
 }
 
 #[test]
+fn a_mask_neither_outlives_its_removal_nor_passes_a_picture_that_it_covers_whole() {
+    let captures = Captures::of(&[("/", "<h1>Cart</h1><p id=total>Total: 8</p>")]);
+    captures.accept(&["{capture: cart, mask: css=#total}"]);
+    captures.expect(&[("capture: cart", Outcome::Failed, "The baseline has a mask that this picture lacks")]);
+
+    captures.accept(&["{capture: total, target: css=#total}"]);
+    let covered = |name: &str| format!("{{capture: {name}, target: css=#total, mask: css=#total}}");
+    for case in captures.run(&[&covered("total"), &covered("new")], true) {
+        assert!(case.verdict == Outcome::Inconclusive && case.message.contains("whole picture is masked"), "{case:#?}");
+    }
+    assert!(!captures.project.dir().join("_baselines/new.png").exists());
+}
+
+#[test]
 fn a_page_that_never_rests_is_not_accepted_and_a_run_accepts_a_baseline_once() {
     let ticking = "<p id=tick></p><script>setInterval(() => tick.textContent = performance.now(), 10)</script>";
     let captures = Captures::of(&[("/", ticking), ("/a", "One"), ("/b", "Two")]);

@@ -25,6 +25,19 @@ struct Look {
     is_same: bool,
     /// The picture before was the same, and nothing was still loading.
     is_at_rest: bool,
+    /// The baseline has masked areas, and the step has nothing to mask any more.
+    has_lost_masks: bool,
+}
+
+impl Look {
+    /// Such a picture never becomes a baseline, so one that equals its baseline needs no decoding.
+    async fn is_all_masked(&self) -> Judged<bool> {
+        if let Some(Difference { all, masked: [_, masked], .. }) = self.difference.as_ref().filter(|_| self.is_same) {
+            return Ok(*masked > 0 && masked == all);
+        }
+        let png = self.shot.png.clone();
+        blocking(move || Pixels::read(&png).map(|pixels| pixels.is_all_masked())).await
+    }
 }
 
 impl Performer<'_> {
@@ -42,6 +55,12 @@ impl Performer<'_> {
         let (project, file) = (self.library.project().clone(), path.clone());
         let baseline = blocking(move || project.read_baseline(&file)).await?;
         let look = self.look(instruction, &path, baseline.as_deref(), may_accept).await?;
+        if look.is_all_masked().await? {
+            let message = "The whole picture is masked, so there is nothing to compare.";
+            let mut judgement = Judgement::new(Outcome::Inconclusive, message);
+            remarks(&look).iter().for_each(|remark| judgement.note(remark));
+            return Ok(judgement);
+        }
         let (likeness, outcome, message) = match &look.difference {
             Some(difference) if look.is_same => {
                 let told =
@@ -114,12 +133,18 @@ impl Performer<'_> {
                     None => None,
                 };
                 let is_like = |it: &Difference| it.sizes.is_none() && threshold.admits(it.differing, it.all);
+                let has_lost_masks =
+                    masks.is_empty() && difference.as_ref().is_some_and(|it| it.masked[0] > 0 && it.masked[1] == 0);
+                let difference = difference.map(|it| match has_lost_masks {
+                    true => Difference { differing: it.differing + it.masked[0], ..it },
+                    false => it,
+                });
                 let is_same = difference.as_ref().is_some_and(is_like);
                 let is_at_rest = match &last {
                     Some(last) if shot.is_loaded && !is_same => is_like(&compared(&last.shot.png, &shot.png).await?),
                     _ => false,
                 };
-                let look = Look { shot, difference, is_same, is_at_rest };
+                let look = Look { shot, difference, is_same, is_at_rest, has_lost_masks };
                 if is_same || is_at_rest {
                     return Ok(look);
                 }
@@ -155,7 +180,7 @@ impl Performer<'_> {
 /// Equal bytes need no decoding.
 async fn compared(expected: &[u8], found: &[u8]) -> Judged<Difference> {
     if expected == found {
-        return Ok(Difference { differing: 0, all: 0, sizes: None });
+        return Ok(Difference { differing: 0, all: 0, masked: [0; 2], sizes: None });
     }
     let (expected, found) = (expected.to_vec(), found.to_vec());
     blocking(move || Ok::<_, String>(Pixels::read(&expected)?.compare(&Pixels::read(&found)?))).await
@@ -167,7 +192,7 @@ async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(Judgement::blocked)?.map_err(Judgement::blocked)
 }
 
-fn told(&Difference { differing, all, sizes }: &Difference) -> String {
+fn told(&Difference { differing, all, sizes, .. }: &Difference) -> String {
     if let Some([(width, height), (found_width, found_height)]) = sizes {
         return format!("The picture is {found_width} × {found_height}, and its baseline {width} × {height}.");
     }
@@ -177,10 +202,11 @@ fn told(&Difference { differing, all, sizes }: &Difference) -> String {
     format!("{} {pixels} from the baseline ({share}).", HumanCount(differing))
 }
 
-fn remarks(Look { shot, is_same, is_at_rest, .. }: &Look) -> Vec<String> {
+fn remarks(Look { shot, is_same, is_at_rest, has_lost_masks, .. }: &Look) -> Vec<String> {
     let mut remarks: Vec<String> =
         shot.unfound_masks.iter().map(|mask| format!("The mask “{mask}” fits nothing.")).collect();
     remarks.extend(shot.covers_secret.then(|| "A secret was masked.".to_owned()));
+    remarks.extend(has_lost_masks.then(|| "The baseline has a mask that this picture lacks.".to_owned()));
     if !is_same && !is_at_rest {
         let unrest = if shot.is_loaded {
             "The page kept changing: mask what moves."
