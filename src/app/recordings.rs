@@ -181,6 +181,7 @@ impl App {
             Destination::NewCase { title } => {
                 let mut document = outset.with(steps, Placement::ReplaceRest);
                 ["id", "approved"].iter().for_each(|key| drop(document.remove(key)));
+                crate::author::testrail::drop_runs(&mut document);
                 document.set_after(&[], "title", Node::text(title.trim()));
                 let folder = if outset.path.is_procedure() { ProjectPath::root() } else { outset.path.parent() };
                 self.create_case(user, &NewCase { folder: &folder, name: None, bug: None, environment }, document)?

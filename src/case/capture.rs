@@ -42,15 +42,12 @@ impl FromStr for Threshold {
 
 /// The capture that a step of another verb declares, as a step of its own.
 pub(super) fn declared(node: &Node, written: &Written) -> Result<Option<Step>, Problem> {
-    let Some(declaration) = node.get(CAPTURE).filter(|it| written.verb.name != CAPTURE && !it.is_absent()) else {
-        return Ok(None);
-    };
+    let Some(declaration) = declaration_in(node, written) else { return Ok(None) };
     let mut step = Node { line: declaration.line, ..Node::empty_map() };
     let name = if declaration.is_map() { declaration.get("name") } else { Some(declaration) };
     let nameless = || Problem::new(declaration.line, "this capture has no name", "add `name:` under it");
     step.set(CAPTURE, name.ok_or_else(nameless).map_err(|problem| problem.at_key(CAPTURE))?.clone());
-    let is_beside = |key: &str| OWN_KEYS.contains(&key) && !written.owns(key) && written.verb.field(key).is_none();
-    for (key, value) in node.entries().iter().filter(|(key, _)| is_beside(key)).chain(declaration.entries()) {
+    for (key, value) in beside(node, *written).chain(declaration.entries()) {
         let known = OWN_KEYS.into_iter().chain(STEP_KEYS);
         if known.clone().all(|known| known != key) {
             let fix = nearest(key, known).map_or_else(|| "remove it".to_owned(), |meant| format!("write `{meant}`"));
@@ -61,6 +58,31 @@ pub(super) fn declared(node: &Node, written: &Written) -> Result<Option<Step>, P
         }
     }
     Step::read(&step).map(Some).map_err(|problem| problem.at_key(CAPTURE))
+}
+
+/// What a step declares under `capture`, together with the capture's keys beside it, so that another step can take it.
+pub fn movable_capture(node: &Node) -> Option<Node> {
+    let written = Written::of(node).ok()?;
+    let mut whole = declaration_in(node, &written)?.clone();
+    for (key, value) in beside(node, written) {
+        if !whole.is_map() {
+            let name = std::mem::replace(&mut whole, Node::empty_map());
+            whole.set("name", name);
+        }
+        if whole.get(key).is_none() {
+            whole.set(key, value.clone());
+        }
+    }
+    Some(whole)
+}
+
+fn declaration_in<'a>(node: &'a Node, written: &Written) -> Option<&'a Node> {
+    node.get(CAPTURE).filter(|it| written.verb.name != CAPTURE && !it.is_absent())
+}
+
+fn beside(node: &Node, written: Written) -> impl Iterator<Item = &(String, Node)> {
+    let is_own = move |key: &str| OWN_KEYS.contains(&key) && !written.owns(key) && written.verb.field(key).is_none();
+    node.entries().iter().filter(move |(key, _)| is_own(key))
 }
 
 /// True for `capture` after the `action` of a step that has no other verb: the sentence is done, and then captured.

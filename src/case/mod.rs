@@ -29,7 +29,7 @@ mod step;
 mod subject;
 mod typing;
 
-pub use capture::Threshold;
+pub use capture::{Threshold, movable_capture};
 pub use catalogue::device::Diagnostic;
 pub use changes::{Change, changes};
 pub use command::Command;

@@ -44,11 +44,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut options = PlanOptions { env: args.env.clone(), ..PlanOptions::default() };
     let mut address = args.url.clone().unwrap_or_default();
     if let Some(url) = web_address(&address, None).ok().filter(|_| old.is_none()) {
-        let origin = url[..Position::BeforePath].to_owned();
+        let origin = url.origin().ascii_serialization();
         if !path.is_procedure() && !is_base_of(&url, &project, &options)? {
             document.set("base_url", Node::text(&origin));
         }
-        (options.base_url, address) = (Some(origin), url[Position::BeforePath..].to_owned());
+        // A login in the address stays in the step, where its password becomes a secret.
+        let start = if url.username().is_empty() { Position::BeforePath } else { Position::BeforeScheme };
+        (options.base_url, address) = (Some(origin), url[start..].to_owned());
     }
     let outset = Outset::new(path, document, args.from, &address).map_err(|fault| anyhow!(fault))?;
     let secrets = Secrets::from_env();

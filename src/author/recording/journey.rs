@@ -102,8 +102,11 @@ impl Journey {
     }
 }
 
-/// A field that shows what is typed may still be for a credential, as may a prompt.
+/// A field that shows what is typed may still be for a credential, as may a prompt or an address.
 fn password_of(gesture: &Gesture) -> Option<&str> {
+    if gesture.verb == "open" {
+        return credentials::in_address(&gesture.way.label).into_iter().next();
+    }
     let value = gesture.fields.get("value")?.as_str().filter(|value| !value.is_empty())?;
     let label = match gesture.verb.as_str() {
         "fill" | "expect_value" => &gesture.way.label,
@@ -117,7 +120,8 @@ fn password_of(gesture: &Gesture) -> Option<&str> {
 
 fn name_for(label: &str) -> String {
     let name = slug(label).replace('-', "_").to_uppercase();
-    let is_fit = (1..=LONGEST_NAME).contains(&name.len()) && name.is_ascii() && !label.starts_with("css=");
+    let is_words = !label.starts_with("css=") && !label.contains("://");
+    let is_fit = (1..=LONGEST_NAME).contains(&name.len()) && name.is_ascii() && is_words;
     if is_fit { name } else { "PASSWORD".into() }
 }
 

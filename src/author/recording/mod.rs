@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::json;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -129,7 +130,8 @@ impl Recording {
 
     /// Reads files, so it blocks.
     pub fn plan(self: &Arc<Self>, project: &Project, options: &PlanOptions) -> Result<Plan, PlanError> {
-        let opening = self.view.borrow().steps.clone().into_iter().map(|step| step.node);
+        // As it was typed, since a password in it is no secret of the run's yet.
+        let opening = self.outset.address.iter().map(|it| Node::from_json(&json!({"open": it.replace("${", "$${")})));
         let steps: Vec<Node> = self.outset.replayed().iter().cloned().chain(opening).collect();
         let pilot = (self.clone() as Arc<dyn run::Pilot>, self.outset.user().map(str::to_owned));
         Plan::handing_over(project, &self.outset.path, (&self.outset.as_case(), &steps), options, pilot)

@@ -1,6 +1,6 @@
 //! Where a recording starts, and where its steps go.
 
-use crate::case::{Node, Procedure, Step};
+use crate::case::{Node, Procedure, Step, movable_capture};
 use crate::project::ProjectPath;
 
 /// The case or the procedure that a recording continues.
@@ -75,11 +75,7 @@ impl Outset {
             recorded.iter_mut().for_each(|step| step.set("as", Node::text(user)));
         }
         if let Some(stale) = self.stale().filter(|_| placement != Placement::Insert) {
-            // Its comments stay with the first new step, and what it expected is still checked.
-            recorded.iter_mut().take(1).for_each(|first| first.line = stale.line);
-            if let Some((expected, last)) = stale.get("expected").zip(recorded.last_mut()) {
-                last.set("expected", expected.clone());
-            }
+            inherit(stale, &mut recorded);
         }
         let mut document = self.document.clone();
         let steps = Node::list(before.iter().cloned().chain(recorded).chain(after.iter().cloned()));
@@ -92,6 +88,20 @@ impl Outset {
         }
         document
     }
+}
+
+/// A replaced step's comments stay with the first new step, and what it checked is still checked after the last.
+fn inherit(stale: &Node, recorded: &mut [Node]) {
+    recorded.iter_mut().take(1).for_each(|first| first.line = stale.line);
+    let mut keys = vec!["expected"];
+    keys.extend(stale.get("expected").filter(|it| !it.is_absent()).map(|_| "poll"));
+    // The first of several steps may change what a condition asks, or be the one that changes the page.
+    if recorded.len() == 1 {
+        keys.extend(["if", "unless", "wait_for_content_change", "continue_on_error"]);
+    }
+    let Some(last) = recorded.last_mut() else { return };
+    let kept = keys.into_iter().filter_map(|key| Some((key, stale.get(key)?.clone())));
+    kept.chain(movable_capture(stale).map(|capture| ("capture", capture))).for_each(|(key, node)| last.set(key, node));
 }
 
 /// Nothing may call a draft until someone has approved it.

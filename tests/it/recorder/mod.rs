@@ -3,6 +3,7 @@
 mod desk;
 mod gestures;
 mod journeys;
+mod replacing;
 mod secrets;
 mod server;
 #[cfg(target_os = "linux")]

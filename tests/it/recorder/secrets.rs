@@ -1,12 +1,15 @@
 //! No step holds a password, and every text means what was typed.
 
-use casebook::author::recording::Journey;
+use casebook::author::recording::{Journey, Outset, Recording, Seat};
 use casebook::browser::record::Gesture;
 use casebook::case::Node;
-use casebook::run::Secrets;
+use casebook::run::{PlanOptions, Secrets};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::support::{TempProject, path};
 
 fn password(label: &str, value: &str) -> Gesture {
     Gesture { is_masked: true, ..Gesture::new("fill", label).with("value", value) }
@@ -42,6 +45,19 @@ fn a_known_password_keeps_its_name_and_each_other_gets_one() {
     ]);
     assert_eq!(steps_of(&journey), expected);
     assert_eq!(journey.written().new_secrets.len(), 3);
+}
+
+#[test]
+fn a_password_in_the_first_address_becomes_a_secret_and_is_still_opened() {
+    let outset = Outset::new(path("c.yaml"), Node::empty_map(), None, "https://qa:hunter22@shop.test/a").unwrap();
+    let recording = Recording::new(outset, Seat::Window, &Secrets::default(), "", CancellationToken::new());
+    let written = recording.written();
+    assert_eq!(written.steps[0].node.to_json(), json!({"open": "https://qa:${secrets.PASSWORD}@shop.test/a"}));
+    assert_eq!(written.new_secrets, [("PASSWORD".to_owned(), "hunter22".to_owned())]);
+    let project = TempProject::with(&[]);
+    let plan = recording.plan(&project.open(), &PlanOptions::default()).unwrap();
+    let opening = &plan.cases[0].steps[0].summary;
+    assert!(opening.contains("shop.test/a") && !opening.contains("secrets."), "{opening}");
 }
 
 proptest! {

@@ -121,7 +121,7 @@ async fn a_recorded_procedure_is_a_draft_until_it_is_approved() {
 async fn a_recording_is_its_editors_alone_and_keeps_to_its_environment() {
     let elsewhere = Pages::serve(&[]);
     let pages = Pages::serve(&[("/", &rows(&[&format!("<a href={}/log/link>Away</a>", elsewhere.url)]))]);
-    let site = site_at(&pages.url, &[("c.yaml", "steps: [click: Old]")]);
+    let site = site_at(&pages.url, &[("c.yaml", "tags: [sprint]\ntestrail_runs: {R7: sprint}\nsteps: [click: Old]")]);
     let remote = Remote::start(&site, &[("path", "c.yaml"), ("step", "1")]).await;
     for (name, _) in PEOPLE.iter().filter(|(name, _)| *name != "Ana") {
         let other = Remote { api: site.api(name), route: remote.route.clone() };

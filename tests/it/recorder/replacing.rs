@@ -1,0 +1,34 @@
+//! What a step that is recorded anew keeps.
+
+use casebook::author::recording::{Outset, Placement};
+use casebook::case::{Node, Step};
+use casebook::formats::yaml;
+use serde_json::{Value, json};
+
+use crate::support::path;
+
+/// The steps as the file then has them.
+fn replaced(stale: &str, recorded: &[Value]) -> Value {
+    let file = format!("steps:\n  - {stale}\n");
+    let outset = Outset::new(path("c.yaml"), yaml::read_case(file.as_bytes()).unwrap(), Some(1), "").unwrap();
+    let document = outset.with(recorded.iter().map(Node::from_json).collect(), Placement::ReplaceStep);
+    let saved = yaml::read_case(&yaml::edit(file.as_bytes(), &document).unwrap()).unwrap();
+    let steps = saved.get("steps").unwrap();
+    steps.items().iter().for_each(|step| assert!(Step::read(step).is_ok(), "{}", step.inline()));
+    steps.to_json()
+}
+
+#[test]
+fn a_replaced_step_keeps_its_capture_and_a_single_one_its_conditions() {
+    let (menu, send) = (json!({"click": "Menu"}), json!({"click": "Send"}));
+    assert_eq!(
+        replaced("click: Old\n    capture: sent\n    mask: Clock\n    if: ${pro}", &[menu.clone(), send.clone()]),
+        json!([menu, {"click": "Send", "capture": {"name": "sent", "mask": "Clock"}}])
+    );
+    let send = [send];
+    assert_eq!(
+        replaced("click: Old\n    if: ${pro}\n    continue_on_error: true\n    capture: sent", &send),
+        json!([{"click": "Send", "if": "${pro}", "continue_on_error": true, "capture": "sent"}])
+    );
+    assert_eq!(replaced("capture: old", &send), json!(send));
+}
