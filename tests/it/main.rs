@@ -58,6 +58,7 @@ mod schema;
 mod server;
 mod server_steps;
 mod smoke;
+mod stored;
 mod support;
 mod testrail;
 mod yaml_edit;
