@@ -1,5 +1,6 @@
 //! Finding cases: the list, its filters and what they offer.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::{App, Result};
 use crate::db::run_cases::{self, LastVerdict};
 use crate::db::runs;
 use crate::db::testrail::{self, Score};
-use crate::project::{Config, Entry, Facets, ProjectPath, Query, Sort};
+use crate::project::{Config, Entry, Environment, Facets, ProjectPath, Query, Sort};
 use crate::run::Outcome;
 
 const RUNS_TO_FILTER_BY: i64 = 20;
@@ -40,6 +41,8 @@ pub struct Row {
     /// The verdict is that of an earlier version.
     pub is_edited_since: bool,
     pub has_duplicate_id: bool,
+    /// It needs a device, and no environment has an ACS or an emulator.
+    pub is_blocked: bool,
     /// Of its last validation against TestRail.
     pub score: Option<Score>,
 }
@@ -75,7 +78,11 @@ impl App {
         let scores: HashMap<String, Score> = testrail::scores_of(&mut conn, &files)?.into_iter().collect();
         drop(conn);
         let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
+        let is_lab =
+            |it: &Environment| it.acs.cwmp_url.is_some() || it.acs.nbi_url.is_some() || !it.emulators.is_empty();
+        let has_lab = LazyCell::new(|| self.config().is_ok_and(|config| config.environments.iter().any(is_lab)));
         let row = |entry: Arc<Entry>| Row {
+            is_blocked: entry.needs_device && !*has_lab,
             verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.as_ref()?.parse().ok()),
             is_edited_since: verdicts
                 .get(entry.path.as_str())

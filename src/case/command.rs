@@ -163,7 +163,7 @@ fn read_target(step: &Node, written: &Written) -> Result<String, Problem> {
     let (verb, Some(key)) = (written.verb, written.target_key) else { return Ok(String::new()) };
     let node = step.get(key).unwrap_or(&NOTHING);
     let field = match &verb.target {
-        _ if matches!(verb.op, Op::LongForm | Op::NotRunnable) => return Ok(node.inline()),
+        _ if verb.op == Op::LongForm => return Ok(node.inline()),
         Some(field) => field,
         None if node.is_absent() || node.as_text().and_then(scalars::flag) == Some(true) => return Ok(String::new()),
         None => {

@@ -101,7 +101,7 @@ fn of_verb(verb: &Verb) -> Json {
     let is_short = json!({"required": [verb.name], "not": {"anyOf": others}});
     let is_long = json!({"required": ["type"], "properties": {"type": {"const": verb.name}}});
     let mut properties = of_fields(verb.fields);
-    if let Some(target) = verb.target.as_ref().filter(|_| verb.op != catalogue::Op::NotRunnable) {
+    if let Some(target) = &verb.target {
         let given = if target.is_required { json!({"not": {"enum": [null, ""]}}) } else { json!({}) };
         let help = format!("{} {}.", verb.help, target.help);
         properties.insert(verb.name.into(), json!({"description": help, "allOf": [of_kind(target.kind), given]}));

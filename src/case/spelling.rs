@@ -1,6 +1,6 @@
 //! The three ways to write a step, and where each keeps its verb and target.
 
-use super::catalogue::{self, Family, INTERACT, Op, Verb};
+use super::catalogue::{self, INTERACT, Op, Verb};
 use super::{Node, Problem, capture, nearest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl Written {
         let is_long_only = verb.op == Op::LongForm;
         let new_key = if is_long_only || verb.name == "ai_step" || old.is_some_and(|old| old.spelling == Spelling::Long)
         {
-            let is_nav = step.text_at("type") == Some("nav") || is_long_only && verb.family != Family::NotRunnable;
+            let is_nav = step.text_at("type") == Some("nav") || is_long_only;
             let is_nav = is_nav && !catalogue::MEASUREMENTS.has(verb.name);
             if is_nav && verb.name != INTERACT {
                 step.set_after(&[], "type", Node::text("nav"));
@@ -129,8 +129,7 @@ fn unknown_verb(line: u32, found: &str, meant: Option<&str>) -> Problem {
     let fix = match meant {
         Some(name) => format!("write `{name}`"),
         None => {
-            let runnable =
-                catalogue::verbs().filter(|verb| verb.has_short_form() && verb.family != Family::NotRunnable);
+            let runnable = catalogue::verbs().filter(|verb| verb.has_short_form());
             format!("use one of {}", runnable.map(|verb| verb.name).collect::<Vec<_>>().join(", "))
         }
     };

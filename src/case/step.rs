@@ -155,24 +155,23 @@ fn other_keys(node: &Node, written: &Written) -> Vec<String> {
 /// A key that looks like a check but would be kept as an unknown key must not pass in silence.
 fn refuse_dropped_checks(node: &Node, written: &Written) -> Result<(), Problem> {
     let verb = written.verb;
-    let has_known_keys = !matches!(verb.op, Op::LongForm | Op::NotRunnable);
+    let has_known_keys = verb.op != Op::LongForm;
     for (at, (key, value)) in node.entries().iter().enumerate() {
         let fault = |fault: String, fix: String| Err(Problem::new(value.line, fault, fix).at_key(key));
         if key == "wait" && verb.name == "wait" && node.entries()[..at].iter().any(|(key, _)| key == "action") {
             let fix = "start a new step with `- wait:`".to_owned();
             return fault("`wait` is a verb, so this step's `action` would not be done".into(), fix);
         }
-        if written.owns(key) || verb.field(key).is_some() || key == "expect" && verb.family == Family::NotRunnable {
+        if written.owns(key) || verb.field(key).is_some() {
             continue;
         }
         // This verb's name is also a parameter of the long form's checks.
         if key == "expect_state" && verb.op == Op::LongForm && verb.name.ends_with("_verify") {
             continue;
         }
-        if let Some(other) = catalogue::short_verb(key).filter(|other| {
-            other.family != Family::NotRunnable && (has_known_keys || other.family == Family::Check)
-                || written.spelling == Spelling::Short
-        }) {
+        if let Some(other) = catalogue::short_verb(key)
+            .filter(|other| has_known_keys || other.family == Family::Check || written.spelling == Spelling::Short)
+        {
             let fix = format!("start a new step with `- {}:`", other.name);
             return fault(format!("this step has two verbs, `{}` and `{}`", verb.name, other.name), fix);
         }

@@ -3,7 +3,7 @@
 use super::library::Library;
 use super::task::{Reading, Task, Test};
 use crate::case::Step;
-use crate::case::catalogue::{Family, Op};
+use crate::case::catalogue::Op;
 use crate::case::credentials::MASK;
 use crate::phrase;
 
@@ -22,9 +22,8 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn of(step: &Step, library: &Library) -> Self {
-        let is_runnable = step.command.verb.family != Family::NotRunnable;
         if !matches!(step.command.verb.op, Op::Interact | Op::Agent(_)) && step.expected.is_none() {
-            return Self { runs_alone: is_runnable, ..Self::default() };
+            return Self { runs_alone: true, ..Self::default() };
         }
         let task = Task::of(step, &library.vocabulary);
         let meaning = |reading: &Reading| match reading {
@@ -34,7 +33,7 @@ impl Explanation {
         Self {
             action: task.reading.iter().map(meaning).collect(),
             expected: task.expectations.iter().map(meaning).collect(),
-            runs_alone: is_runnable && task.unread().is_none(),
+            runs_alone: task.unread().is_none(),
         }
     }
 

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::agent::Traces;
 use super::variables::Fault;
 use super::{Outcome, Plan, PlannedCase, Secrets, survey};
-use crate::case::catalogue::Family;
 use crate::project::ProjectPath;
 
 #[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
@@ -66,9 +65,6 @@ fn need_for_a_person(case: &PlannedCase, secrets: &Secrets) -> Option<String> {
         need = match (unread, unjudged.filter(|_| !script.has_model)) {
             (Some(Err(unread)), _) => Some(format!("Nothing can read “{}”.", unread.sentence)),
             (_, Some(unread)) => Some(format!("Nothing can judge “{}”.", unread.sentence)),
-            _ if command.verb.family == Family::NotRunnable && callee.is_none() => {
-                Some(format!("Nothing can run its `{}` step.", command.verb.name))
-            }
             _ => faults.into_iter().find(lacking_secret).map(|fault| fault.to_string()),
         };
     });

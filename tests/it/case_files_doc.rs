@@ -1,6 +1,6 @@
 //! The manual says what the catalogue says, and its examples are valid.
 
-use casebook::case::catalogue::{self, COMMON_FIELDS, Family, Field};
+use casebook::case::catalogue::{self, COMMON_FIELDS, Field};
 use casebook::project::validate;
 
 use crate::support::path;
@@ -16,8 +16,7 @@ fn reference() -> String {
             field.help
         )
     };
-    let verbs: Vec<_> =
-        catalogue::verbs().filter(|verb| verb.has_short_form() && verb.family != Family::NotRunnable).collect();
+    let verbs: Vec<_> = catalogue::verbs().filter(|verb| verb.has_short_form()).collect();
     let mut page = "# Verbs\n\nMade from the step catalogue by `UPDATE_DOCS=1 cargo test --test it case_files_doc`. Keys in bold are required.\n".to_owned();
     for group in ["Act on the page", "Check the page", "On the server", "Device", "Flow"] {
         page += &format!("\n## {group}\n\n| Verb | What it does | Its value | Other keys |\n|---|---|---|---|\n");

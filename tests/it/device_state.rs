@@ -147,6 +147,7 @@ async fn trees_are_uploaded_searched_and_deleted_through_the_api() {
     assert_eq!(vic.get("/api/trees/..%2Fa.yaml").await.status, 404);
 
     ana.edit("a.yaml", |case| case["emulator_setup"] = json!({"tree_file": "lab.xml"})).await.json();
+    assert_eq!(vic.get("/api/tests").await.json()["tests"][0]["blocked"], true);
     let proposed = ana.post("/api/tests/a.yaml/regenerate", json!({})).await.json();
     assert_eq!(
         proposed["emulator_setup"],

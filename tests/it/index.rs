@@ -77,7 +77,7 @@ fn entries_tell_what_is_wrong_and_the_tree_what_is_where() {
     let index = open(&project, &cache);
     let entry = |text| index.get(&path(text)).unwrap();
     assert_eq!(entry("a/invalid.yaml").problem.as_ref().unwrap().to_string(), "step 1: there is no verb `clik`");
-    assert!(!entry("a/b/C3.yaml").blocked && !entry("a/rules.md").is_case);
+    assert!(!entry("a/b/C3.yaml").needs_device && !entry("a/rules.md").is_case);
     assert!(index.has_duplicate_id(&entry("C2.yaml")) && !index.has_duplicate_id(&entry("C10.yaml")));
     assert_eq!([index.free_id("C2"), index.free_id("C4")], ["C2-copy", "C4"]);
     assert_eq!((index.len(), index.entries().len()), (5, 8));

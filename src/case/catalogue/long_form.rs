@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Family, Op, Verb};
+use super::{Op, Verb};
 
 /// Names that menus and the manual list together.
 #[derive(Debug, PartialEq, Eq)]
@@ -108,8 +108,5 @@ pub fn step_groups() -> impl Iterator<Item = &'static Group> {
 
 pub(super) static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     let verb = |name| Verb::action(name, name, Op::LongForm, "Runs the procedure of this name.");
-    let others = include_str!("long_form_verbs.txt").split_whitespace();
-    (step_groups().flat_map(Group::names).map(verb))
-        .chain(others.map(|name| Verb { family: Family::NotRunnable, ..verb(name) }))
-        .collect()
+    step_groups().flat_map(Group::names).map(verb).collect()
 });

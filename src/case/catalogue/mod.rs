@@ -25,8 +25,6 @@ pub enum Family {
     /// Verifies itself, so `expected` text that nothing can read is only a label.
     Check,
     PlainEnglish,
-    /// Read, edited and saved, but Casebook has nothing of its own to run it with.
-    NotRunnable,
 }
 
 /// What the runner does for a verb.
@@ -41,7 +39,6 @@ pub enum Op {
     LongForm,
     /// Reads the step's `action`.
     Interact,
-    NotRunnable,
 }
 
 #[derive(Debug)]

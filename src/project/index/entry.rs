@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::step_text::{StepText, TextPlace};
 use super::text;
-use crate::case::catalogue::Family;
+use crate::case::catalogue::Op;
 use crate::case::{Case, Header, Node, Problem};
 use crate::formats::{self, Found, Unread};
 use crate::project::{Project, ProjectError, ProjectPath, Revision};
@@ -39,8 +39,7 @@ pub struct Entry {
     pub step_count: u32,
     /// The first fault of a file that is unreadable, broken or invalid.
     pub problem: Option<Box<Problem>>,
-    /// Has a step that cannot run.
-    pub blocked: bool,
+    pub needs_device: bool,
     /// False for a setup, a teardown, `rules.md`, `ui.md`, and a file that holds no cases.
     pub is_case: bool,
     pub modified: SystemTime,
@@ -151,9 +150,10 @@ impl Entry {
         let document = &found.document;
         let mut entry = Self::of(path, revision, document);
         match found.case(path.stem()) {
-            Ok(Case { before, steps, after, .. }) => {
+            Ok(Case { before, steps, after, emulator, .. }) => {
                 let mut all = steps.iter().chain(before.iter().chain(&after).flatten());
-                entry.blocked = all.any(|step| step.command.verb.family == Family::NotRunnable);
+                entry.needs_device = emulator.is_some_and(|setup| setup.describes_a_device())
+                    || all.any(|step| matches!(step.command.verb.op, Op::Device(_)));
             }
             Err(problems) => entry.problem = first(problems),
         }
@@ -193,7 +193,7 @@ impl Entry {
             tags: tags.into(),
             step_count: document.get("steps").map_or(0, |steps| steps.items().len() as u32),
             problem: None,
-            blocked: false,
+            needs_device: false,
             is_case: path.is_case(),
             modified: SystemTime::UNIX_EPOCH,
             stamp: Stamp::UNSURE,

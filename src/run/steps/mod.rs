@@ -264,8 +264,8 @@ impl<'a> Performer<'a> {
                 tokio::time::sleep(crate::case::scalars::duration(&command.target).unwrap_or_default()).await;
                 Judgement::passed()
             }
-            Op::Flow(Flow::Call) | Op::LongForm | Op::Interact | Op::Agent(_) | Op::NotRunnable => {
-                Judgement::blocked(format!("This version of Casebook cannot run `{}` steps.", command.verb.name))
+            Op::Flow(Flow::Call) | Op::LongForm | Op::Interact | Op::Agent(_) => {
+                Judgement::blocked(format!("A `{}` step cannot stand here.", command.verb.name))
             }
         };
         let is_page_check = matches!(command.verb.op, Op::Page(_)) && command.is_repeatable();

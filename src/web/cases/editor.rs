@@ -38,7 +38,7 @@ pub enum Tab {
 }
 
 pub enum Body {
-    Form(CaseForm),
+    Form(Box<CaseForm>),
     Source(String),
     /// A file that is binary, or too large for a text box.
     Shown,
@@ -120,7 +120,7 @@ impl Editor {
             visit,
             case: None,
             panels: None,
-            body: Body::Form(CaseForm::of(&Node::empty_map())),
+            body: Body::Form(CaseForm::of(&Node::empty_map()).into()),
             preview: None,
             base: None,
             folder: folder.to_owned(),
@@ -141,7 +141,7 @@ impl Editor {
         let blank = Self::empty(app, visit.clone(), "", case.library.clone());
         Ok(Self {
             body: match case.document.as_ref().filter(|document| tab == Tab::Form && CaseForm::can_show(document)) {
-                Some(document) => Body::Form(CaseForm::of(document)),
+                Some(document) => Body::Form(CaseForm::of(document).into()),
                 None if case.read.is_some()
                     && (case.bytes.len() > LARGEST_TYPED || path.format().is_some_and(|it| it.is_binary())) =>
                 {

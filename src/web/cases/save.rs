@@ -133,7 +133,7 @@ fn as_typed(mut editor: Editor, inputs: &Inputs, error: Option<AppError>) -> Res
         Some(error) => return Err(error),
     };
     editor.body = match tab_of(inputs) {
-        Tab::Form => Body::Form(CaseForm::from_inputs(&inputs.0)),
+        Tab::Form => Body::Form(CaseForm::from_inputs(&inputs.0).into()),
         Tab::Source => Body::Source(inputs.get("source").to_owned()),
     };
     editor.preview_typing();

@@ -6,9 +6,7 @@ use askama::Template;
 
 use crate::app::form::StepForm;
 use crate::case::Procedure;
-use crate::case::catalogue::{
-    self, Family, GENERAL_ACTIONS, Group, MEASUREMENTS, Op, PORTAL_ACTIONS, PRECONDITIONS, Verb,
-};
+use crate::case::catalogue::{self, GENERAL_ACTIONS, Group, MEASUREMENTS, Op, PORTAL_ACTIONS, PRECONDITIONS, Verb};
 use crate::project::Procedures;
 
 const DEVICE: &str = "Device";
@@ -38,8 +36,7 @@ impl<'a> VerbMenu<'a> {
     }
 
     fn groups(&self) -> Vec<(&'static str, Vec<&'static Verb>)> {
-        let offered =
-            |title| catalogue::verbs().filter(move |it| it.family != Family::NotRunnable && it.group() == title);
+        let offered = |title| catalogue::verbs().filter(move |it| it.group() == title);
         let long_form = GENERAL_ACTIONS.iter().chain(portal_groups().filter(|_| self.offers_portal));
         (GROUPS
             .into_iter()
