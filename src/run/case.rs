@@ -238,7 +238,8 @@ impl<'a> CaseRun<'a> {
 
     fn unpublished(&self, judgement: Judgement) -> StepResult {
         let classification = judgement.issue();
-        let Judgement { outcome, message, mismatch, checks, answer, observations, captures, .. } = judgement;
+        let Judgement { outcome, message, mismatch, checks, answer, inspected, .. } = judgement;
+        let (observations, captures) = (inspected.observations, inspected.captures);
         let (expected, found, nearest) =
             mismatch.map(|it| (Some(it.expected), Some(it.found), it.nearest)).unwrap_or_default();
         let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);

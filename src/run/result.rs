@@ -218,6 +218,7 @@ impl CaseResult {
 
 /// `case` indexes the plan's cases, and `step` that case's steps. Every planned case gets exactly one `CaseEnded`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "the largest is by far the commonest")]
 pub enum RunEvent {
     CaseStarted { case: usize },
     StepEnded { case: usize, step: usize, result: StepResult },

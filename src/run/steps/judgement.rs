@@ -15,10 +15,16 @@ pub struct Judgement {
     /// Where the outcome alone does not say what kind of issue this is.
     pub classification: Option<Classification>,
     pub checks: Vec<Check>,
-    pub observations: Vec<Observation>,
-    pub captures: Vec<Capture>,
+    /// Boxed, since a judgement is also an error that many functions return.
+    pub inspected: Box<Inspected>,
     /// An API's body, a query's rows or a log's lines.
     pub answer: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Inspected {
+    pub observations: Vec<Observation>,
+    pub captures: Vec<Capture>,
 }
 
 impl Judgement {
@@ -31,8 +37,7 @@ impl Judgement {
             goes_on: false,
             classification: None,
             checks: Vec::new(),
-            observations: Vec::new(),
-            captures: Vec::new(),
+            inspected: Box::default(),
             answer: None,
         }
     }
@@ -83,8 +88,8 @@ impl Judgement {
             (self.outcome, self.classification) = (other.outcome, other.classification);
         }
         self.checks.extend(other.checks);
-        self.observations.extend(other.observations);
-        self.captures.extend(other.captures);
+        self.inspected.observations.extend(other.inspected.observations);
+        self.inspected.captures.extend(other.inspected.captures);
         self.answer = other.answer.or(self.answer.take());
         self.mismatch = other.mismatch.or(self.mismatch.take());
         self.is_failed_check |= other.is_failed_check;

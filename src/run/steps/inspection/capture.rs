@@ -89,7 +89,7 @@ impl Performer<'_> {
         if let Err(unsaved) = self.keep_pictures(&mut capture, look.shot.png, baseline).await {
             judgement.note(&format!("Its pictures could not be saved: {}.", unsaved.message));
         }
-        judgement.captures.push(capture);
+        judgement.inspected.captures.push(capture);
         Ok(judgement)
     }
 

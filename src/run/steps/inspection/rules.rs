@@ -78,14 +78,15 @@ impl Performer<'_> {
             evidence,
         });
         let broken = |outcome| Judgement::new(outcome, format!("The page breaks the rule “{}”.", rule.title));
-        let judgement = match (self.excuse(&observation), rule.severity) {
+        let mut judgement = match (self.excuse(&observation), rule.severity) {
             _ if passed => Judgement::passed(),
             (Some(excuse), _) => excuse,
             (None, Severity::Warning) => broken(Outcome::Warning),
             (None, Severity::Error | Severity::Critical) => broken(Outcome::Failed),
         };
         let checks = vec![Check { name: rule.title.clone(), passed, expected: None, found }];
-        Judgement { checks, observations: vec![observation], ..judgement }
+        judgement.inspected.observations.push(observation);
+        Judgement { checks, ..judgement }
     }
 }
 

@@ -39,7 +39,8 @@ impl Performer<'_> {
         let heeded = checks.iter().zip(&excuses).filter(|(_, excuse)| excuse.is_none()).map(|(check, _)| check.clone());
         let mut judgement = Judgement::of_checks(heeded.collect());
         excuses.into_iter().flatten().for_each(|excuse| judgement.add(excuse));
-        Ok(Judgement { checks, observations, ..judgement })
+        judgement.inspected.observations = observations;
+        Ok(Judgement { checks, ..judgement })
     }
 
     /// The arguments count as they are written, since a variable may have another value in each run.
