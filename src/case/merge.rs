@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::align::{place_of_item, place_of_key, same_kind};
 use super::matching::{certain_origins, fingerprint, likely_origins};
-use super::{Node, Value, merge_sequences};
+use super::{Node, Value, Written, merge_sequences};
 
 /// A place that both changed, differently. `None` is a removal.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl Merger {
             [Some(ours), Some(other)] => {
                 *ours == base[at]
                     || *other == base[at]
-                    || is_in_place && same_kind(&base[at], other) && same_kind(&base[at], ours)
+                    || is_in_place && same_verb(&base[at], other) && same_verb(&base[at], ours)
             }
             [Some(only), None] | [None, Some(only)] => *only == base[at],
             [None, None] => true,
@@ -129,6 +129,13 @@ impl Merger {
 enum Identity {
     Old(usize),
     New(u64),
+}
+
+/// A verb need not be a step's first key. Once a step has one, its `action` is only a label, so an edit of that
+/// would no longer change what it does.
+fn same_verb(a: &Node, b: &Node) -> bool {
+    let verb = |step: &Node| Written::of(step).ok().map(|written| written.verb.name);
+    same_kind(a, b) && verb(a) == verb(b)
 }
 
 fn without_lines(node: &Node) -> Node {
