@@ -27,7 +27,7 @@ pub fn without_markup(html: &str) -> String {
     });
     // For each open list, the number of its last item if it counts them.
     let (mut text, mut lists, mut from) = (String::new(), Vec::<Option<u32>>::new(), 0);
-    // True after an item's marker, which the paragraph that follows must stay beside.
+    // True after an item's marker or a cell's start, which the paragraph that follows must stay beside.
     let mut is_line_open = false;
     for tag in TAG.captures_iter(html) {
         let words = &html[from..tag.get_match().start()];
@@ -50,7 +50,15 @@ pub fn without_markup(html: &str) -> String {
                 }
                 is_line_open = true;
             }
-            ("td" | "th", true) => text += " | ",
+            ("td" | "th", false) => is_line_open = true,
+            ("td" | "th", true) => {
+                // Editors put a paragraph in each cell, which must not end the row.
+                if !std::mem::take(&mut is_line_open) {
+                    text.truncate(text.trim_end().len());
+                }
+                text += " | ";
+            }
+            ("s" | "del" | "strike", _) => text += "~~",
             ("b" | "strong", _) => text += "**",
             ("br" | "p" | "div" | "tr" | "li" | "pre" | "h1" | "h2" | "h3" | "h4", _) if !is_line_open => text += "\n",
             _ => {}
