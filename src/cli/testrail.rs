@@ -207,6 +207,10 @@ struct Folder<'a> {
     tally: RefCell<(HashMap<Outcome, usize>, Usage)>,
 }
 
+fn place_of(case: &Entry, attachment: &str) -> Result<ProjectPath, ProjectError> {
+    ProjectPath::parse(&format!("_files/testrail/{}/{attachment}", case.id))
+}
+
 impl Destination for Folder<'_> {
     fn write(&self, cases: &[Put<'_>]) -> Result<Vec<Result<(), String>>> {
         let checker = Checker::new(self.project);
@@ -215,10 +219,17 @@ impl Destination for Folder<'_> {
         Ok(written.into_iter().map(|outcome| outcome.map(drop).map_err(|error| error.to_string())).collect())
     }
 
-    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> Result<()> {
-        let path = ProjectPath::parse(&format!("_files/testrail/{}/{name}", case.id))?;
-        let expect = self.project.read(&path).map_or(Expect::New, |known| Expect::Revision(Revision::of(&known)));
-        Ok(self.project.write_unchecked(&path, bytes, expect).map(drop)?)
+    fn attached(&self, case: &Entry, name: &str) -> Result<Option<Vec<u8>>> {
+        // One that is there and cannot be read is not written over either.
+        Ok(place_of(case, name).and_then(|path| self.project.read(&path)).ok())
+    }
+
+    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> Result<Result<(), String>> {
+        let expect = self.attached(case, name)?.map_or(Expect::New, |known| Expect::Revision(Revision::of(&known)));
+        match place_of(case, name) {
+            Ok(path) => Ok(self.project.write_unchecked(&path, bytes, expect).map(|_| Ok(()))?),
+            Err(error) => Ok(Err(error.to_string())),
+        }
     }
 
     fn has_read(&self, cases: usize) {
@@ -258,7 +269,7 @@ fn post(args: &PostArgs, client: &Client) -> Result<ExitCode> {
         serde_json::from_slice(&bytes).with_context(|| format!("{file} does not hold a run's results"))?;
     let name = args.name.clone().unwrap_or_else(|| format!("Casebook {}", run.started.format("%Y-%m-%d %H:%M UTC")));
     let target = args.run.map_or(Target::New { name, description: String::new() }, Target::Existing);
-    let (results, omitted) = outgoing(&run.cases, None);
+    let (results, omitted) = outgoing(&run.cases, run.shard.is_some(), None);
     let mut posted = Posted { omitted, ..Posted::default() };
     let outcome = client.post_results(&target, results, &mut posted);
     posted.omitted.iter().for_each(|omitted| complain(format_args!("left out: {omitted}")));

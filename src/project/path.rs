@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ProjectError;
 use super::natural::{natural_cmp, shared_prefix};
-use crate::formats::{Format, LARGEST_FILE};
+use crate::formats::{Format, LARGEST_ATTACHMENT, LARGEST_FILE};
 
 pub const CONFIG_FILE: &str = "casebook.yaml";
 /// Names the debug logs of the cases beside it.
@@ -91,10 +91,11 @@ impl ProjectPath {
         Format::of_extension(self.extension()?)
     }
 
-    /// The most bytes that this file is read with.
+    /// The most bytes that this file is read with. `_files/` also holds the attachments of an import.
     pub fn largest(&self) -> usize {
         let other = if self.is_baseline() { super::baselines::LARGEST_BASELINE } else { LARGEST_FILE };
-        self.format().map_or(other, Format::largest)
+        let largest = self.format().map_or(other, Format::largest);
+        if self.0.starts_with("_files/") { largest.max(LARGEST_ATTACHMENT) } else { largest }
     }
 
     /// The folder that holds this path. The root is its own parent.

@@ -26,6 +26,18 @@ struct FieldRecord {
     type_id: u8,
     #[serde(deserialize_with = "or_default")]
     configs: Vec<Value>,
+    #[serde(deserialize_with = "or_default")]
+    include_all: bool,
+    #[serde(deserialize_with = "or_default")]
+    template_ids: Vec<u64>,
+}
+
+/// What one custom field of a case holds.
+struct Part<'a> {
+    name: &'a str,
+    /// Whether the case's template has the field. An old server does not tell.
+    is_shown: Option<bool>,
+    held: Source,
 }
 
 /// Asks for each list when a case first needs it.
@@ -94,7 +106,19 @@ impl<'a> Glossary<'a> {
             custom.filter(|(name, value)| name.starts_with("custom_") && !value.is_null()).collect();
         // A list and a single case need not give their fields in the same order. TestRail's own come first.
         custom.sort_by_key(|(name, _)| (!matches!(name.as_str(), "custom_steps" | "custom_expected"), *name));
-        custom.into_iter().try_for_each(|(name, value)| self.add_field(&mut source, name, value))?;
+        let mut parts = Vec::with_capacity(custom.len());
+        for (name, value) in custom {
+            let mut held = Source { project_id: project, ..Source::default() };
+            self.add_field(&mut held, name, value)?;
+            let record = self.fields.as_ref().and_then(|fields| fields.get(name));
+            parts.push(Part { name, is_shown: record.and_then(|it| it.is_in(case["template_id"].as_u64())), held });
+        }
+        set_former_steps_aside(&mut parts);
+        for Part { held, .. } in parts {
+            source.fields.extend(held.fields);
+            source.steps.extend(held.steps);
+            source.scenarios.extend(held.scenarios);
+        }
         Ok(source)
     }
 
@@ -162,7 +186,44 @@ impl<'a> Glossary<'a> {
     }
 }
 
+impl Part<'_> {
+    fn has_steps(&self) -> bool {
+        let Source { fields, steps, scenarios, .. } = &self.held;
+        steps.iter().any(|step| !step.content.is_empty() || !step.expected.is_empty())
+            || !scenarios.is_empty()
+            || self.name == "custom_steps" && !fields.is_empty()
+    }
+}
+
+/// A case that has changed its template still has the former one's steps, which TestRail no longer shows.
+/// They become a plain field, unless they are its only steps.
+fn set_former_steps_aside(parts: &mut [Part<'_>]) {
+    let has_text_steps = parts.iter().any(|part| part.name == "custom_steps" && part.has_steps());
+    // Where the server does not tell, the change is taken to be the usual one, from a text to separate steps.
+    let is_hidden = |part: &Part<'_>| {
+        let is_of_text = matches!(part.name, "custom_steps" | "custom_expected");
+        part.is_shown.map_or(has_text_steps && is_of_text, |is_shown| !is_shown)
+    };
+    if !parts.iter().any(|part| part.has_steps() && !is_hidden(part)) {
+        return;
+    }
+    for part in parts.iter_mut().filter(|it| is_hidden(it) && (it.has_steps() || it.name == "custom_expected")) {
+        let Source { fields, steps, scenarios, .. } = &mut part.held;
+        fields.iter_mut().for_each(|field| field.is_prose = false);
+        let texts = steps.drain(..).flat_map(|step| [step.content, step.expected]).chain(scenarios.drain(..));
+        let text = texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n");
+        if !text.is_empty() {
+            fields.push(Field { name: part.name.to_owned(), label: "Former steps".to_owned(), text, is_prose: false });
+        }
+    }
+}
+
 impl FieldRecord {
+    fn is_in(&self, template: Option<u64>) -> Option<bool> {
+        let is_listed = template.filter(|_| !self.template_ids.is_empty()).map(|it| self.template_ids.contains(&it));
+        if self.include_all { Some(true) } else { is_listed }
+    }
+
     fn choice(&self, project: u64, id: &Value) -> Option<String> {
         let applies = |config: &&Value| {
             config["context"]["is_global"] == true || items(&config["context"]["project_ids"]).contains(&project.into())

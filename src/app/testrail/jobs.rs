@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
@@ -169,9 +170,19 @@ impl Destination for Progress<'_> {
         Ok(written.into_iter().map(|outcome| outcome.map(drop).map_err(|error| error.to_string())).collect())
     }
 
-    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> anyhow::Result<()> {
+    fn attached(&self, case: &Entry, name: &str) -> anyhow::Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        match case.file.as_ref().map(|file| self.app.open_attachment(file, name)) {
+            None | Some(Err(AppError::NotFound(_))) => return Ok(None),
+            Some(file) => file?.read_to_end(&mut bytes)?,
+        };
+        Ok(Some(bytes))
+    }
+
+    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> anyhow::Result<Result<(), String>> {
         let user = self.user()?;
-        Ok(case.file.iter().try_for_each(|file| self.app.attach(&user, file, name, bytes).map(drop))?)
+        case.file.iter().try_for_each(|file| self.app.attach(&user, file, name, bytes).map(drop))?;
+        Ok(Ok(()))
     }
 
     fn has_read(&self, cases: usize) {

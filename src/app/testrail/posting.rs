@@ -74,7 +74,7 @@ impl App {
 
     fn send_results(&self, post: &Post, posted: &mut Posted) -> Result<()> {
         let ((run, cases), link) = (self.run_results(post.run_id)?, self.link(&format!("/runs/{}", post.run_id)));
-        let (results, omitted) = outgoing(&cases, Some(&link));
+        let (results, omitted) = outgoing(&cases, false, Some(&link));
         posted.omitted = omitted;
         let name =
             if post.name.is_empty() { format!("{} (Casebook run {})", run.title, run.id) } else { post.name.clone() };

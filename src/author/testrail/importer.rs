@@ -13,7 +13,6 @@ use super::local::{self, Change, Local};
 use super::marks::{runs, set_run};
 use super::planning::RunMark;
 use super::{Enricher, Entry, Options, Outcome, Selection, Snapshot, XmlCases};
-use crate::formats::LARGEST_ATTACHMENT;
 use crate::project::{Index, ProjectPath, Put};
 use crate::run::Library;
 use crate::testrail::{self, Client, Fetched};
@@ -26,7 +25,10 @@ const BATCH_WITH_MODEL: usize = 4;
 pub trait Destination {
     /// Validates and writes each case, or says why not.
     fn write(&self, cases: &[Put<'_>]) -> Result<Vec<Result<(), String>>>;
-    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> Result<()>;
+    /// The case's attachment of this name, if it has one.
+    fn attached(&self, case: &Entry, name: &str) -> Result<Option<Vec<u8>>>;
+    /// Keeps the file, or says why this one cannot be kept.
+    fn attach(&self, case: &Entry, name: &str, bytes: &[u8]) -> Result<Result<(), String>>;
     /// While TestRail is read, how many cases have come.
     fn has_read(&self, cases: usize);
     fn expect(&self, cases: usize) -> Result<()>;
@@ -201,14 +203,10 @@ impl<'a> Importer<'a> {
         let mut snapshots = Vec::new();
         for change in changes.iter_mut().filter(|change| change.entry.outcome != Outcome::Error) {
             let Some((mut snapshot, expect)) = change.snapshot.take() else { continue };
-            for (attached, client) in change.downloads.iter().zip(course.client.into_iter().cycle()) {
-                match client.download(attached, LARGEST_ATTACHMENT) {
-                    Ok(bytes) => course.to.attach(&change.entry, &attached.name, &bytes)?,
-                    Err(error @ testrail::Error::Refused { .. }) => {
-                        change.entry.remark(format!("{} was left out. {error}", attached.name));
-                        snapshot.attachments.retain(|known| known != attached);
-                    }
-                    Err(error) => return Err(error.into()),
+            for (download, client) in change.downloads.iter().zip(course.client.into_iter().cycle()) {
+                if let Err(why) = download.bring(client, &change.entry, course.to)? {
+                    change.entry.remark(format!("{} was left out. {why}", download.attached.name));
+                    snapshot.attachments.retain(|known| *known != download.attached);
                 }
             }
             snapshots.push((Snapshot::path(snapshot.source.id), snapshot.bytes(), expect, &mut change.entry));

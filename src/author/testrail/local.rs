@@ -1,11 +1,11 @@
 //! The project's file of a TestRail case, and a change that is about to be made to it.
 
+use super::download::Download;
 use super::{Entry, Outcome, Snapshot};
 use crate::case::Node;
 use crate::formats::testrail::linked_number;
 use crate::formats::yaml;
 use crate::project::{Expect, Index, ProjectPath, Revision};
-use crate::testrail::Attached;
 
 pub struct Local {
     pub path: ProjectPath,
@@ -17,7 +17,7 @@ pub struct Change {
     pub entry: Entry,
     /// For the entry's file.
     pub text: Option<(Vec<u8>, Expect)>,
-    pub downloads: Vec<Attached>,
+    pub downloads: Vec<Download>,
     pub snapshot: Option<(Snapshot, Expect)>,
 }
 

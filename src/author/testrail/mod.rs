@@ -1,6 +1,7 @@
 //! Cases from TestRail: converting them, keeping them in step with it, and telling how far they are from it.
 
 mod device;
+mod download;
 mod enrich;
 mod importer;
 mod local;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use anyhow::Result;
 
 use super::device::{Device, is_meant_as_tree, template_for, tree_name};
+use super::download::Download;
 use super::enrich::Cache;
 use super::importer::Importer;
 use super::local::{Change, Local};
@@ -20,6 +21,9 @@ use crate::testrail::{self, Attached, Client, Fetched};
 
 /// The run that every case of an import is marked with, and its label.
 pub type RunMark<'a> = Option<&'a (u64, String)>;
+
+/// In the snapshot of a file that is not yet in step with its source, so that a sync takes it up.
+const NO_CONVERTER: u32 = 0;
 
 /// A case that is to be converted.
 pub struct Pending {
@@ -220,22 +224,48 @@ impl Importer<'_> {
                 }
                 local.change(&marked(joined), entry)
             }
+            (Some(local), None) if is_adopted => {
+                // Taken as the base, TestRail's value would pass for one that was edited here, and never arrive.
+                let (mut base, unsettled) = (converted.clone(), differing_keys(&local.document, &converted));
+                unsettled.iter().for_each(|key| drop(base.remove(key)));
+                if !unsettled.is_empty() {
+                    (snapshot.converted, snapshot.converter) = (base.to_json(), NO_CONVERTER);
+                    let why =
+                        format!("It differs from TestRail's in {}. Overwrite joins the two.", unsettled.join(", "));
+                    entry = entry.ending(Outcome::Skipped, why);
+                }
+                local.change(&marked(local.document.clone()), entry)
+            }
             (Some(local), None) => {
                 // With no base to merge from, TestRail's keys stand, and those that it knows nothing of stay.
                 let mut document = local.document.clone();
-                let brought = converted.entries().iter().filter(|(key, _)| key != "tags" && !is_adopted);
+                let brought = converted.entries().iter().filter(|(key, _)| key != "tags");
                 brought.for_each(|(key, node)| document.set(key, node.clone()));
-                tags(&converted).iter().filter(|_| !is_adopted).for_each(|tag| set_tag(&mut document, tag, true));
+                tags(&converted).iter().for_each(|tag| set_tag(&mut document, tag, true));
                 local.change(&marked(document), entry)
             }
         };
         let has = former.as_ref().filter(|_| local.is_some() && !self.options.is_forced());
         let lacks =
             |it: &&Attached| self.options.attachments && has.is_none_or(|(former, _)| !former.attachments.contains(it));
-        change.downloads = snapshot.attachments.iter().filter(lacks).cloned().collect();
+        let download = |attached: &Attached| {
+            let mut brought = former.iter().flat_map(|(former, _)| &former.attachments);
+            Download { attached: attached.clone(), may_replace: brought.any(|it| it.name == attached.name) }
+        };
+        change.downloads = snapshot.attachments.iter().filter(lacks).map(download).collect();
         change.snapshot = Some((snapshot, former.map_or(Expect::New, |(_, revision)| Expect::Revision(revision))));
         change
     }
+}
+
+/// Of a case that has the same steps. It may have more tags.
+fn differing_keys<'a>(local: &Node, converted: &'a Node) -> Vec<&'a str> {
+    let differs = |(key, node): &&(String, Node)| match key.as_str() {
+        "steps" => false,
+        "tags" => tags(converted).iter().any(|tag| !tags(local).contains(tag)),
+        _ => local.get(key) != Some(node),
+    };
+    converted.entries().iter().filter(differs).map(|(key, _)| key.as_str()).collect()
 }
 
 /// As has a case that came from an XML export, or from an import that was cut off before its snapshot.

@@ -10,7 +10,7 @@ use crate::testrail::{Outgoing, Status};
 const LONGEST_COMMENT: usize = 8000;
 
 /// One result for each TestRail case, and why each other case has none. `link` leads to the run's report.
-pub fn outgoing(cases: &[CaseResult], link: Option<&str>) -> (Vec<Outgoing>, Vec<String>) {
+pub fn outgoing(cases: &[CaseResult], is_shard: bool, link: Option<&str>) -> (Vec<Outgoing>, Vec<String>) {
     let (mut rows, mut omitted) = (BTreeMap::<u64, Vec<&CaseResult>>::new(), Vec::new());
     for case in cases {
         // A row of `examples` is `C12[1]`.
@@ -26,6 +26,11 @@ pub fn outgoing(cases: &[CaseResult], link: Option<&str>) -> (Vec<Outgoing>, Vec
             omitted.push(format!("C{case} was skipped"));
             continue;
         };
+        // Its other rows may have failed in another shard, and TestRail shows the last result.
+        if is_shard && verdict.is_pass() && worst.id.contains('[') {
+            omitted.push(format!("C{case} may have rows in other shards; post what `casebook merge` gives"));
+            continue;
+        }
         let mut lines = vec![format!("Casebook: {verdict}")];
         lines.extend(link.map(str::to_owned));
         lines.extend(

@@ -134,17 +134,19 @@ impl Source {
             keep_pictures(owner, &pictures);
             case.steps.extend(is_a_step.then_some(written));
         }
-        self.scenarios.iter().for_each(|scenario| gherkin::add_scenario(&mut case, scenario, 0));
+        self.scenarios.iter().for_each(|scenario| gherkin::add_scenario(&mut case, &literal(scenario), 0));
 
-        // A case that has changed its template still has the former one's steps, which TestRail no longer shows.
-        let has_former_steps = !case.steps.is_empty() && self.fields.iter().any(|it| it.role() == Role::Action);
+        // Beside separate steps, a site's own field such as `Script` is taken for a note.
+        let has_separate_steps = !case.steps.is_empty();
         let (mut actions, mut expected, mut pictures) = (String::new(), Vec::new(), Vec::new());
         for field in &self.fields {
             let text = without_pictures(&field.text, &mut pictures);
             match field.role() {
-                Role::Action if !has_former_steps && actions.is_empty() => actions = literal(&text),
-                Role::Expected if !has_former_steps => expected.push(literal(&text)),
-                Role::Action | Role::Expected | Role::Other => draft::keep(&mut case.keys, &field.label, &text, 0),
+                Role::Action if actions.is_empty() && (!has_separate_steps || field.name == "custom_steps") => {
+                    actions = literal(&text);
+                }
+                Role::Expected => expected.push(literal(&text)),
+                Role::Action | Role::Other => draft::keep(&mut case.keys, &field.label, &text, 0),
                 role => case.put(role, &field.label, &literal(&text), 0),
             }
         }

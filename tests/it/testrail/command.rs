@@ -138,3 +138,47 @@ fn cached_only_skips_what_was_never_converted_and_the_default_does_not() {
     assert_eq!(cached, "C3 skipped: no cached conversion\n3 cases: 1 unchanged, 1 created, 1 skipped\n");
     assert_eq!(rail.command(&project, SUITE).stdout, "3 cases: 2 unchanged, 1 created\n");
 }
+
+#[test]
+fn a_changed_action_conflicts_with_a_verb_that_was_given_to_its_step() {
+    for verb in ["type: click\n    target: Water", "click: Water"] {
+        let (rail, project) = imported();
+        replace(&project, WATER, "Click \"Water\"\n", &format!("Click \"Water\"\n    {verb}\n"));
+        rail.change(json!({"cases": [case(1, "Water", &[STEPS[0], ("Click \"Drain\"", STEPS[1].1), STEPS[2]])]}));
+        let sync = rail.command(&project, "sync");
+        assert!(sync.code == 1 && sync.stdout.ends_with("1 case: 1 conflict\n"), "{sync:?}");
+        rail.command(&project, "import . --case 1 --overwrite --prefer testrail");
+        assert_eq!(document(&project, WATER)["steps"][1], json!({"action": "Click \"Drain\"", "expected": STEPS[1].1}));
+    }
+}
+
+#[test]
+fn what_testrail_changed_while_there_was_no_snapshot_still_arrives() {
+    let (rail, project) = imported();
+    std::fs::remove_dir_all(project.dir().join("_imports")).unwrap();
+    rail.change(json!({"cases": [{"id": 1, "custom_preconds": "It is dry"}, {"id": 2, "priority_id": 2}]}));
+    let import = rail.command(&project, SUITE).stdout;
+    assert!(import.contains("C1 skipped: It differs from TestRail's in preconditions."), "{import}");
+    let sync = rail.command(&project, "sync").stdout;
+    assert!(sync.contains("priority\n    casebook: Low\n    testrail: High"), "{sync}");
+    assert_eq!(document(&project, WATER)["preconditions"], json!(["It is dry"]));
+}
+
+#[test]
+fn an_attachment_replaces_only_its_own_former_self_and_may_be_large() {
+    let (rail, project) = imported();
+    project.write("_files/testrail/C1/plan.txt", "Mine");
+    let attach = |id: u64, photo: &str| {
+        rail.change(json!({"attachments": [
+            {"id": 1, "case_id": 1, "name": "plan.txt", "content": "Theirs"},
+            {"id": 2, "case_id": 1, "name": "鉢".repeat(100), "content": "Its name is too long for a file"},
+            {"id": id, "case_id": 1, "name": "photo.png", "content": photo},
+        ]}));
+        let import = rail.command(&project, "import . --case 1 --overwrite");
+        assert!(import.code == 0 && import.stdout.matches("was left out").count() == 2, "{import:?}");
+        assert!(project.read("_files/testrail/C1/photo.png") == photo);
+    };
+    attach(3, &"x".repeat(5 << 20));
+    attach(4, "Newer");
+    assert_eq!(project.read("_files/testrail/C1/plan.txt"), "Mine");
+}

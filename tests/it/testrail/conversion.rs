@@ -1,4 +1,5 @@
 use casebook::device::Tree;
+use casebook::formats::testrail::plain;
 use serde_json::{Value, json};
 
 use super::{SUITE, WATER, document};
@@ -110,4 +111,33 @@ fn an_attached_tree_becomes_the_tree_file_and_a_broken_one_a_template() {
     assert_eq!(project.read(&format!("_trees/{}", attached["tree_file"].as_str().unwrap())), tree);
     assert_eq!((broken, none), (json!({"device_serial": "lab-7", "tree_file": "181-mesh-de.xml"}), Value::Null));
     assert_eq!(setups(&converted(site, " --template-trees"))[2], json!({"tree_file": "181.xml"}));
+}
+
+#[test]
+fn the_steps_are_those_that_the_cases_template_shows() {
+    let field = |name: &str, kind: u8, templates: &[u64]| json!({"system_name": format!("custom_{name}"), "label": name, "type_id": kind, "template_ids": templates});
+    let fields =
+        [field("steps", 3, &[1, 4]), field("expected", 3, &[1, 3, 4]), field("steps_separated", 10, &[2, 3, 4])];
+    let filled = |id: u64| {
+        json!({"id": id, "template_id": id, "custom_steps": "Open /text", "custom_expected": "Done",
+               "custom_steps_separated": [{"content": "Open /separate"}]})
+    };
+    let mut cases: Vec<Value> = (1..=4).map(filled).collect();
+    cases.push(json!({"id": 5, "template_id": 1, "custom_steps_separated": [{"content": "Open /only"}]}));
+    let project = converted(json!({"case_fields": fields, "cases": cases}), "");
+    let case = |id: u64| document(&project, &format!("Watering/C{id}.yaml"));
+    assert_eq!(case(1)["steps"], json!([{"action": "Open /text", "expected": "Done"}]));
+    assert_eq!(case(1)["fields"], json!({"Former steps": "Open /separate"}));
+    assert_eq!(case(2)["steps"], json!([{"action": "Open /separate"}]));
+    assert_eq!(case(3)["steps"], json!([{"action": "Open /separate", "expected": "Done"}]));
+    assert_eq!(case(4)["steps"], json!([{"action": "Open /separate"}, {"action": "Open /text", "expected": "Done"}]));
+    assert_eq!(case(5)["steps"], json!([{"action": "Open /only"}]));
+}
+
+#[test]
+fn struck_text_is_marked_and_a_cells_paragraph_does_not_end_its_row() {
+    assert_eq!(plain("<p><s>Click \"Delete\"</s></p>"), "~~Click \"Delete\"~~");
+    let table =
+        "<table><tr><td><p>Name</p></td><td>Size</td></tr><tr><td>\n<p>Fern</p>\n</td><td><p>2</p></td></tr></table>";
+    assert_eq!(plain(table), "Name | Size\nFern | 2");
 }

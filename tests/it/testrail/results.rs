@@ -1,5 +1,5 @@
 use casebook::report::json::Results;
-use casebook::run::{CaseResult, Outcome};
+use casebook::run::{CaseResult, Outcome, Share};
 use serde_json::{Value, json};
 
 use crate::support::TempProject;
@@ -70,4 +70,15 @@ async fn a_plan_posts_each_of_its_runs() {
     eventually(async || ana.get(&route).await.json()["posts"][0]["status"] == "done").await;
     assert_eq!(ana.get(&route).await.json()["posts"][0]["runs"], json!([900]));
     assert_eq!(posted(&rail), json!([[900, 1, 2]]));
+}
+
+#[test]
+fn one_shards_rows_do_not_pass_their_case() {
+    let rail = TestRail::with(json!({"runs": [{"id": 7, "case_ids": [1, 2, 3]}]}));
+    let project = ran(&[("C1[1]", Outcome::Passed), ("C2[2]", Outcome::Failed), ("C3", Outcome::Passed)]);
+    let mut results: Results = serde_json::from_str(&project.read("results.json")).unwrap();
+    results.shard = Some(Share { shard: "1/2".parse().unwrap(), selection: String::new(), cases: 3 });
+    project.write("results.json", json!(results).to_string());
+    assert!(rail.command(&project, "post results.json --run 7").stderr.contains("C1 may have rows in other shards"));
+    assert_eq!(posted(&rail), json!([[7, 2, 5], [7, 3, 1]]));
 }

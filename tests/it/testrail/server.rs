@@ -159,3 +159,15 @@ async fn variables_set_the_connection_and_the_key_reaches_no_log() {
     let log = std::fs::read_to_string(log).unwrap();
     assert!(log.contains("/api/testrail/import") && !log.contains(KEY) && !log.contains("cWFAZXhh"), "{log}");
 }
+
+#[tokio::test]
+async fn an_uploaded_file_is_not_replaced_by_testrails_of_the_same_name() {
+    let (rail, site) = connected(two_cases()).await;
+    let (ana, route) = (site.api("Ana"), format!("/api/tests/{WATER}/attachments/plan.txt"));
+    ana.job(IMPORT, json!({"case_id": 1})).await;
+    ana.upload(&format!("/api/tests/{WATER}/attachments"), "plan.txt", "Mine").await.json();
+    rail.change(json!({"attachments": [{"id": 3, "case_id": 1, "name": "plan.txt", "content": "Theirs"}]}));
+    let job = ana.job("/api/testrail/reimport", json!({"case_id": 1})).await;
+    assert!(job["cases"][0]["reason"].as_str().unwrap().contains("another file of that name"), "{job}");
+    assert_eq!(ana.get(&route).await.text, "Mine");
+}
