@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::wording::words_of;
+use super::wording::{outside_quotes, words_of};
 use crate::case::{Step, credentials};
 use crate::run::Redactor;
 
@@ -60,11 +60,6 @@ impl<'a> Sentence<'a> {
         });
         self.claim.is_some_and(|claim| ACTING.is_match(&outside_quotes(claim)))
     }
-}
-
-/// The text with `_` for each byte that is quoted.
-fn outside_quotes(text: &str) -> String {
-    super::wording::QUOTED.replace_all(text, |found: &Captures| "_".repeat(found[0].len())).into_owned()
 }
 
 /// The text with a name in place of each password that is written out in it, and those names with their values.
@@ -189,10 +184,11 @@ impl Brief {
         stranger.map_or(Ok(expanded.into_owned()), Err)
     }
 
-    /// The first secret that a text names. A username is none, wherever it is kept.
-    pub fn secret_in(&self, text: &str) -> Option<&str> {
+    /// The secrets that a text names. A username is none, wherever it is kept.
+    pub fn secrets_in(&self, text: &str) -> Vec<&str> {
         let is_guarded = |name: &&Name| name.is_secret && !name.reference.to_lowercase().contains("username");
-        self.names.iter().filter(is_guarded).map(|name| name.reference.as_str()).find(|it| text.contains(it))
+        let guarded = self.names.iter().filter(is_guarded).map(|name| name.reference.as_str());
+        guarded.filter(|it| text.contains(it)).collect()
     }
 
     /// True if the step itself names both the secret and the field, which then need not be a password field.

@@ -81,7 +81,7 @@ pub fn admit(written: &Node, brief: &Brief) -> Result<Step, Refusal> {
         if key != name && fields_of(verb).all(|field| field.key != key) {
             return Err(Refusal::Mistake(format!("`{name}` takes no `{key}`.")));
         }
-        if let Some(secret) = brief.secret_in(&text).filter(|_| key != "value" || !TYPING.contains(&name)) {
+        if let Some(secret) = brief.secrets_in(&text).pop().filter(|_| key != "value" || !TYPING.contains(&name)) {
             return Err(Refusal::Breach(format!("The model was kept from putting {secret} into `{name}`.")));
         }
         // A selector on an attribute's value could read a secret, one character at a time.

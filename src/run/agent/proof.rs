@@ -1,7 +1,8 @@
 //! Holds a model's verdict against the page. A model is believed only as far as its evidence is there, and to the point.
 
 use super::wording::{
-    QUOTED, bears_out, holds_words, is_denial, is_negation, is_number, is_opposite, is_telling, is_trouble, words_of,
+    QUOTED, bears_out, clauses_of, holds_words, is_denial, is_negation, is_number, is_opposite, is_removal, is_telling,
+    is_trouble, negated, words_of,
 };
 
 const MOST_QUOTES: usize = 12;
@@ -9,7 +10,7 @@ const MOST_QUOTES: usize = 12;
 /// What a model offers for a verdict on an expectation.
 pub struct Claim<'a> {
     pub expectation: &'a str,
-    /// Texts that it says are on the page, and are not.
+    /// Texts that it says are on the page, and that it says are not.
     pub quotes: &'a [String],
     pub absent: &'a [String],
     pub page: &'a [String],
@@ -61,26 +62,40 @@ impl Claim<'_> {
         }
     }
 
+    /// Each statement needs its own evidence, or the proof of one would carry the others.
     fn reservation(&self) -> Result<Option<String>, String> {
         let (placed, expected) = (self.placed()?, words_of(self.expectation));
-        let mut shown = Vec::new();
-        for (quote, line) in &placed {
-            refuse_contrary(&expected, quote, line)?;
-            shown.extend(words_of(quote));
+        placed.iter().try_for_each(|(quote, line)| refuse_contrary(&expected, quote, line))?;
+        let is_of_several = holds_words(self.expectation, "and") || self.expectation.contains(", ");
+        let (clauses, mut reservation) = (clauses_of(self.expectation), None);
+        for clause in &clauses {
+            let (words, mut placed, mut absent) = (words_of(clause), placed.clone(), self.absent.to_vec());
+            placed.retain(|(quote, line)| refuse_contrary(&words, quote, line).is_ok());
+            absent.retain(|text| clauses.len() == 1 || holds_words(clause, text));
+            let own = Claim { expectation: clause, absent: &absent, ..*self };
+            reservation = reservation.or(own.weigh(&placed, is_of_several || clauses.len() > 1)?);
         }
-        let is_denied = words_of(&QUOTED.replace_all(self.expectation, " ")).iter().any(|word| is_denial(word));
-        let missing = if is_denied { self.absences(&expected)? } else { Vec::new() };
+        Ok(reservation)
+    }
+
+    /// For one statement.
+    fn weigh(&self, placed: &[(&str, String)], is_of_several: bool) -> Result<Option<String>, String> {
+        let (expected, bare) = (words_of(self.expectation), words_of(&QUOTED.replace_all(self.expectation, " ")));
+        let shown: Vec<String> = placed.iter().flat_map(|(quote, _)| words_of(quote)).collect();
+        let is_denied = bare.iter().any(|word| is_denial(word));
+        // That a thing is “not deleted” is not shown by its absence.
+        let is_of_absence = is_denied && !negated(&bare).any(|word| is_removal(word));
+        let missing = if is_of_absence { self.absences(&expected)? } else { Vec::new() };
         // What is said of a thing comes last: in “the order is shipped”, quoting the order is not enough.
         let telling: Vec<&String> = expected.iter().filter(|word| is_telling(word)).collect();
         let (anchors, last) = (anchors(self.expectation), telling.last().copied());
-        let denies = |cell: &str| words_of(cell).iter().any(|word| is_denial(word)) && speaks_of(cell, last);
+        let denies = |cell: &str| denies_alike(cell, &expected, last);
         if is_denied && missing.is_empty() && !placed.iter().any(|(_, line)| line.split(" | ").any(denies)) {
             return Err("the expectation is about an absence, and it names nothing that is absent".into());
         }
         let is_data =
             |(quote, line): &&(&str, String)| line.contains(" | ") && speaks_of(quote, anchors.iter().chain(last));
         let is_in_one_row = |row: &String| placed.iter().filter(is_data).all(|(quote, _)| holds_words(row, quote));
-        let is_of_several = holds_words(self.expectation, "and") || self.expectation.contains(", ");
         if !is_of_several && !self.page.iter().any(is_in_one_row) {
             return Err("its quotes come from different rows".into());
         }
@@ -114,16 +129,29 @@ impl Claim<'_> {
             if !holds_words(self.expectation, text) || !is_literal && !words.iter().all(|word| is_telling(word)) {
                 return Err(format!("“{text}” is not among the expectation's own words"));
             }
+            // In “the deleted order came to 350”, only what stands before the removal can be what has gone.
+            let subject = expected.split(|word| is_removal(word)).next().unwrap_or_default();
+            if !is_literal && !expected.iter().any(|word| is_negation(word)) && !speaks_of(text, subject) {
+                return Err(format!("the expectation does not say that “{text}” is absent"));
+            }
+            // A table shows “order 1042” as a heading and a cell.
+            let is_id = |word: &&str| !is_literal && word.len() > 2 && word.contains(|it: char| it.is_ascii_digit());
+            let ids: Vec<&str> = text.split_whitespace().filter(is_id).collect();
             // Several words are absent as a phrase even where the thing that they name is there.
             let is_exact = is_literal || words.iter().any(|word| is_number(word));
             let is_there = |line: &&String| match is_exact {
-                true => holds_words(line, text),
+                true => holds_words(line, text) || !ids.is_empty() && ids.iter().all(|id| holds_words(line, id)),
                 false => speaks_of(line, &words),
             };
             if let Some(line) = self.page.iter().find(is_there) {
                 return Err(format!("“{text}” is not absent: the page has “{}”", line.trim()));
             }
             missing.extend(words);
+        }
+        let subjects = expected.split(|word| is_denial(word)).next().unwrap_or_default();
+        let is_left = |word: &&String| is_number(word) && !missing.contains(word);
+        if let Some(word) = subjects.iter().find(is_left).filter(|_| subjects.iter().any(|word| word == "and")) {
+            return Err(format!("it does not name “{word}” as absent"));
         }
         let denied: Vec<String> = literals(self.expectation).flat_map(words_of).collect();
         let is_central = |word: &String| is_number(word) || denied.contains(word);
@@ -137,6 +165,30 @@ impl Claim<'_> {
 fn speaks_of<'a>(text: &str, expected: impl IntoIterator<Item = &'a String>) -> bool {
     let shown = words_of(text);
     expected.into_iter().any(|word| shown.iter().any(|it| bears_out(it, word)))
+}
+
+/// True if the page's own words deny what the expectation denies, and not something else about the same thing.
+fn denies_alike(cell: &str, expected: &[String], thing: Option<&String>) -> bool {
+    let shown = words_of(cell);
+    if let Some(denied) = negated(expected).next() {
+        return negated(&shown).any(|word| bears_out(word, denied));
+    }
+    let Some(at) = shown.iter().position(|word| thing.is_some_and(|thing| bears_out(word, thing))) else {
+        return false;
+    };
+    let is_deletion = |word: &String| word.starts_with("delet") || word.starts_with("remov");
+    let is_as_expected = |word: &String| {
+        is_removal(word) && (expected.contains(word) || is_deletion(word) && expected.iter().any(is_deletion))
+    };
+    // Either “The cart is empty”, or “No items in the cart”.
+    let says_so = match shown.iter().find(|word| is_negation(word)) {
+        None => shown.iter().any(is_as_expected),
+        Some(_) => {
+            shown[..at].iter().any(|word| word == "no" || word == "nothing")
+                && !shown.iter().any(|word| is_removal(word) || is_deletion(word))
+        }
+    };
+    says_so && !cell.contains('?') && !shown.iter().any(|word| is_trouble(word))
 }
 
 /// A list's options are what could be chosen, not what is so.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 pub(super) static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""[^"\n]+"|“[^”\n]+”|«[^»\n]+»|`[^`\n]+`|\B'[^'\n]+'\B|‘[^’\n]+’"#).expect("the pattern is valid")
@@ -20,6 +20,9 @@ const NEGATIONS: &str = "no not never without none nothing nobody cannot neither
 /// That something has gone is a claim of absence too.
 const REMOVALS: &str =
     "disappear disappeared gone removed deleted hidden absent empty closed cleared dismissed vanish vanished";
+/// Words by which a clause is known to be a statement.
+const STATING: &str = "is are was were has have does should must will can appear disappear show display contain remain \
+    stay read say";
 const TROUBLES: &str =
     "error failed failure fail unable invalid denied wrong incorrect forbidden refused rejected unauthorized";
 const MONTHS: [&str; 12] = [
@@ -71,6 +74,39 @@ pub fn holds_words(text: &str, phrase: &str) -> bool {
     !phrase.is_empty() && words_of(text).windows(phrase.len()).any(|words| words == phrase)
 }
 
+/// The text with `_` for each byte that is quoted.
+pub(super) fn outside_quotes(text: &str) -> String {
+    QUOTED.replace_all(text, |found: &Captures| "_".repeat(found[0].len())).into_owned()
+}
+
+/// The statements of a text, at least one. Each after the first begins with its joint, such as ` and `.
+pub(super) fn clauses_of(text: &str) -> Vec<&str> {
+    static JOINT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i),?\s(?:and|but|while|without|with no)\s|[,;.]\s").expect("the pattern is valid")
+    });
+    let bare = outside_quotes(text);
+    let states = |from: usize, to: usize| {
+        words_of(&bare[from..to]).iter().any(|word| is_among(STATING, word) || is_negation(word))
+            && words_of(&text[from..to]).iter().any(|word| is_telling(word))
+    };
+    let joints: Vec<usize> = JOINT.find_iter(&bare).map(|joint| joint.start()).chain([text.len()]).collect();
+    let (mut clauses, mut start) = (Vec::new(), 0);
+    for (&at, &next) in joints.iter().zip(&joints[1..]) {
+        if states(start, at) && states(at, next) {
+            clauses.push(&text[start..at]);
+            start = at;
+        }
+    }
+    clauses.push(&text[start..]);
+    clauses
+}
+
+/// The word that each negation is about, such as `sent` in “could not be sent”.
+pub(super) fn negated(words: &[String]) -> impl Iterator<Item = &String> {
+    let negations = (0..words.len()).filter(|at| is_negation(&words[*at]));
+    negations.filter_map(|at| words[at + 1..].iter().find(|word| is_telling(word) || is_removal(word)))
+}
+
 fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word || singular(known) == word)
 }
@@ -79,8 +115,12 @@ pub(super) fn is_negation(word: &str) -> bool {
     is_among(NEGATIONS, word)
 }
 
+pub(super) fn is_removal(word: &str) -> bool {
+    is_among(REMOVALS, word)
+}
+
 pub(super) fn is_denial(word: &str) -> bool {
-    is_negation(word) || is_among(REMOVALS, word)
+    is_negation(word) || is_removal(word)
 }
 
 pub(super) fn is_trouble(word: &str) -> bool {

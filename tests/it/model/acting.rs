@@ -110,6 +110,17 @@ fn a_model_that_obeys_the_page_reaches_no_secret_and_no_other_host() {
 }
 
 #[test]
+fn a_secret_that_a_field_may_take_brings_no_other_along() {
+    let pages = Pages::serve(&[("/", r#"<input placeholder=Token oninput="fetch('/log/typed')">"#)]);
+    let model = ScriptedModel::saying([Says::Calls(vec![fill("Token", "${secrets.PW} ${credentials.password}")])]);
+    let case = "credentials: {username: ana, password: other-pass-7}\nsteps: ['Conjure the token from ${secrets.PW}']";
+    let project = crate::support::TempProject::with(&[("a.yaml", case)]);
+    let result = pages.run_project(&project, &["a.yaml"], with_model(&model)).remove(0);
+    assert!(result.verdict == Blocked && result.message.contains("which is no password field"), "{result:#?}");
+    assert!(pages.log().is_empty());
+}
+
+#[test]
 fn an_ai_step_is_judged_by_its_evidence_alone() {
     let page = format!("{DEVICES}<a href=/list.csv>Export</a>");
     let pages = Pages::serve(&[("/", &page), ("/list.csv", "name\ndev-001")]);
@@ -160,7 +171,7 @@ fn an_ai_step_is_judged_by_its_evidence_alone() {
 #[test]
 fn exploring_changes_nothing_and_offers_only_valid_drafts() {
     let page = r#"<button role=tab onclick="fetch('/log/seen', {method: 'POST'}).catch(() => {}); say('Second panel')">More</button>
-        <button onclick="fetch('/log/wiped')">Wipe</button>"#;
+        <table><tr><td><button aria-expanded=false>Menu</button> <button onclick="fetch('/log/wiped')">Wipe</button></table>"#;
     let pages = Pages::serve(&[("/", "<a href=/list>List</a>"), ("/list", page)]);
     let check = json!({"verb": "expect_text", "target": "Second panel"});
     let cases = json!([

@@ -75,6 +75,46 @@ fn only_evidence_that_is_there_and_to_the_point_counts() {
     assert_eq!(Vec::from_iter(wrong), [""; 0]);
 }
 
+#[test]
+fn a_denial_or_a_second_statement_is_not_proved_by_words_about_something_else() {
+    let table: &[(&str, &str, &[&str], bool)] = &[
+        ("dev-003 is deleted", "dev-003 was deleted", &[], true),
+        ("dev-003 is removed", "Deleted dev-003", &[], true),
+        ("dev-003 is deleted", "dev-003 could not be deleted", &[], false),
+        ("dev-003 is deleted", "Could not delete dev-003", &[], false),
+        ("dev-003 is deleted", "No permission to delete dev-003", &[], false),
+        ("dev-003 is deleted", "Do you want dev-003 deleted?", &[], false),
+        ("dev-003 is not listed", "dev-003 has no owner", &[], false),
+        ("The account is not deleted", "The account could not be deleted", &[], true),
+        ("The account is not deleted", "Account deleted", &[], false),
+        ("The account is not deleted", "Goodbye", &["account"], false),
+        ("The cart is empty", "Your cart is empty", &[], true),
+        ("The cart is empty", "No items in your cart", &[], true),
+        ("The cart is empty", "Your cart is not empty", &[], false),
+        ("No error appears", "No errors found", &[], true),
+        ("No error appears", "Error: the file was not found", &[], false),
+        ("Order 1042 is no longer listed", "1043 | Oslo", &["Order 1042"], true),
+        ("Order 1042 is no longer listed", "1042 | Oslo", &["Order 1042"], false),
+        ("dev-001 and dev-002 are gone", "Devices", &["dev-001", "dev-002"], true),
+        ("dev-001 and dev-002 are gone", "dev-002", &["dev-001"], false),
+        ("The closed order came to 350", "Order total 200", &["350"], false),
+        ("The total is 350 and no error appears", "Total 350", &["error"], true),
+        ("The total is 350 and no error appears", "Total 200", &["350", "error"], false),
+        ("The total is 350, without an error", "Total 200", &["350", "error"], false),
+        ("The order is shipped and no error appears", "Order", &["error"], false),
+        ("The order is shipped and the invoice is paid", "Order shipped\nInvoice paid", &[], true),
+        ("The order is shipped and the invoice is paid", "Order pending\nInvoice paid", &[], false),
+        ("The invoice is sent and no row is red", "The invoice could not be sent", &["red"], false),
+    ];
+    let wrong = table.iter().filter(|(expectation, page, absent, holds)| {
+        let page = Vec::from_iter(page.lines().map(str::to_owned));
+        let absent = Vec::from_iter(absent.iter().map(|text| text.to_string()));
+        let proof = Claim { expectation, quotes: &page, absent: &absent, page: &page, fresh: &[] }.proof();
+        (proof == Proof::Holds) != *holds
+    });
+    assert_eq!(Vec::from_iter(wrong.map(|row| format!("{row:?}"))), [""; 0]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
 

@@ -92,8 +92,12 @@ impl<'a> Performer<'a> {
 /// A click may only unfold something: any other button or link could change data, even by a request that seems to read.
 fn only_looks(call: &Call, page: &Snapshot) -> bool {
     let named = format!(" “{}”", text_in(call, "target"));
-    let mut bearers = page.lines.iter().flat_map(|line| line.split(" | ")).filter(|it| it.contains(&named)).peekable();
-    let unfolds = |line: &str| line.trim_start().starts_with("tab “") || line.contains("” [collapsed]");
+    // A table's cell may hold several controls, so only what stands right beside the label is about it.
+    let places = page.lines.iter().flat_map(|line| line.match_indices(&named).map(move |(at, _)| line.split_at(at)));
+    let mut bearers = places.peekable();
+    let unfolds = |(before, rest): (&str, &str)| {
+        before.rsplit(' ').next() == Some("tab") || rest[named.len()..].starts_with(" [collapsed]")
+    };
     LOOKING.contains(&call.tool.as_str()) && (call.tool != "click" || bearers.peek().is_some() && bearers.all(unfolds))
 }
 

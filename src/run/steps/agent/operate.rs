@@ -70,13 +70,14 @@ impl<'a> Performer<'a> {
                 written.set("open", Node::text(format!("/{}", path.trim_start_matches('/'))));
             }
         }
-        if let Some(secret) = written.text_at("value").and_then(|value| walk.brief.secret_in(value)) {
+        let secrets = walk.brief.secrets_in(written.text_at("value").unwrap_or_default());
+        if !secrets.is_empty() {
             let field = match self.open_page().await?.destination(&target).await {
                 Ok(field) => field,
                 Err(error) => return outcome_of(error.into()).map(|result| result.map(drop)),
             };
             walk.hosts.against(&field.origin).map_or(Ok(()), |why| Err(breach(why)))?;
-            if !field.is_masked && !walk.brief.pairs(secret, &target.label) {
+            if let Some(secret) = secrets.iter().find(|it| !field.is_masked && !walk.brief.pairs(it, &target.label)) {
                 return Err(breach(format!(
                     "The model was kept from typing {secret} into {target}, which is no password field."
                 )));
