@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::case::catalogue::Op;
+use crate::case::catalogue::{self, Family, Op};
 use crate::case::{Node, Problem, Step, Written};
 use crate::model::{self, Model, Tool, Usage};
-use crate::run::StepResult;
 use crate::run::agent::tool;
+use crate::run::{Classification, StepResult};
 
 const KEYS: [&str; 7] = ["target", "value", "in", "nth", "timeout", "action", "expected"];
 const INSTRUCTIONS: &str = "A step of a browser test has failed. If the test is out of date, as after a control was renamed \
@@ -30,10 +30,11 @@ pub struct Proposal {
 /// Without a model, all that can be proposed is the label on the page that is most like the missing one.
 pub async fn propose(failed: &StepResult, model: Option<&Model>) -> Result<Proposal, model::Error> {
     let Some(model) = model else {
-        let changes = failed.nearest.first().map(|label| ("target".to_owned(), label.clone()));
+        let nearest = failed.nearest.first().filter(|_| lacks_its_target(failed));
+        let changes = nearest.map(|label| ("target".to_owned(), label.clone()));
         let reason = match changes {
             Some(_) => "This is the label on the page that is most like the missing one.",
-            None => "No label on the page is like it, and no model is set that could look further.",
+            None => "No label on the page can take the place of its own, and no model is set that could look further.",
         };
         return Ok(Proposal { changes: changes.into_iter().collect(), reason: reason.into(), ..Proposal::default() });
     };
@@ -71,6 +72,14 @@ Nearest: {}
     let changes = KEYS.into_iter().filter_map(|key| Some((key.to_owned(), given(key).filter(is_usable)?)));
     let changes = changes.filter(|_| call.tool == "edit").collect();
     Ok(Proposal { changes, reason: given("reason").unwrap_or_default(), usage: choice.usage })
+}
+
+/// False if what was missing is an option, a row, a text of its `expected`, or something within a procedure.
+fn lacks_its_target(failed: &StepResult) -> bool {
+    let Some(verb) = catalogue::verb(&failed.verb).filter(|verb| matches!(verb.op, Op::Page(_))) else { return false };
+    let expected = failed.expected.as_deref().unwrap_or_default();
+    let is_own = verb.family == Family::Check || failed.classification == Some(Classification::ActionFailed);
+    is_own && (expected.starts_with("one usable ") || verb.name == "expect_text" && expected.ends_with(" is shown"))
 }
 
 /// The step with the changes, and whether they touch what it checks.

@@ -38,6 +38,12 @@ fn only_the_new_answer_is_judged() {
             ),
             ("{chat_ask: How is it doing, confirm: yes, poll: 3s}", Failed, "did not ask for confirmation"),
             ("{chat_ask: Anyone there, contains: there, poll: 20ms}", Failed, "performance_timeout"),
+            (
+                r#"{chat_ask: Is the router offline today, expected: '"offline" is shown', poll: 3s}"#,
+                Failed,
+                "does not contain “offline”",
+            ),
+            (r#"{chat_ask: How is it doing, expected: '"healthy" is shown'}"#, Passed, ""),
             ("chat_ask: How is it doing", Inconclusive, "Nothing checks the answer"),
         ],
     );

@@ -2,6 +2,7 @@
 
 mod acting;
 mod chat;
+mod fixing;
 mod judging;
 mod providers;
 mod server;

@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::fresh_lines;
 use crate::browser::{Mismatch, Snapshot};
+use crate::case::catalogue::{Op, page};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step, scalars};
 use crate::run::agent::{holds_words, words_of};
 use crate::run::steps::{Context, Instruction, Judged, Judgement, Performer};
@@ -42,6 +43,11 @@ fn asks_for_confirmation(answer: &Snapshot) -> bool {
     answer.lines.iter().any(|line| ASKING.is_match(line))
 }
 
+/// By whole words, unless it has none, as with a check mark.
+fn holds(answer: &str, wanted: &str) -> bool {
+    holds_words(answer, wanted) || words_of(wanted).is_empty() && answer.contains(wanted.trim())
+}
+
 /// False for nothing, and for a sign that the assistant is still at work.
 fn is_answer(answer: &Snapshot) -> bool {
     static AT_WORK: LazyLock<Regex> =
@@ -57,8 +63,14 @@ impl<'a> Performer<'a> {
             ("", None) => return Err(Judgement::blocked("There is no question. Write it after `chat_ask:`.")),
             (question, _) => question.to_owned(),
         };
-        let wanted = command.list("contains");
-        let is_wanted = |answer: &Snapshot| wanted.iter().all(|text| holds_words(&answer.lines.join("\n"), text));
+        let mut wanted = command.list("contains");
+        // On the page, the question's own echo or an earlier answer would satisfy these.
+        for Task { step, .. } in task.expectations.iter().flatten().flatten() {
+            if step.command.verb.op == Op::Page(page::Op::ExpectText) && step.within.is_none() {
+                wanted.push(self.expand(&step.command.target)?);
+            }
+        }
+        let is_wanted = |answer: &Snapshot| wanted.iter().all(|text| holds(&answer.lines.join("\n"), text));
         let mut judgement = self.send(&question, &command, task, context).await?;
         if let Some(reply) = command.optional("confirm").map(str::trim) {
             let asked = self.await_answer(asks_for_confirmation, context, &mut judgement).await?;
@@ -88,7 +100,7 @@ impl<'a> Performer<'a> {
         let answer = self.await_answer(is_wanted, context, &mut judgement).await?;
         let text = answer.lines.join("\n");
         for wanted in &wanted {
-            if !holds_words(&text, wanted) {
+            if !holds(&text, wanted) {
                 return Ok(unlike(
                     &format!("The answer does not contain “{wanted}”."),
                     &format!("“{wanted}”"),
