@@ -116,6 +116,17 @@ pub fn of_job(conn: &mut Conn, job_id: i64) -> QueryResult<Vec<(i64, Option<i32>
     made.select((versions::case_id, versions::version, versions::action)).load(conn)
 }
 
+/// The versions that were found on disk from that time on.
+pub fn from_disk_since(conn: &mut Conn, since: DateTime<Utc>) -> QueryResult<Vec<Version>> {
+    let found = versions::table.filter(versions::action.eq(Action::Disk).or(versions::action.eq(Action::Found)));
+    found.filter(versions::created_at.ge(since)).select(Version::as_select()).load(conn)
+}
+
+pub fn give_to_job(conn: &mut Conn, id: i64, job_id: i64, author: &str, action: Action) -> QueryResult<()> {
+    let note = (versions::job_id.eq(job_id), versions::author.eq(author), versions::action.eq(action));
+    diesel::update(versions::table.find(id)).set(note).execute(conn).map(drop)
+}
+
 pub fn set_build(conn: &mut Conn, ids: &[i64], build: &str) -> QueryResult<()> {
     let stamped = versions::table.filter(versions::id.eq_any(ids));
     diesel::update(stamped).set(versions::build.eq(super::storable(build))).execute(conn)?;

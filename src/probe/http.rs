@@ -121,7 +121,8 @@ impl Client {
 /// For the origin of `url` alone, so it follows no redirect.
 pub(super) fn builder(url: &Url) -> reqwest::ClientBuilder {
     let builder = reqwest::Client::builder().redirect(redirect::Policy::none()).user_agent("Casebook");
-    let builder = builder.pool_idle_timeout(LONGEST_IDLE);
+    // Unpacking would hide the answer's own `Content-Length` and `Content-Encoding` from a check.
+    let builder = builder.pool_idle_timeout(LONGEST_IDLE).no_gzip();
     // Reading the system's certificates takes as long as a hundred requests.
     let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
     // A proxy has another loopback.

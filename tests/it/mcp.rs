@@ -47,6 +47,7 @@ async fn an_assistant_finds_runs_repairs_and_reruns_a_case() {
     assert_eq!([&run["status"], &run["verdict"]], ["done", "passed"]);
     let one = ana.call("read_run", json!({"id": run["id"], "case": "greets"})).unwrap();
     assert_eq!(one["cases"][0]["steps"][0]["judge"], "measured");
+    assert!(ana.call("read_run", json!({"id": run["id"], "case": "other"})).unwrap_err().contains("has no case"));
     assert_eq!(ana.call("list_runs", json!({})).unwrap()[0]["id"], run["id"]);
 }
 

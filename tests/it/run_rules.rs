@@ -199,3 +199,10 @@ fn check_names_the_line_and_the_fix_of_a_bad_rule_and_the_step_that_names_one() 
     }
     assert!(!checked.stdout.contains("step 1"), "{}", checked.stdout);
 }
+
+#[test]
+fn all_does_not_pass_without_the_rules_in_a_subfolder() {
+    let rules = TempProject::with(&[("_rules/shop/polite.yaml", "checks: [text: Please]")]).open().rules();
+    let refused = rules.chosen("all").into_iter().find_map(Result::err).unwrap();
+    assert!(refused.fault.contains("_rules/shop:1: rules in a subfolder are not read"), "{refused}");
+}

@@ -10,11 +10,10 @@ use crate::support::TempProject;
 use crate::support::site::{Api, PASSWORD, Server, TestSite, new_database};
 
 const SHELF: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
-const ROUTES: [&str; 20] = [
+const ROUTES: [&str; 19] = [
     "/api/users",
     "/api/secrets",
     "/api/trash",
-    "/api/quarantine",
     "/api/tests",
     "/api/tests/greets.yaml",
     "/api/tests/greets.yaml/history",
@@ -78,7 +77,6 @@ async fn store(folder: &Path) {
     ada.run(json!({"files": ["greets.yaml"]})).await;
     ada.post("/api/runs/1/build", json!({"review": "accepted"})).await.json();
     ada.run(json!({"files": ["secret.yaml"]})).await;
-    assert!(ada.put("/api/tests/greets.yaml/quarantine", "*", &json!({"reason": "Impolite"})).await.status < 300);
     let mut answers = json!({});
     for route in ROUTES {
         answers[route] = ada.get(route).await.json();

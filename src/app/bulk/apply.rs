@@ -30,6 +30,7 @@ impl App {
     pub(in crate::app) fn do_bulk(&self, job: &mut Job, bulk: Bulk) -> Result<()> {
         // A replacement made twice is a different edit, so a job that was cut off is closed, not resumed.
         if job.status == Status::Running {
+            self.claim_unrecorded(job, &bulk)?;
             job.changed = versions::of_job(&mut *self.db.conn()?, job.id)?.len() as i32;
             return Err(AppError::Unavailable(STOPPED.to_owned()));
         }
@@ -196,7 +197,7 @@ fn put_each(
 }
 
 impl BulkEdit {
-    fn change(&self, document: &mut Node) {
+    pub(super) fn change(&self, document: &mut Node) {
         let old = Header::read(document, "").tags;
         let mut tags = old.clone();
         match self {

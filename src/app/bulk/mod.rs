@@ -1,6 +1,7 @@
 //! One change to many files, as a job that shows its progress, can be cancelled, and can be undone once.
 
 mod apply;
+mod interrupted;
 mod replace;
 
 use std::collections::HashSet;

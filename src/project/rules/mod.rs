@@ -102,6 +102,15 @@ impl Project {
             rules.insert(RULES_FOLDER.to_owned(), RuleFile { path, rule: Err(error.into_problems()) });
             Vec::new()
         });
+        let holds_rules = |folder: &ProjectPath| {
+            self.is_folder(folder)
+                && self.files_in(folder.as_str(), ProjectPath::is_yaml).is_ok_and(|it| !it.is_empty())
+        };
+        let inner = self.files_in(RULES_FOLDER, |path| !super::path::is_excluded_name(path.name()));
+        for folder in inner.unwrap_or_default().into_iter().filter(holds_rules) {
+            let problem = Problem::new(0, "rules in a subfolder are not read", format!("move them to {RULES_FOLDER}/"));
+            rules.insert(format!("{}/", folder.name()), RuleFile { path: Some(folder), rule: Err(vec![problem]) });
+        }
         for path in paths {
             let rule = match rules.get(path.stem()).and_then(|twin| twin.path.as_ref()) {
                 Some(twin) => Err(vec![Problem::new(0, format!("{twin} has the same name"), "remove one of them")]),

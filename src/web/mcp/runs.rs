@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::tools::{Answer, Nothing, as_json};
-use crate::app::{Result, RunFilter, Status};
+use crate::app::{AppError, Result, RunFilter, Status};
 use crate::run::{CaseResult, Outcome};
 use crate::web::api::runs::{self, RunAbout, RunStart};
 use crate::web::visit::Visit;
@@ -55,6 +55,9 @@ pub async fn read(visit: Visit, Reading { id, case: wanted }: Reading) -> Answer
     tokio::time::timeout(LONGEST_WAIT, end_of(&visit, id)).await.unwrap_or(Ok(()))?;
     let (run, mut cases) = visit.call(move |app, _| app.run_results(id)).await?;
     cases.retain(|case| wanted.as_ref().is_none_or(|name| [&case.file, &case.id].contains(&name)));
+    if let Some(name) = wanted.as_ref().filter(|_| cases.is_empty() && run.status == Status::Done) {
+        return Err(AppError::NotFound(format!("Run {id} has no case `{name}`.")));
+    }
     cases.sort_by_key(|case| Outcome::WORST_FIRST.iter().position(|verdict| *verdict == case.verdict));
     let told = |(at, case): (usize, &CaseResult)| match at < MOST_WITH_STEPS
         && (wanted.is_some() || case.verdict != Outcome::Passed)

@@ -38,6 +38,7 @@ async fn add_step(tab: &Tab, verb: &str, words: &[&str]) {
     let number = count(tab, ".step").await + 1;
     tab.click("Add step").await;
     tab.click(format!("css=[data-add-step={verb}]").as_str()).await;
+    eventually(async || count(tab, ".step").await == number).await;
     for (word, name) in words.iter().zip(["target", "value"]) {
         tab.fill(format!("css=.step:nth-child({number}) [name='step.{name}']").as_str(), word).await;
     }

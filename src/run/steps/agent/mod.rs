@@ -179,7 +179,8 @@ fn parts_of(lines: &[String]) -> Vec<String> {
 
 /// The lines that have come since `before`, in the page's order.
 fn fresh_lines(before: &[String], now: &[String]) -> Vec<String> {
-    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, before, now);
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
+    let changes = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, before, now, Some(deadline));
     let added = changes.iter().filter(|change| change.tag() != similar::DiffTag::Equal);
     added.flat_map(|change| &now[change.new_range()]).cloned().collect()
 }
