@@ -31,7 +31,7 @@ function prepare(project, size) {
   const host = (/** @type {unknown} */ _, /** @type {number} */ at) => `Device.Hosts.Host.${at + 1}.HostName,false,true,${words(random, 1)},xsd:string\n`;
   write('_trees/big.csv', `Parameter,Object,Writable,Value,Value type\n${Array.from({ length: size }, host).join('')}`);
   write('device.yaml', `preconditions: [${size / 100} Wi-Fi clients with an SNR of 30]\n`);
-  write('_plans/high.yaml', 'priorities: [High]\n');
+  write('_plans/high.yaml', 'select: {priorities: [High]}\n');
 }
 
 /** @param {number} size @returns {Promise<Map<string, {ms: number, isWhole: boolean}>>} */
@@ -53,10 +53,11 @@ async function measure(size) {
   };
   /** @param {string[]} words @param {string} [input] */
   const command = (words, input) => execFileSync(casebook, words, { cwd: project, input, maxBuffer: 1 << 30, stdio: 'pipe', env: { ...process.env, DATABASE_URL: '' } });
-  /** @param {{id: number, status: string}} job */
-  const ended = async ({ id, status }) => {
-    for (let now = status; now !== 'done'; now = JSON.parse(await ask(`/api/bulk/${id}`)).status) await sleep(20);
-    return id;
+  /** A job counts only if it changed every case. @param {{id: number, status: string, changed: number}} job */
+  const ended = async (job) => {
+    for (; job.status !== 'done'; job = JSON.parse(await ask(`/api/bulk/${job.id}`))) await sleep(20);
+    if (job.changed < size) throw new Error(`a job changed too little: ${JSON.stringify(job)}`);
+    return job.id;
   };
   const figures = new Map();
   /** One use is timed several times; work on the whole project once. @param {string} name @param {(round: number) => unknown} work */
@@ -97,7 +98,7 @@ async function measure(size) {
     let [table, job] = ['', 0];
     await time('API: export as csv', async () => (table = await ask('/api/export', { files: [''], format: 'csv' })), true);
     const part = (/** @type {string} */ about, /** @type {string} */ content) => `--part\r\nContent-Disposition: form-data; ${about}\r\n\r\n${content}\r\n`;
-    const form = `${part('name="file"; filename="all.csv"', table)}${part('name="folder"', 'again')}${part('name="existing"', 'add')}--part--\r\n`;
+    const form = `${part('name="file"; filename="all.csv"', table.replaceAll('Functional', 'Usability'))}${part('name="folder"', 'again')}${part('name="existing"', 'add')}--part--\r\n`;
     const multipart = { 'Content-Type': 'multipart/form-data; boundary=part' };
     await time('API: preview an import', () => ask('/api/import/preview', form, multipart), true);
     await time('API: bulk edit', async () => (job = await ended(JSON.parse(await ask('/api/bulk', { files: [''], action: 'add_tag', value: 'new' })))), true);

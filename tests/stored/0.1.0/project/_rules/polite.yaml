@@ -1,0 +1,2 @@
+checks:
+  - text: Please

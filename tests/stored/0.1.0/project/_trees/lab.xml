@@ -1,0 +1,1 @@
+<Device><DeviceInfo><UpTime>5</UpTime></DeviceInfo></Device>

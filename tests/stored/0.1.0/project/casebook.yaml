@@ -1,0 +1,3 @@
+environments:
+  demo:
+    site: _site

@@ -1,0 +1,3 @@
+steps:
+  - compare: ${secrets.TOKEN}
+    equals: ${secrets.TOKEN}
