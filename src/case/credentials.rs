@@ -5,13 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Node;
+use crate::patterns::pattern;
 
 pub const MASK: &str = "********";
 const NAMES: &str = r"(?i-u:password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key|presharedkey|wepkey[0-9]?)";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// True for a key, a label or a sentence that speaks of a credential.
 pub fn names_credential(text: &str) -> bool {

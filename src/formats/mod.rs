@@ -30,6 +30,7 @@ pub use role::Role;
 pub use table::{Column, Mapping};
 
 use crate::case::Problem;
+use crate::patterns::pattern;
 
 /// The largest file that is read as a document or as settings.
 pub const LARGEST_FILE: usize = 4 << 20;
@@ -99,10 +100,6 @@ pub fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let slug: String = words.collect::<Vec<_>>().join("-").trim_start_matches(['_', '-']).chars().take(60).collect();
     slug.trim_end_matches('-').to_owned()
-}
-
-pub(crate) fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("the pattern is valid")
 }
 
 fn line_at(text: &str, offset: usize) -> u32 {

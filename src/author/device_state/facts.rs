@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::device::Tree;
-use crate::formats::pattern;
+use crate::patterns::pattern;
 
 /// How far from a lone bound a value is put, so that it is clearly on its side.
 const MARGIN: i64 = 5;

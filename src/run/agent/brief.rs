@@ -6,15 +6,12 @@ use regex::{Captures, Regex};
 
 use super::wording::{outside_quotes, words_of};
 use crate::case::{Step, credentials};
+use crate::patterns::pattern;
 use crate::run::Redactor;
 
 const CREDENTIALS: [&str; 2] = ["${credentials.username}", "${credentials.password}"];
 /// A shorter value is too likely to stand in a label by chance.
 const SHORTEST_RECOGNISED: usize = 3;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\{([^{}]+)\}"));
 

@@ -11,6 +11,7 @@ use super::fresh_lines;
 use crate::browser::{Mismatch, Snapshot};
 use crate::case::catalogue::{Op, page};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step, scalars};
+use crate::patterns::pattern;
 use crate::run::agent::{holds_words, words_of};
 use crate::run::steps::{Context, Instruction, Judged, Judgement, Performer};
 use crate::run::task::Task;
@@ -28,10 +29,6 @@ pub(super) struct Exchange {
     message: String,
     before: Vec<String>,
     within: Option<String>,
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 fn asks_for_confirmation(answer: &Snapshot) -> bool {
