@@ -32,6 +32,12 @@ pub enum Answer {
     Failed(String),
 }
 
+impl Answer {
+    fn is_fault(&self) -> bool {
+        matches!(self, Self::Status(400..) | Self::Failed(_))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Exchange {
     id: String,
@@ -138,7 +144,7 @@ impl Journal {
         self.of_document = Default::default();
         self.exchanges.iter_mut().for_each(|exchange| exchange.is_drawn = false);
         let own = self.exchanges.iter().rfind(|exchange| exchange.id == loader);
-        if let Some(failed) = own.filter(|exchange| matches!(exchange.answer, Answer::Status(400..))) {
+        if let Some(failed) = own.filter(|exchange| exchange.answer.is_fault()) {
             self.of_document[1].add(&failed.to_string());
         }
     }
@@ -159,11 +165,15 @@ impl Journal {
 
     fn answered(&mut self, event: &Value, answer: Option<Answer>) {
         let (Some(answer), id) = (answer, text_at(event, "/requestId")) else { return };
-        let Some(exchange) = self.exchanges.iter_mut().rfind(|it| it.id == id && it.answer == Answer::Awaited) else {
+        let is_cancelled = event["canceled"] == true;
+        // A body may break off after a good status. A page that stops reading one has met no failure.
+        let breaks_off = matches!(answer, Answer::Failed(_)) && !is_cancelled;
+        let is_open = |answer: &Answer| *answer == Answer::Awaited || breaks_off && !answer.is_fault();
+        let Some(exchange) = self.exchanges.iter_mut().rfind(|it| it.id == id).filter(|it| is_open(&it.answer)) else {
             return;
         };
         exchange.answer = answer;
-        if !matches!(exchange.answer, Answer::Status(..400)) && event["canceled"] != true {
+        if exchange.answer.is_fault() && !is_cancelled {
             self.failed_requests.add(&exchange.to_string());
             self.of_document[1].add(&exchange.to_string());
         }

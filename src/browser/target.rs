@@ -47,6 +47,9 @@ impl Target {
 
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(within) = self.within.as_ref().filter(|_| self.label.is_empty()) {
+            return write!(f, "“{within}”");
+        }
         write!(f, "“{}”", self.label)?;
         self.within.iter().try_for_each(|within| write!(f, " in “{within}”"))
     }

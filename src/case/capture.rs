@@ -111,6 +111,18 @@ pub(super) fn validate(command: &Command) -> Result<(), Problem> {
     }
 }
 
+/// Without a `target`, `in` names the region to capture. Neither it nor `nth` has a meaning for the window or the page.
+pub(super) fn refuse_idle_place(step: &Step) -> Result<(), Problem> {
+    let command = &step.command;
+    let (key, fix) = match (&step.within, step.nth) {
+        _ if command.verb.name != CAPTURE || command.optional("target").is_some() => return Ok(()),
+        (Some(_), _) if command.optional("kind").is_some() => ("in", "remove `kind` to capture that region"),
+        (None, Some(_)) => ("nth", "add `target` or `in`, or remove `nth`"),
+        _ => return Ok(()),
+    };
+    Err(Problem::new(step.line, format!("this capture would ignore `{key}`"), fix).at_key(key))
+}
+
 /// On any system that the project may be checked out on. Slashes make folders.
 fn is_file_name(text: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && name == name.trim() && !name.starts_with(['.', '_']);

@@ -91,6 +91,7 @@ impl Step {
             other_keys: other_keys(node, &written),
             line: node.line,
         };
+        super::capture::refuse_idle_place(&step)?;
         let is_polled_in_vain = step.poll.is_some() && step.expected.is_none() && step.command.callee().is_none();
         if is_polled_in_vain
             && !step.command.may_be_polled()

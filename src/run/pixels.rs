@@ -21,8 +21,8 @@ pub struct Difference {
     /// A pixel that only one of the pictures has differs too.
     pub differing: u64,
     pub all: u64,
-    /// How many are masked in each of the two.
-    pub masked: [u64; 2],
+    /// How many are masked in the second picture.
+    pub masked: u64,
     /// The two pictures' widths and heights, if they are not the same.
     pub sizes: Option<[(usize, usize); 2]>,
 }
@@ -54,7 +54,7 @@ impl Pixels {
         Difference {
             differing: (pairs.filter(|(ours, theirs)| differ(ours, theirs)).count() + all - width * height) as u64,
             all: all as u64,
-            masked: [self.masked(), other.masked()],
+            masked: other.masked(),
             sizes: (sizes[0] != sizes[1]).then_some(sizes),
         }
     }
@@ -81,6 +81,11 @@ impl Pixels {
         writer.write_image_data(drawn.as_flattened())?;
         writer.finish()?;
         Ok(png)
+    }
+
+    /// Makes its masks ordinary pixels, which differ from whatever another picture shows there.
+    pub fn void_masks(&mut self) {
+        self.rgb.iter_mut().filter(|pixel| **pixel == MASK_COLOUR).for_each(|pixel| pixel[0] ^= 1);
     }
 
     pub fn is_all_masked(&self) -> bool {

@@ -100,7 +100,8 @@ fn an_unchanged_page_is_the_same_fifty_times_and_a_word_a_shift_and_a_taller_pag
 fn an_element_is_captured_by_its_label_in_a_frame_or_below_the_fold_and_on_any_step() {
     let page = "<style>body { margin: 0 } section { width: 300px; height: 100px } h2 { margin: 0 }</style>
         <button onclick='say(`Saved`)'>Save</button><iframe src=OTHER_SITE/frame></iframe><div style='height: 900px'></div>
-        <section><h2>Orders</h2>None</section><div aria-label=Chart style='width: 50px; height: 900px; background: blue'></div>";
+        <section><h2>Orders</h2>None</section><section style='height: 60px'>None</section>
+        <div aria-label=Chart style='width: 50px; height: 900px; background: blue'></div>";
     let frame = "<div id=box style='margin: 20px; width: 30px; height: 40px; background: lime'></div>";
     let captures = Captures::of(&[("/", page), ("/frame", frame)]);
     let cases = [
@@ -109,10 +110,12 @@ fn an_element_is_captured_by_its_label_in_a_frame_or_below_the_fold_and_on_any_s
         "{capture: box, target: css=#box}",
         "{click: Save, expected: '\"Saved\" is shown', capture: {name: saved, kind: page}}",
         "{action: Click \"Save\", capture: said, kind: page}",
+        "{capture: region, in: None, nth: 2}",
     ];
     captures.accept(&cases);
     captures.expect(&cases.map(|steps| (steps, Outcome::Passed, "")));
     assert!(matches!(captures.baseline("parts/orders"), (300, 100, _)));
+    assert!(matches!(captures.baseline("region"), (300, 60, _)));
     assert!(captures.baseline("chart") == (50, 900, vec![[0, 0, 255]; 50 * 900]));
     assert!(captures.baseline("box") == (30, 40, vec![[0, 255, 0]; 30 * 40]));
     assert!(captures.baseline("saved") == captures.baseline("said"));
@@ -120,6 +123,8 @@ fn an_element_is_captured_by_its_label_in_a_frame_or_below_the_fold_and_on_any_s
     captures.expect(&[
         ("{capture: saved, kind: page}", Outcome::Failed, "and its baseline"),
         ("{capture: box, target: Basket, timeout: 300ms}", Outcome::Failed, "No visible element is called “Basket”"),
+        ("{capture: region, in: None, timeout: 300ms}", Outcome::Failed, "“None” has 2 equally good matches"),
+        ("{capture: region, in: Basket, timeout: 300ms}", Outcome::Failed, "Nothing visible holds “Basket”"),
         (cases[2], Outcome::Blocked, "_baselines/box.png is not a whole PNG picture"),
     ]);
 }
@@ -140,9 +145,18 @@ fn a_secret_is_masked_wherever_it_shows_even_above_a_dialog() {
 
 #[test]
 fn a_mask_neither_outlives_its_removal_nor_passes_a_picture_that_it_covers_whole() {
-    let captures = Captures::of(&[("/", "<h1>Cart</h1><p id=total>Total: 8</p>")]);
-    captures.accept(&["{capture: cart, mask: css=#total}"]);
-    captures.expect(&[("capture: cart", Outcome::Failed, "The baseline has a mask that this picture lacks")]);
+    let captures = Captures::of(&[
+        ("/", "<h1>Cart</h1><p id=total>Total: 8</p>"),
+        ("/narrow", "<h1>Cart</h1><p id=total style='width: 200px'>Total: 9</p>"),
+    ]);
+    captures.accept(&["{capture: cart, mask: [Cart, css=#total]}", "{capture: inner, mask: [css=body, css=#total]}"]);
+    captures.expect(&[
+        ("capture: cart", Outcome::Failed, "The baseline has the mask “Cart”, which this step lacks"),
+        ("{capture: cart, mask: Cart}", Outcome::Failed, "has the mask “css=#total”"),
+        ("{capture: inner, mask: css=#total}", Outcome::Failed, "has the mask “css=body”"),
+        ("{capture: cart, mask: [css=p, css=h1]}", Outcome::Passed, ""),
+        ("open: /narrow, {capture: cart, mask: [css=#total, Cart]}", Outcome::Passed, ""),
+    ]);
 
     captures.accept(&["{capture: total, target: css=#total}"]);
     let covered = |name: &str| format!("{{capture: {name}, target: css=#total, mask: css=#total}}");
@@ -184,6 +198,8 @@ fn the_command_accepts_baselines_only_when_told_and_refuses_a_bad_capture() {
         ("{capture: a, variation: b/c}", "cannot be part of a baseline's file name"),
         ("{capture: a, kind: element}", "needs `target`"),
         ("{capture: a, kind: page, target: Save}", "only an element has a `target`"),
+        ("{capture: a, kind: page, in: Cart}", "would ignore `in`"),
+        ("{click: Save, capture: {name: a, nth: 2}}", "would ignore `nth`"),
         ("{capture: a, threshold: 100%}", "`threshold` cannot be `100%`"),
         ("{capture: a, masks: [Clock]}", "write `mask`"),
         ("{click: Save, capture: {name: a, treshold: 1}}", "write `threshold`"),

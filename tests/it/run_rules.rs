@@ -96,6 +96,10 @@ fn the_built_in_rules_find_what_they_name_and_can_be_adapted() {
         .fails("{check_rules: no_failed_requests}", "/api?status=500: 500")
         .passes("check_rules: quiet")
         .passes("open: /framed, check_rules: [no_console_errors, no_failed_requests]")
+        .on("<h1>Shop</h1><script>fetch('/api?cut').then(it => it.text()).catch(() => say('Lost'))</script>")
+        .fails("expect_text: Lost, {check_rules: no_failed_requests}", "/api?cut: net::ERR_")
+        .on("<h1>Shop</h1><script>fetch('/api?cut').then(it => it.body.cancel()).then(() => say('Left'))</script>")
+        .passes("expect_text: Left, check_rules: no_failed_requests")
         .on("<script>missing()</script>")
         .fails("{check_rules: no_console_errors}", "missing is not defined")
         .on("<h1>Shop</h1><img alt=Logo src=/logo.png>")
@@ -133,6 +137,24 @@ fn links_are_asked_for_only_within_the_hosts_and_never_if_they_act() {
     let mut asked = pages.log();
     asked.sort();
     assert_eq!(asked, ["fine", "gone", "gone"]);
+}
+
+#[test]
+fn a_check_that_times_out_hides_no_violation_and_closes_no_finding() {
+    let pages = Pages::serve(&[("/", "<a href='/a?delay=9000'>Slow</a> <a href='/b?status=404'>Gone</a>")]);
+    let project = TempProject::with(&[
+        ("_rules/both.yaml", "checks: [text: Imprint, audit: links, no_text: Slow]"),
+        ("_rules/mild.yaml", "severity: warning\nchecks: [audit: links]"),
+        ("_rules/open.yaml", "checks: [text: Slow, {audit: links, ignore: ['404']}]"),
+    ]);
+    for rule in ["both", "mild", "open"] {
+        project.write(&format!("{rule}.yaml"), format!("steps: [open: /, {{check_rules: {rule}, timeout: 2s}}]"));
+    }
+    let cases = pages.run_project(&project, &["both.yaml", "mild.yaml", "open.yaml"], Settings::default());
+    let ends = [0, 1, 2].map(|at| (cases[at].verdict, evidence(&cases[at]).len()));
+    assert_eq!(ends, [(Outcome::Failed, 3), (Outcome::Inconclusive, 1), (Outcome::Inconclusive, 0)], "{cases:#?}");
+    assert!(cases.iter().all(|case| case.message.contains("not wholly checked")), "{cases:#?}");
+    assert!(cases[2].steps[1].observations.is_empty());
 }
 
 #[test]

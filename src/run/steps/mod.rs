@@ -241,7 +241,7 @@ impl<'a> Performer<'a> {
         let command = &instruction.command;
         self.session().note(command);
         let mut judgement = match command.verb.op {
-            Op::Page(op @ (OnPage::CheckRules | OnPage::Capture)) => self.inspect(op, &instruction).await?,
+            Op::Page(op @ (OnPage::CheckRules | OnPage::Capture)) => self.inspect(op, written, &instruction).await?,
             Op::Page(op) => self.on_page(op, &instruction).await?,
             Op::Server(op) => self.on_server(op, written, &instruction).await,
             Op::Device(op) => Box::pin(self.on_device(op, command, context)).await,

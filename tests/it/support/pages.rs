@@ -8,6 +8,7 @@ use std::time::Duration;
 use actix_web::http::StatusCode;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 use casebook::run::{self, CaseResult, Outcome, Plan, PlanOptions, RunEvent, Settings};
+use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -20,7 +21,7 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
     const later = (time, work) => setTimeout(work, time);
     </script><body>";
 
-/// Serves pages by their paths until it is dropped. `?delay=MS`, `?status=N` and `?to=URL` change an answer.
+/// Serves pages by their paths until it is dropped. `?delay=MS`, `?status=N`, `?to=URL` and `?cut` change an answer.
 /// `/count` tells how often it was asked. In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,
@@ -84,6 +85,11 @@ async fn answer(
         return HttpResponse::Found().insert_header(("location", url.as_str())).finish();
     }
     let mut response = HttpResponse::build(StatusCode::from_u16(number("status").unwrap_or(200)).unwrap());
+    if query.contains_key("cut") {
+        let end =
+            stream::once(tokio::time::sleep(Duration::from_millis(50))).map(|()| Err(std::io::Error::other("cut")));
+        return response.streaming(stream::iter([Ok(web::Bytes::from("The start"))]).chain(end));
+    }
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
     match request.path().rsplit_once('.') {
         Some((_, "js")) => response.content_type("text/javascript").body(text.to_owned()),

@@ -10,9 +10,14 @@ let capturedNodes = [];
 /** The texts that the driver chooses secrets from. @type {Coverable[][]} */
 let suspects = [];
 
-/** A region by its name, or else a control or a text. @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
+/** A region by its name, or else a control or a text. Without a label, the anchor of each scope.
+ * @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
 function areasCalled(query, scopes) {
   const label = tidy(query.label);
+  if (!label) {
+    const anchors = [...new Map(scopes?.map(({ nodes, anchor }) => [nodes[0], anchor])).values()].sort(byPosition);
+    return anchors.map((element) => ({ element, rank: SAME, doubt: NO_DOUBT, name: label }));
+  }
   const named = selectAll('[aria-label],[aria-labelledby]')
     .filter((element) => isVisible(element) && accessibleName(element) === label)
     .map((element) => ({ element, rank: SAME, doubt: NO_DOUBT, name: label }));
@@ -29,7 +34,9 @@ function chooseArea(query) {
   const { match, ...refusal } = locate(query);
   if (!match) return refusal;
   const heading = !query.label.startsWith('css=') && climb(match.element, (each) => each.matches(`${HEADINGS},legend,caption`));
-  if (!heading) capturedNodes = [match.element];
+  const region = !query.label && scopesOf(query.within ?? '').find(({ anchor }) => anchor === match.element);
+  if (region) capturedNodes = region.nodes;
+  else if (!heading) capturedNodes = [match.element];
   else capturedNodes = heading.matches(HEADINGS) ? scopeAround(heading).nodes : [ownerOf(heading.parentNode ?? heading)];
   ownerOf(capturedNodes[0]).scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   return { state: 'ready' };

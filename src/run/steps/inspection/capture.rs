@@ -6,12 +6,16 @@ use std::sync::Arc;
 use indicatif::HumanCount;
 use tokio::time::Instant;
 
+use super::masks::{self, Baseline};
 use crate::browser::{Extent, Shot, Target};
-use crate::case::Threshold;
+use crate::case::{Command, Threshold};
 use crate::project::{Expect, ProjectPath, Revision};
 use crate::run::pixels::{Difference, Pixels};
 use crate::run::steps::{Instruction, Judged, Judgement, Performer};
 use crate::run::{Capture, Likeness, Outcome};
+
+/// Stands among the masks of a picture in which a secret is covered.
+const OVER_SECRETS: &str = "${secrets}";
 
 /// Whether a run has settled each baseline. A second capture of one is compared with the first, and never replaces it.
 #[derive(Default)]
@@ -20,19 +24,18 @@ pub struct Acceptances(parking_lot::Mutex<HashMap<ProjectPath, Arc<tokio::sync::
 /// The last picture of a page, and how it compares.
 struct Look {
     shot: Shot,
+    baseline: Option<Baseline>,
     /// `None` without a baseline.
     difference: Option<Difference>,
     is_same: bool,
     /// The picture before was the same, and nothing was still loading.
     is_at_rest: bool,
-    /// The baseline has masked areas, and the step has nothing to mask any more.
-    has_lost_masks: bool,
 }
 
 impl Look {
     /// Such a picture never becomes a baseline, so one that equals its baseline needs no decoding.
     async fn is_all_masked(&self) -> Judged<bool> {
-        if let Some(Difference { all, masked: [_, masked], .. }) = self.difference.as_ref().filter(|_| self.is_same) {
+        if let Some(Difference { all, masked, .. }) = self.difference.as_ref().filter(|_| self.is_same) {
             return Ok(*masked > 0 && masked == all);
         }
         let png = self.shot.png.clone();
@@ -41,7 +44,7 @@ impl Look {
 }
 
 impl Performer<'_> {
-    pub(super) async fn capture(&mut self, instruction: &Instruction<'_>) -> Judged {
+    pub(super) async fn capture(&mut self, written: &Command, instruction: &Instruction<'_>) -> Judged {
         let variation = instruction.command.optional("variation").map(|it| format!("@{}", it.trim()));
         let name = [instruction.command.target.trim(), &variation.unwrap_or_default()].concat();
         if self.redactor.finds_secret(&name) {
@@ -54,7 +57,8 @@ impl Performer<'_> {
 
         let (project, file) = (self.library.project().clone(), path.clone());
         let baseline = blocking(move || project.read_baseline(&file)).await?;
-        let look = self.look(instruction, &path, baseline.as_deref(), may_accept).await?;
+        let mask_names = self.mask_names(written, &instruction.command);
+        let look = self.look(instruction, &mask_names, &path, baseline.as_deref(), may_accept).await?;
         if look.is_all_masked().await? {
             let message = "The whole picture is masked, so there is nothing to compare.";
             let mut judgement = Judgement::new(Outcome::Inconclusive, message);
@@ -86,30 +90,38 @@ impl Performer<'_> {
         let message = judgement.message.clone();
         let mut capture =
             Capture { baseline: path, likeness, message, picture: None, expected: None, difference: None };
-        if let Err(unsaved) = self.keep_pictures(&mut capture, look.shot.png, baseline).await {
+        if let Err(unsaved) = self.keep_pictures(&mut capture, look.shot.png, look.baseline).await {
             judgement.note(&format!("Its pictures could not be saved: {}.", unsaved.message));
         }
         judgement.inspected.captures.push(capture);
         Ok(judgement)
     }
 
+    /// A mask stays the same one whatever its variable holds, unless that is a list of masks.
+    fn mask_names(&self, written: &Command, expanded: &Command) -> Vec<String> {
+        let [written, expanded] = [written, expanded].map(|command| command.list("mask"));
+        let names = if written.len() == expanded.len() { written } else { expanded };
+        names.iter().map(|name| self.redactor.redact(name)).collect()
+    }
+
     /// Takes pictures until one is like the baseline, two in a row are the same, or the time is over.
     async fn look(
         &self,
         Instruction { command, within, nth, timeout, .. }: &Instruction<'_>,
+        mask_names: &[String],
         path: &ProjectPath,
         baseline: Option<&[u8]>,
         may_accept: bool,
     ) -> Judged<Look> {
         let page = self.page().expect("the step has opened a page");
-        let extent = match command.optional("target") {
-            Some(label) => Extent::Element(Target {
-                within: within.clone(),
-                nth: *nth,
-                ..Target::from(label.trim()).timeout(*timeout)
-            }),
-            None if command.text("kind").trim().eq_ignore_ascii_case("page") => Extent::Page,
-            None => Extent::Viewport,
+        let kind = command.text("kind").trim().to_lowercase();
+        let extent = match (command.text("target").trim(), kind.as_str()) {
+            ("", "page") => Extent::Page,
+            ("", kind) if kind == "viewport" || within.is_none() => Extent::Viewport,
+            // Without a label, it is the region itself.
+            (label, _) => {
+                Extent::Element(Target { within: within.clone(), nth: *nth, ..Target::from(label).timeout(*timeout) })
+            }
         };
         let threshold = command.text("threshold").parse().unwrap_or(Threshold::Pixels(0));
         let (masks, deadline) = (command.list("mask"), Instant::now() + *timeout);
@@ -122,8 +134,12 @@ impl Performer<'_> {
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
             let is_secret = (!self.redactor.is_empty()).then_some(&finds_secret as &(dyn Fn(&str) -> bool + Sync));
-            if let Some(shot) = page.capture(&extent, &masks, is_secret, left).await? {
-                let difference = match baseline {
+            if let Some(mut shot) = page.capture(&extent, &masks, is_secret, left).await? {
+                let mut names = mask_names.to_vec();
+                names.extend(shot.covers_secret.then(|| OVER_SECRETS.to_owned()));
+                masks::name_in(&mut shot.png, &names).map_err(Judgement::blocked)?;
+                let baseline = baseline.map(|png| Baseline::new(png, &names));
+                let difference = match &baseline {
                     Some(baseline) => match compared(baseline, &shot.png).await {
                         Err(_) if may_accept => None,
                         compared => {
@@ -133,18 +149,14 @@ impl Performer<'_> {
                     None => None,
                 };
                 let is_like = |it: &Difference| it.sizes.is_none() && threshold.admits(it.differing, it.all);
-                let has_lost_masks =
-                    masks.is_empty() && difference.as_ref().is_some_and(|it| it.masked[0] > 0 && it.masked[1] == 0);
-                let difference = difference.map(|it| match has_lost_masks {
-                    true => Difference { differing: it.differing + it.masked[0], ..it },
-                    false => it,
-                });
                 let is_same = difference.as_ref().is_some_and(is_like);
                 let is_at_rest = match &last {
-                    Some(last) if shot.is_loaded && !is_same => is_like(&compared(&last.shot.png, &shot.png).await?),
+                    Some(last) if shot.is_loaded && !is_same => {
+                        is_like(&compared(&Baseline::new(&last.shot.png, &names), &shot.png).await?)
+                    }
                     _ => false,
                 };
-                let look = Look { shot, difference, is_same, is_at_rest, has_lost_masks };
+                let look = Look { shot, baseline, difference, is_same, is_at_rest };
                 if is_same || is_at_rest {
                     return Ok(look);
                 }
@@ -158,7 +170,7 @@ impl Performer<'_> {
         }
     }
 
-    async fn keep_pictures(&self, capture: &mut Capture, png: Vec<u8>, baseline: Option<Vec<u8>>) -> Judged<()> {
+    async fn keep_pictures(&self, capture: &mut Capture, png: Vec<u8>, baseline: Option<Baseline>) -> Judged<()> {
         let is_wanted = capture.likeness != Likeness::Same || self.engine.pictures_every_step();
         let Some(folder) = self.engine.settings.evidence_dir.clone().filter(|_| is_wanted) else { return Ok(()) };
         let baseline = baseline.filter(|_| capture.likeness == Likeness::Changed);
@@ -169,8 +181,8 @@ impl Performer<'_> {
                 std::fs::write(folder.join(&name), png).map(|()| Some(name))
             };
             let Some(baseline) = baseline else { return Ok((save(&png)?, None, None)) };
-            let [expected, found] = [&baseline, &png].map(|png| Pixels::read(png).map_err(anyhow::Error::msg));
-            Ok((save(&png)?, save(&baseline)?, save(&expected?.draw_difference(&found?)?)?))
+            let [expected, found] = [baseline.pixels(), Pixels::read(&png)].map(|it| it.map_err(anyhow::Error::msg));
+            Ok((save(&png)?, save(&baseline.png)?, save(&expected?.draw_difference(&found?)?)?))
         };
         (capture.picture, capture.expected, capture.difference) = blocking(saving).await?;
         Ok(())
@@ -178,12 +190,12 @@ impl Performer<'_> {
 }
 
 /// Equal bytes need no decoding.
-async fn compared(expected: &[u8], found: &[u8]) -> Judged<Difference> {
-    if expected == found {
-        return Ok(Difference { differing: 0, all: 0, masked: [0; 2], sizes: None });
+async fn compared(expected: &Baseline, found: &[u8]) -> Judged<Difference> {
+    if expected.png == found {
+        return Ok(Difference { differing: 0, all: 0, masked: 0, sizes: None });
     }
-    let (expected, found) = (expected.to_vec(), found.to_vec());
-    blocking(move || Ok::<_, String>(Pixels::read(&expected)?.compare(&Pixels::read(&found)?))).await
+    let (expected, found) = (expected.clone(), found.to_vec());
+    blocking(move || Ok::<_, String>(expected.pixels()?.compare(&Pixels::read(&found)?))).await
 }
 
 async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
@@ -202,11 +214,15 @@ fn told(&Difference { differing, all, sizes, .. }: &Difference) -> String {
     format!("{} {pixels} from the baseline ({share}).", HumanCount(differing))
 }
 
-fn remarks(Look { shot, is_same, is_at_rest, has_lost_masks, .. }: &Look) -> Vec<String> {
+fn remarks(Look { shot, baseline, is_same, is_at_rest, .. }: &Look) -> Vec<String> {
     let mut remarks: Vec<String> =
         shot.unfound_masks.iter().map(|mask| format!("The mask “{mask}” fits nothing.")).collect();
     remarks.extend(shot.covers_secret.then(|| "A secret was masked.".to_owned()));
-    remarks.extend(has_lost_masks.then(|| "The baseline has a mask that this picture lacks.".to_owned()));
+    let lost = baseline.iter().filter(|_| !is_same).flat_map(|baseline| &baseline.lost_masks);
+    remarks.extend(lost.map(|mask| match mask.as_str() {
+        OVER_SECRETS => "The baseline has a secret masked, which this picture does not show.".to_owned(),
+        mask => format!("The baseline has the mask “{mask}”, which this step lacks, so its area differs."),
+    }));
     if !is_same && !is_at_rest {
         let unrest = if shot.is_loaded {
             "The page kept changing: mask what moves."

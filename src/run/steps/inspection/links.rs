@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use regex::Regex;
 use reqwest::Method;
 use reqwest::header::{HeaderMap, LOCATION};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 use url::{Position, Url};
 
 use super::rules::{Inspector, is_ignored};
@@ -39,7 +39,11 @@ impl http::Cookies for Borrowed<'_> {
     }
 }
 
-pub(super) async fn broken_links(inspector: &Inspector<'_>, ignored: &[String]) -> Result<Vec<String>> {
+pub(super) async fn add_broken_links(
+    inspector: &Inspector<'_>,
+    ignored: &[String],
+    broken: &mut Vec<String>,
+) -> Result<()> {
     let mut links = BTreeMap::new();
     for link in inspector.page.links().await?.into_iter().filter(|link| !ACTING.is_match(&link.name)) {
         let address = link.value.as_deref().and_then(|address| address.split('#').next()).unwrap_or_default();
@@ -52,17 +56,18 @@ pub(super) async fn broken_links(inspector: &Inspector<'_>, ignored: &[String]) 
         return Err(Error::Undecided(format!("The page has {} links, {advice}.", links.len())));
     }
     let (links, deadline): (Vec<_>, _) = (links.into_iter().collect(), Instant::now() + inspector.timeout);
-    let mut broken = Vec::new();
     for batch in links.chunks(AT_ONCE) {
-        let asking: Vec<_> = batch.iter().map(|(url, _)| fault_of(inspector, url.clone(), ignored)).collect();
-        let Ok(faults) = tokio::time::timeout_at(deadline, join_all(asking)).await else {
-            return if broken.is_empty() { Err(Error::Unresponsive) } else { Ok(broken) };
-        };
-        broken.extend(
-            batch.iter().zip(faults).filter_map(|((url, name), fault)| Some(format!("{name} to {url}: {}", fault?))),
-        );
+        let asking: Vec<_> =
+            batch.iter().map(|(url, _)| timeout_at(deadline, fault_of(inspector, url.clone(), ignored))).collect();
+        let faults = join_all(asking).await;
+        let is_late = faults.iter().any(|fault| fault.is_err());
+        let answered = batch.iter().zip(faults);
+        broken.extend(answered.filter_map(|((url, name), fault)| Some(format!("{name} to {url}: {}", fault.ok()??))));
+        if is_late {
+            return Err(Error::Unresponsive);
+        }
     }
-    Ok(broken)
+    Ok(())
 }
 
 fn may_ask(inspector: &Inspector<'_>, url: &Url, ignored: &[String]) -> bool {

@@ -2,22 +2,25 @@
 
 mod capture;
 mod links;
+mod masks;
 mod rules;
 
 pub use capture::Acceptances;
 
 use super::{Instruction, Judged, Judgement, Performer};
+use crate::case::Command;
 use crate::case::catalogue::page::Op;
 use crate::project::Revision;
 use crate::run::{Observation, Observer, Outcome};
 
 impl Performer<'_> {
-    pub(super) async fn inspect(&mut self, op: Op, instruction: &Instruction<'_>) -> Judged {
+    /// `written` is the command before its variables were replaced.
+    pub(super) async fn inspect(&mut self, op: Op, written: &Command, instruction: &Instruction<'_>) -> Judged {
         // Opens the base URL if the case is nowhere yet.
         let mut judgement = self.on_page(op, instruction).await?;
         if judgement.outcome.is_pass() {
             let inspected = match op {
-                Op::Capture => Box::pin(self.capture(instruction)).await,
+                Op::Capture => Box::pin(self.capture(written, instruction)).await,
                 _ => Box::pin(self.check_rules(instruction)).await,
             };
             judgement.add(inspected.unwrap_or_else(|early| early));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use url::{Origin, Position, Url};
 
-use super::links::broken_links;
+use super::links::add_broken_links;
 use crate::browser::{Error, Page, Result, Sighting, Target};
 use crate::case::measures::fits;
 use crate::case::{Attribute, Audit, Rule, RuleCheck, Severity, Sought};
@@ -44,16 +44,14 @@ impl Performer<'_> {
             match rule {
                 Err(problem) => whole.add(Judgement::blocked(format!("Here {problem}; {}.", problem.fix))),
                 Ok(rule) if !rule.applies_to(&url) => {}
-                Ok(rule) => match inspector.violations_of(rule).await {
-                    // A blank page keeps any rule of absence, so it closes no finding.
-                    Ok(violations) if violations.is_empty() && is_blank => {}
-                    Ok(violations) => whole.add(self.judgement_of(rule, &place, violations)),
-                    Err(Error::Unresponsive) => whole.add(Judgement::new(
-                        Outcome::Inconclusive,
-                        format!("“{}” was not checked in time. Give the step a longer `timeout`.", rule.title),
-                    )),
-                    Err(error) => whole.add(Judgement::from(error).at(|| format!("In the rule `{}`", rule.name))),
-                },
+                Ok(rule) => {
+                    let (violations, errors) = inspector.violations_of(rule).await;
+                    // A blank page keeps any rule of absence, so it closes no finding. Nor does a rule checked in part.
+                    if !violations.is_empty() || errors.is_empty() && !is_blank {
+                        whole.add(self.judgement_of(rule, &place, violations));
+                    }
+                    errors.into_iter().for_each(|error| whole.add(unchecked(rule, error)));
+                }
             }
         }
         if is_blank && !whole.is_stop() {
@@ -90,52 +88,70 @@ impl Performer<'_> {
     }
 }
 
+fn unchecked(rule: &Rule, error: Error) -> Judgement {
+    match error {
+        Error::Unresponsive => Judgement::new(
+            Outcome::Inconclusive,
+            format!("“{}” was not wholly checked in time. Give the step a longer `timeout`.", rule.title),
+        ),
+        error => Judgement::from(error).at(|| format!("In the rule `{}`", rule.name)),
+    }
+}
+
 impl Inspector<'_> {
-    async fn violations_of(&self, rule: &Rule) -> Result<Vec<String>> {
-        let mut all = Vec::new();
+    /// What was found, and each reason for which a check did not come to its end.
+    async fn violations_of(&self, rule: &Rule) -> (Vec<String>, Vec<Error>) {
+        let (mut all, mut errors) = (Vec::new(), Vec::new());
         for check in &rule.checks {
-            let mut violations = self.violations(check).await?;
-            let may_change = !matches!(check, RuleCheck::Audit { .. });
-            while may_change && !violations.is_empty() && Instant::now() < self.patient_until {
+            let (before, may_change) = (all.len(), !matches!(check, RuleCheck::Audit { .. }));
+            let mut ended = self.add_violations(check, &mut all).await;
+            while may_change && all.len() > before && Instant::now() < self.patient_until {
                 sleep(BETWEEN_LOOKS).await;
-                violations = self.violations(check).await?;
+                all.truncate(before);
+                ended = self.add_violations(check, &mut all).await;
             }
-            all.extend(violations);
+            errors.extend(ended.err());
         }
-        Ok(all)
+        errors.dedup_by_key(|error| error.to_string());
+        (all, errors)
     }
 
-    async fn violations(&self, check: &RuleCheck) -> Result<Vec<String>> {
+    /// What it adds holds even if it ends in an error.
+    async fn add_violations(&self, check: &RuleCheck, all: &mut Vec<String>) -> Result<()> {
         match check {
-            RuleCheck::Text(sought) => {
-                let Some(shown) = self.page.texts_shown(&self.target(sought)).await? else {
-                    return Ok(self.no_region(sought));
-                };
-                let quoted: Vec<String> = shown.iter().map(|text| format!("“{text}”")).collect();
-                Ok(self.miscount(sought, &quoted).into_iter().collect())
-            }
+            RuleCheck::Text(sought) => match self.page.texts_shown(&self.target(sought)).await? {
+                None => all.push(self.no_region(sought)),
+                Some(shown) => {
+                    let quoted: Vec<String> = shown.iter().map(|text| format!("“{text}”")).collect();
+                    all.extend(self.miscount(sought, &quoted));
+                }
+            },
             RuleCheck::Element { sought, with_hidden, attribute } => {
                 let name = attribute.as_ref().map(|attribute| attribute.name.as_str());
-                let Some(found) = self.page.elements_called(&self.target(sought), *with_hidden, name).await? else {
-                    return Ok(self.no_region(sought));
-                };
-                let names: Vec<String> = found.iter().map(|element| element.name.clone()).collect();
-                let wrong = found.iter().filter_map(|element| wrong_attribute(element, attribute.as_ref()?));
-                Ok(self.miscount(sought, &names).into_iter().chain(wrong).collect())
+                match self.page.elements_called(&self.target(sought), *with_hidden, name).await? {
+                    None => all.push(self.no_region(sought)),
+                    Some(found) => {
+                        let names: Vec<String> = found.iter().map(|element| element.name.clone()).collect();
+                        all.extend(self.miscount(sought, &names));
+                        all.extend(found.iter().filter_map(|element| wrong_attribute(element, attribute.as_ref()?)));
+                    }
+                }
             }
             RuleCheck::Audit { audit, ignored, standards } => {
-                let heeded = |lines: Vec<String>| lines.into_iter().filter(|line| !is_ignored(line, ignored)).collect();
+                let heeded = |lines: Vec<String>| lines.into_iter().filter(|line| !is_ignored(line, ignored));
                 match audit {
-                    Audit::Console => Ok(heeded(self.page.faults_of_document().console)),
-                    Audit::Requests => Ok(heeded(self.page.faults_of_document().failed_requests)),
-                    Audit::Images => self.broken_images(ignored).await,
-                    Audit::Links => broken_links(self, ignored).await,
+                    Audit::Console => all.extend(heeded(self.page.faults_of_document().console)),
+                    Audit::Requests => all.extend(heeded(self.page.faults_of_document().failed_requests)),
+                    Audit::Images => self.add_broken_images(ignored, all).await?,
+                    Audit::Links => add_broken_links(self, ignored, all).await?,
                     Audit::Accessibility => {
-                        self.page.accessibility_violations(standards, ignored, &self.own, self.timeout).await
+                        let found = self.page.accessibility_violations(standards, ignored, &self.own, self.timeout);
+                        all.extend(found.await?);
                     }
                 }
             }
         }
+        Ok(())
     }
 
     /// What must be absent is not excused by its letter case.
@@ -145,8 +161,8 @@ impl Inspector<'_> {
     }
 
     /// A region that is not there would keep any check of absence.
-    fn no_region(&self, sought: &Sought) -> Vec<String> {
-        vec![format!("{}: the page shows no such region", self.target(sought))]
+    fn no_region(&self, sought: &Sought) -> String {
+        format!("{}: the page shows no such region", self.target(sought))
     }
 
     fn miscount(&self, sought: &Sought, found: &[String]) -> Option<String> {
@@ -156,8 +172,8 @@ impl Inspector<'_> {
             .then(|| format!("{}: expected {}, found {}{named}", self.target(sought), sought.count, found.len()))
     }
 
-    async fn broken_images(&self, ignored: &[String]) -> Result<Vec<String>> {
-        let (mut broken, mut awaited) = (Vec::new(), None);
+    async fn add_broken_images(&self, ignored: &[String], broken: &mut Vec<String>) -> Result<()> {
+        let mut awaited = None;
         for Sighting { name, value, is_awaited } in self.page.images_not_shown(self.timeout).await? {
             let address = value.unwrap_or_default();
             let is_foreign = web_address(&address, None).is_ok_and(|url| !self.own.contains(&url.origin()));
@@ -168,10 +184,7 @@ impl Inspector<'_> {
                 false => broken.push(format!("The image {address} (“{name}”) cannot be shown")),
             }
         }
-        match awaited.filter(|_| broken.is_empty()) {
-            Some(address) => Err(Error::Undecided(format!("The image {address} is still loading."))),
-            None => Ok(broken),
-        }
+        awaited.map_or(Ok(()), |address| Err(Error::Undecided(format!("The image {address} is still loading."))))
     }
 }
 
