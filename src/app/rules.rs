@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::{Action, App, AppError, Result, Role, User};
-use crate::case::{Node, Rule};
+use crate::case::{ALL_RULES, Node, Rule};
 use crate::project::{Expect, ProjectPath, RULES_FOLDER, Rules, read_rule};
 use crate::run::{self, CaseResult, Plan, PlanOptions, RunEvent, Settings};
 
@@ -44,6 +44,16 @@ pub struct Trial {
 impl App {
     pub fn rules(&self) -> Rules {
         self.project.rules()
+    }
+
+    /// The verbs whose target is picked from the project, each with what it may name.
+    pub fn offered_targets(&self) -> [(&'static str, Vec<String>); 2] {
+        let rules = self.rules();
+        let usable = rules.chosen(ALL_RULES).into_iter().flatten().map(|rule| rule.name.clone());
+        [
+            ("check_rules", std::iter::once(ALL_RULES.to_owned()).chain(usable).collect()),
+            ("script", self.project.script_names()),
+        ]
     }
 
     /// One that has the name of a built-in rule starts as a copy of it, and replaces it.

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, access};
+use walkdir::WalkDir;
 
 use super::Project;
 use crate::case::{Problem, nearest};
@@ -12,6 +13,15 @@ const FOLDER: &str = "_scripts";
 const DISABLED: &str = ".disabled";
 
 impl Project {
+    /// Those that may be run, as a step names them.
+    pub fn script_names(&self) -> Vec<String> {
+        let scripts = self.root().join(FOLDER);
+        let files = WalkDir::new(&scripts).max_depth(2).sort_by_file_name().into_iter().flatten();
+        let runnable = files.filter(|it| it.file_type().is_file() && access(it.path(), AccessFlags::X_OK).is_ok());
+        let names = runnable.filter_map(|file| Some(file.path().strip_prefix(&scripts).ok()?.to_str()?.to_owned()));
+        names.filter(|name| !name.ends_with(DISABLED)).collect()
+    }
+
     /// The file that a `script` step names, with or without its extension, if it may be run.
     pub fn script(&self, name: &str) -> Result<PathBuf, Problem> {
         let refuse = |state: &str, fix: String| Err(Problem::new(0, format!("the script `{name}` {state}"), fix));

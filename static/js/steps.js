@@ -45,6 +45,16 @@ on('change', '[name="step.verb"]', async (select) => {
 
 on('change', '[list="procedures"]', (input) => refill(/** @type {HTMLElement} */ (input.closest('.step')), ['.further']));
 
+/** A step may name several rules, so each is offered after those that it has. @param {HTMLElement} element */
+function offerRules(element) {
+  const { value, list } = /** @type {HTMLInputElement} */ (element);
+  const earlier = value.match(/^.*,\s*/)?.[0] ?? '';
+  for (const option of list?.options ?? []) option.value = earlier + option.text;
+}
+
+on('input', '[list="for-check_rules"]', offerRules);
+on('focusin', '[list="for-check_rules"]', offerRules);
+
 /** A row comes with only its own verb, which keeps a long case light. @param {HTMLElement} element */
 function offerVerbs(element) {
   const select = /** @type {HTMLSelectElement} */ (element);

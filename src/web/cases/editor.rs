@@ -65,6 +65,8 @@ pub struct Editor {
     models: Vec<String>,
     /// By the name of a field.
     suggestions: Vec<(&'static str, Vec<String>)>,
+    /// By the name of a verb.
+    offered_targets: [(&'static str, Vec<String>); 2],
     procedures: Arc<Procedures>,
     library: Arc<Library>,
     /// An environment describes a portal.
@@ -108,6 +110,7 @@ impl Editor {
             environment: config.environment(None).ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
             models: app.model_names().unwrap_or_default(),
+            offered_targets: app.offered_targets(),
             procedures: library.procedures().clone(),
             library,
             has_portal: config.environments.iter().any(|it| {

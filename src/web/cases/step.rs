@@ -50,6 +50,11 @@ impl<'a> StepRow<'a> {
         self.step.known_verb()?.target.as_ref()
     }
 
+    /// The form has a list of what it may name.
+    fn has_offered_target(&self) -> bool {
+        matches!(self.step.verb.as_str(), "check_rules" | "script") && !self.step.target.contains('\n')
+    }
+
     fn shows_target(&self) -> bool {
         let is_taken = self.procedure.as_ref().is_none_or(|procedure| procedure.parameter("target").is_some());
         self.step.has_target() && (is_taken || !self.step.target.is_empty())

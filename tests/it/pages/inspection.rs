@@ -105,3 +105,22 @@ async fn the_form_keeps_a_captures_name_and_its_element_apart() {
     tab.sees("Saved.").await;
     assert_eq!(site.project.read("a.yaml"), "steps:\n  - capture: totals\n    target: Totals\n");
 }
+
+#[tokio::test]
+async fn the_form_offers_the_rules_and_the_scripts_that_may_run() {
+    let site = TestSite::with(&[
+        ("a.yaml", "steps:\n  - check_rules: all\n"),
+        ("_rules/polite.yaml", "checks: [text: Please]"),
+        ("_rules/off.yaml", "enabled: false\nchecks: [text: Please]"),
+        ("_scripts/stock.sh", "#!/bin/sh"),
+        ("_scripts/notes.txt", ""),
+    ]);
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(site.project.dir().join("_scripts/stock.sh"), executable).unwrap();
+    let tab = site.browser("Ana", "/cases/a.yaml").await;
+    let offered = async |list: &str| tab.evaluate(&format!("[...{list}.options].map(it => it.value).join('|')")).await;
+    assert_eq!(offered("document.getElementById('for-script')").await, "stock.sh");
+    tab.fill("css=[name='step.target']", "accessibility, ").await;
+    let rules = offered("document.querySelector('[name=\"step.target\"]').list").await.to_string();
+    assert!(rules.contains("|accessibility, polite") && !rules.contains("off"), "{rules}");
+}
