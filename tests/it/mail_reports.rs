@@ -40,6 +40,11 @@ async fn a_report_shows_the_failing_step_with_its_picture_and_a_refusal_shows_on
     let ben = site.browser("Ben", "/runs/1").await;
     ben.sees("The report could not be mailed to nobody@example.com.").await;
     ben.sees("No such mailbox").await;
+    let refused = &ana.get("/api/runs/1").await.json()["mail"][1];
+    assert!(
+        refused["state"] == "failed" && refused["error"].as_str().unwrap().contains("No such mailbox"),
+        "{refused}"
+    );
     ben.click("Mail this report").await;
     ben.click("Send").await;
     ben.sees("Mailed to ben@example.com, lead@example.com").await;

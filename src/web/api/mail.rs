@@ -21,7 +21,7 @@ pub struct MailOfRun {
 }
 
 #[derive(Serialize, ToSchema)]
-struct MailToOne {
+pub struct MailToOne {
     to: String,
     state: MailState,
     attempts: i32,
@@ -31,8 +31,9 @@ struct MailToOne {
     at: DateTime<Utc>,
 }
 
-pub async fn of_run(visit: Visit, id: web::Path<i64>) -> Result<Json<MailOfRun>> {
-    let deliveries = visit.call(move |app, _| app.run_mailing(*id)).await?.deliveries;
+/// What has become of a run's report, for each recipient.
+pub async fn deliveries(visit: &Visit, run: i64) -> Result<Vec<MailToOne>> {
+    let deliveries = visit.call(move |app, _| app.run_mailing(run)).await?.deliveries;
     let shown = |Delivery { recipient, state, attempts, error, due_at, .. }| MailToOne {
         to: recipient,
         state,
@@ -40,7 +41,11 @@ pub async fn of_run(visit: Visit, id: web::Path<i64>) -> Result<Json<MailOfRun>>
         error,
         at: due_at,
     };
-    Ok(Json(MailOfRun { mail: deliveries.into_iter().map(shown).collect() }))
+    Ok(deliveries.into_iter().map(shown).collect())
+}
+
+pub async fn of_run(visit: Visit, id: web::Path<i64>) -> Result<Json<MailOfRun>> {
+    Ok(Json(MailOfRun { mail: deliveries(&visit, *id).await? }))
 }
 
 pub async fn send(visit: Visit, id: web::Path<i64>, body: Json<MailTo>) -> Result<NoContent> {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Paging;
+use super::mail::{MailToOne, deliveries};
 use crate::app::{
     AppError, CaseFilter, Execution, Mark, Overview, OverviewFilter, PlanRun, ReportFormat, Result, RunCase, RunFilter,
     RunKind, RunOptions, RunSummary, Status,
@@ -83,6 +84,8 @@ pub struct RunDocument {
     /// Those that have ended, as `casebook run --json` writes them.
     #[schema(value_type = Vec<Object>)]
     cases: Vec<CaseResult>,
+    /// What has become of its report, for each recipient.
+    mail: Vec<MailToOne>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -191,7 +194,7 @@ pub async fn list(visit: Visit, filter: web::Query<RunFilter>, paging: web::Quer
 
 pub async fn read(visit: Visit, id: web::Path<i64>) -> Result<Json<RunDocument>> {
     let (run, cases) = visit.call(move |app, _| app.run_results(*id)).await?;
-    Ok(Json(RunDocument { about: run.into(), cases }))
+    Ok(Json(RunDocument { mail: deliveries(&visit, run.id).await?, about: run.into(), cases }))
 }
 
 pub async fn cases(

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use super::tools::{Answer, Nothing, as_json};
 use crate::app::{AppError, Result, RunFilter, Status};
 use crate::run::{CaseResult, Outcome};
+use crate::web::api::mail::deliveries;
 use crate::web::api::runs::{self, RunAbout, RunStart};
 use crate::web::visit::Visit;
 
@@ -66,6 +67,7 @@ pub async fn read(visit: Visit, Reading { id, case: wanted }: Reading) -> Answer
         false => json!({"id": case.id, "title": case.title, "file": case.file, "verdict": case.verdict}),
     };
     let mut report = json!(RunAbout::from(run));
+    report["mail"] = json!(deliveries(&visit, id).await?);
     report["url"] = visit.urls().absolute(&format!("/runs/{id}")).into();
     report["cases"] = cases.iter().take(MOST_CASES).enumerate().map(told).collect::<Value>();
     as_json(&report)
