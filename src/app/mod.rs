@@ -169,6 +169,7 @@ impl App {
         });
         app.catch_up_with_disk(progress)?;
         app.close_interrupted_runs()?;
+        app.restore_recordings()?;
         let workers = Workers::start(&app, runtime, watched, stamp_queue)?;
         Ok((app, workers))
     }

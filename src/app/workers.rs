@@ -42,6 +42,9 @@ impl Workers {
         }
         workers
             .spawn("plans", |app| app.work_every(TICK, &app.bells.clock, || app.start_due_plans().map(|()| false)))?;
+        workers.spawn("recordings", |app| {
+            app.work_every(TICK, &app.bells.clock, || app.store_recordings().map(|()| false))
+        })?;
         let mailing = runtime.clone();
         workers.spawn("mail", move |app| app.work_every(TICK, &app.bells.clock, || app.send_next_mail(&mailing)))?;
         workers.spawn("retention", |app| {
@@ -66,6 +69,9 @@ impl Drop for Workers {
         self.app.bells.ring_all();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
+        }
+        if let Err(error) = self.app.store_recordings() {
+            tracing::error!("cannot store the last steps of a recording: {error:#}");
         }
         self.app.recordings.wait();
     }

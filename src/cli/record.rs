@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tokio_util::sync::CancellationToken;
-use url::{Position, Url};
+use url::Url;
 
 use super::run::Signals;
 use super::{complain, counted, shown_path};
-use crate::author::recording::{Outset, Placement, Recording, Seat, Status, Written};
+use crate::author::recording::{Outset, Placement, Recording, Seat, Status, Written, as_written};
 use crate::browser::Supply;
 use crate::case::{Node, Step};
 use crate::formats::yaml;
@@ -48,9 +48,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         if !path.is_procedure() && !is_base_of(&url, &project, &options)? {
             document.set("base_url", Node::text(&origin));
         }
-        // A login in the address stays in the step, where its password becomes a secret.
-        let start = if url.username().is_empty() { Position::BeforePath } else { Position::BeforeScheme };
-        (options.base_url, address) = (Some(origin), url[start..].to_owned());
+        (options.base_url, address) = (Some(origin), as_written(&url, Some(&url)));
     }
     let outset = Outset::new(path, document, args.from, &address).map_err(|fault| anyhow!(fault))?;
     let secrets = Secrets::from_env();

@@ -11,6 +11,7 @@ pub mod findings;
 pub mod jobs;
 pub mod outbox;
 pub mod plans;
+pub mod recordings;
 pub mod results;
 pub mod retention;
 pub mod rollups;

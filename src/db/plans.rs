@@ -14,6 +14,8 @@ pub struct Progress {
     pub schedule: String,
     pub handled_at: DateTime<Utc>,
     pub fault: String,
+    /// As the plan last had them.
+    pub mail_to: Vec<String>,
 }
 
 pub fn progress(conn: &mut Conn) -> QueryResult<Vec<Progress>> {

@@ -148,6 +148,20 @@ diesel::table! {
         schedule -> Text,
         handled_at -> Timestamptz,
         fault -> Text,
+        mail_to -> Array<Text>,
+    }
+}
+
+diesel::table! {
+    recordings {
+        id -> Text,
+        user_id -> Int4,
+        began_at -> Timestamptz,
+        environment -> Nullable<Text>,
+        file -> Text,
+        source -> Nullable<Bytea>,
+        step -> Nullable<Int4>,
+        journey -> Text,
     }
 }
 

@@ -16,6 +16,7 @@ use super::visit::Visit;
 use crate::app::{AppError, Destination, HeldRecording, RecordingRequest, Result};
 use crate::author::recording::{Command, Outset, Placement, RecordedStep, Status, View};
 use crate::case::Step;
+use crate::project::ProjectPath;
 
 /// Well within the minute after which proxies give up.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -37,6 +38,8 @@ struct StartDialog {
 struct RecorderPage {
     visit: Visit,
     held: Arc<HeldRecording>,
+    /// The project's procedure that the stale step calls.
+    callee: Option<ProjectPath>,
 }
 
 #[derive(Template)]
@@ -74,12 +77,12 @@ fn request_in(inputs: &Inputs) -> Result<RecordingRequest<'_>> {
 pub async fn dialog(visit: Visit, query: web::Query<Vec<(String, String)>>) -> Reply {
     let (inputs, own) = (Inputs(query.into_inner()), visit.clone());
     let dialog = visit.call(move |app, user| {
-        let ((outset, revision), config) = (app.outset(&request_in(&inputs)?)?, app.config()?);
+        let ((outset, source), config) = (app.outset(&request_in(&inputs)?)?, app.config()?);
         let asked = config.environment(Some(inputs.get("environment"))).or_else(|_| config.environment(None));
         Ok(StartDialog {
             visit: own,
             outset,
-            is_new: revision.is_none(),
+            is_new: source.is_none(),
             environment: asked.ok().flatten().map(|it| it.name.clone()).unwrap_or_default(),
             environments: config.environments.iter().map(|it| it.name.clone()).collect(),
             unsaved: app.unsaved_recordings(user),
@@ -94,7 +97,10 @@ pub async fn start(visit: Visit, inputs: Inputs) -> Reply {
 }
 
 pub async fn show(visit: Visit, id: web::Path<String>) -> Reply {
-    html(&RecorderPage { held: visit.app().recording(visit.user(), &id)?, visit })
+    let held = visit.app().recording(visit.user(), &id)?;
+    let recording = held.recording.clone();
+    let callee = visit.call(move |app, _| Ok(app.callee_of(&recording.outset))).await?;
+    html(&RecorderPage { visit, held, callee })
 }
 
 /// `None` if nothing comes of it in time.
@@ -139,6 +145,7 @@ pub async fn save(visit: Visit, id: web::Path<String>, inputs: Inputs) -> Reply 
             "insert" => Destination::Own(Placement::Insert),
             "replace_step" => Destination::Own(Placement::ReplaceStep),
             "replace_rest" => Destination::Own(Placement::ReplaceRest),
+            "callee" => Destination::Callee,
             "procedure" => Destination::NewProcedure { name: inputs.get("name") },
             _ => Destination::NewCase { title: inputs.get("title") },
         };
@@ -149,6 +156,6 @@ pub async fn save(visit: Visit, id: web::Path<String>, inputs: Inputs) -> Reply 
 
 pub async fn discard(visit: Visit, id: web::Path<String>) -> Reply {
     let (held, urls) = (visit.app().recording(visit.user(), &id)?, visit.urls());
-    visit.app().discard_recording(visit.user(), &id)?;
-    Ok(go_to(&held.revision.map_or_else(|| urls.to("/cases"), |_| urls.case(&held.recording.outset.path))))
+    visit.call(move |app, user| app.discard_recording(user, &id)).await?;
+    Ok(go_to(&held.source.as_ref().map_or_else(|| urls.to("/cases"), |_| urls.case(&held.recording.outset.path))))
 }

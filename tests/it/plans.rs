@@ -54,6 +54,31 @@ async fn a_scheduled_plan_runs_once_and_its_report_arrives_when_the_mail_server_
 }
 
 #[tokio::test]
+async fn the_recipients_of_an_invalid_plan_hear_once_when_it_is_due() {
+    let smtp = Smtp::plain();
+    let site = smtp.site(&SHOP, &[]);
+    let missed = (chrono::Utc::now() - chrono::TimeDelta::hours(1)).format("%-M %-H * * *");
+    let plan = format!("select: {{tags: none}}\nschedule: {missed}\nmail_to: qa@example.com\n");
+    site.project.write("_plans/night.yaml", &plan);
+    site.project.write("_plans/idle.yaml", "select: {tgas: a}\nmail_to: qa@example.com\n");
+    scheduler_has_looked(&site, "z1").await;
+    site.project.write("_plans/night.yaml", format!("[{plan}"));
+    scheduler_has_looked(&site, "z2").await;
+    assert_eq!(smtp.received().len(), 0);
+    site.sql("UPDATE schedules SET handled_at = now() - interval '1 day' WHERE plan = 'night'");
+    let mail = smtp.mail(1).await;
+    assert!(mail.subject == "Not run: night" && mail.text.contains("_plans/night.yaml:"), "{mail:?}");
+
+    site.project.write("_plans/never.yaml", "schedule: 30 25 * * *\nmail_to: [ben, ben@example.com]\n");
+    let mail = smtp.mail(2).await;
+    assert!(mail.to == ["ben@example.com"] && mail.text.contains("is not a schedule"), "{mail:?}");
+    // Once it is mended, the missed time is made up for.
+    site.project.write("_plans/night.yaml", &plan);
+    assert!(smtp.mail(3).await.text.contains("picks no case"));
+    assert_eq!(smtp.received().len(), 3);
+}
+
+#[tokio::test]
 async fn a_plan_never_overlaps_itself() {
     let site = TestSite::with(&SHOP);
     let ana = site.api("Ana");

@@ -1,6 +1,7 @@
 //! A person's gestures, and the steps that they come to. No step holds a password.
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::browser::record::Gesture;
@@ -13,8 +14,11 @@ pub const MOST_STEPS: usize = 1000;
 const SHORTEST_DISTINCT: usize = 8;
 const LONGEST_NAME: usize = 40;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Journey {
     gestures: Vec<Gesture>,
+    /// Those with a password that are steps no longer. Other steps may still repeat it.
+    dropped: Vec<Gesture>,
     /// Names and values.
     known: Vec<(String, String)>,
     /// Ends the name of each new secret.
@@ -46,13 +50,22 @@ struct Naming<'a> {
 impl Journey {
     pub fn new(known: &Secrets, suffix: &str) -> Self {
         let known = known.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        Self { gestures: Vec::new(), known, suffix: suffix.to_owned() }
+        Self { gestures: Vec::new(), dropped: Vec::new(), known, suffix: suffix.to_owned() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.gestures.is_empty()
     }
 
     /// False if there is no room for it.
     pub fn add(&mut self, gesture: Gesture) -> bool {
         match self.gestures.iter().position(|earlier| earlier.id == gesture.id) {
-            Some(at) => self.gestures[at] = gesture,
+            // The last one grows letter by letter, and its beginnings are no passwords.
+            Some(at) if at + 1 == self.gestures.len() => self.gestures[at] = gesture,
+            Some(at) => {
+                let earlier = std::mem::replace(&mut self.gestures[at], gesture);
+                self.drop_gesture(earlier);
+            }
             None if self.gestures.len() == MOST_STEPS => return false,
             None => self.gestures.push(gesture),
         }
@@ -61,11 +74,31 @@ impl Journey {
 
     /// A gesture stays if another has followed it, which may depend on it.
     pub fn retract(&mut self, ids: &[String]) {
-        while self.gestures.pop_if(|last| ids.contains(&last.id)).is_some() {}
+        while let Some(last) = self.gestures.pop_if(|last| ids.contains(&last.id)) {
+            self.drop_gesture(last);
+        }
     }
 
     pub fn remove(&mut self, id: &str) {
-        self.gestures.retain(|gesture| gesture.id != id);
+        if let Some(at) = self.gestures.iter().position(|gesture| gesture.id == id) {
+            let removed = self.gestures.remove(at);
+            self.drop_gesture(removed);
+        }
+    }
+
+    fn drop_gesture(&mut self, gesture: Gesture) {
+        if password_of(&gesture).is_some_and(|password| self.dropped.iter().all(|it| password_of(it) != Some(password)))
+        {
+            self.dropped.push(gesture);
+        }
+    }
+
+    /// Without the known secrets that no gesture repeats. It holds the passwords, so it must be stored encrypted.
+    pub fn to_keep(&self) -> Self {
+        let texts = serde_json::json!([self.gestures, self.dropped]).to_string();
+        let mut kept = self.clone();
+        kept.known.retain(|(_, value)| Redactor::new([value.as_str()]).finds_secret(&texts));
+        kept
     }
 
     /// False unless the last gesture was a click. A name with digits in it may differ next time.
@@ -80,12 +113,14 @@ impl Journey {
 
     /// The values that were typed into password fields.
     pub fn passwords(&self) -> impl Iterator<Item = &str> {
-        self.gestures.iter().filter_map(password_of)
+        self.gestures.iter().chain(&self.dropped).filter_map(password_of)
     }
 
     pub fn written(&self) -> Written {
         let mut new_secrets: Vec<(String, String)> = Vec::new();
-        for (gesture, password) in self.gestures.iter().filter_map(|it| Some((it, password_of(it)?))) {
+        for (gesture, password) in
+            self.gestures.iter().chain(&self.dropped).filter_map(|it| Some((it, password_of(it)?)))
+        {
             let all = || self.known.iter().chain(&new_secrets);
             if all().all(|(_, value)| value != password) {
                 let stem = name_for(&gesture.way.label);
@@ -98,7 +133,10 @@ impl Journey {
             }
         }
         let naming = Naming::of(self.known.iter().chain(&new_secrets).collect());
-        Written { steps: self.gestures.iter().map(|gesture| naming.step(gesture)).collect(), new_secrets }
+        let steps: Vec<RecordedStep> = self.gestures.iter().map(|gesture| naming.step(gesture)).collect();
+        let is_used = |reference: &str| steps.iter().any(|step| step.node.inline().contains(reference));
+        new_secrets.retain(|(name, _)| is_used(&format!("${{secrets.{name}}}")));
+        Written { steps, new_secrets }
     }
 }
 
@@ -151,6 +189,17 @@ impl<'a> Naming<'a> {
         written + &plain(&text[copied..])
     }
 
+    /// The password in an address is one however short it is.
+    fn address(&self, address: &str) -> String {
+        let password = credentials::in_address(address).into_iter().next();
+        match password.and_then(|password| Some((password, address.split_once(&format!(":{password}@"))?))) {
+            Some((password, (user, place))) => {
+                format!("{}:{}@{}", self.text(user), self.text(password), self.text(place))
+            }
+            None => self.text(address),
+        }
+    }
+
     fn node(&self, value: &Value) -> Node {
         match value {
             Value::Array(items) => Node::list(items.iter().map(|item| self.node(item))),
@@ -163,6 +212,7 @@ impl<'a> Naming<'a> {
         let target = match verb.as_str() {
             _ if way.label.is_empty() => Node::from_json(&true.into()),
             "dialog" => Node::text(&way.label),
+            "open" => Node::text(self.address(&way.label)),
             _ => Node::text(self.text(&way.label)),
         };
         node.set(verb, target);

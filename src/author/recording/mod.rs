@@ -1,10 +1,12 @@
 //! A recording: a case runs up to a point, a person goes on from there, and what they do becomes steps.
 
+mod inheritance;
 mod journey;
 mod outset;
 mod pilot;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use journey::{Journey, RecordedStep, Written};
 pub use outset::{Outset, Placement, make_draft};
+pub use pilot::as_written;
 
 use crate::browser::record::{Gesture, Input, Scene};
 use crate::case::Node;
@@ -95,6 +98,7 @@ pub struct Recording {
     pub outset: Outset,
     seat: Seat,
     journey: Mutex<Journey>,
+    edits: AtomicU64,
     view: watch::Sender<View>,
     picture: watch::Sender<Picture>,
     commands: mpsc::Sender<Batch>,
@@ -111,13 +115,23 @@ impl Recording {
         if let Some(address) = &outset.address {
             journey.add(Gesture::new("open", address));
         }
+        Self::of(outset, seat, journey, Status::Replaying(None), stop)
+    }
+
+    /// One that has lost its browser. Its steps can still be removed and saved.
+    pub fn ended(outset: Outset, journey: Journey, reason: &str) -> Arc<Self> {
+        Self::of(outset, Seat::Window, journey, Status::Ended(reason.to_owned()), CancellationToken::new())
+    }
+
+    fn of(outset: Outset, seat: Seat, journey: Journey, status: Status, stop: CancellationToken) -> Arc<Self> {
         let (steps, (scene, notice, is_withheld)) = (journey.written().steps, Default::default());
-        let view = View { tick: 1, status: Status::Replaying(None), steps, scene, notice, is_withheld };
+        let view = View { tick: 1, status, steps, scene, notice, is_withheld };
         let (commands, inbox) = mpsc::channel(1);
         Arc::new(Self {
             outset,
             seat,
             journey: journey.into(),
+            edits: AtomicU64::new(1),
             view: watch::Sender::new(view),
             picture: watch::Sender::default(),
             commands,
@@ -209,6 +223,12 @@ impl Recording {
         self.journey.lock().written()
     }
 
+    /// Its journey to keep and the number of its edits, from 1, if that is not `edits` any more.
+    pub fn journey_after(&self, edits: u64) -> Option<(Journey, u64)> {
+        let (journey, now) = (self.journey.lock(), self.edits.load(Ordering::Relaxed));
+        (now != edits).then(|| (journey.to_keep(), now))
+    }
+
     pub fn view(&self) -> View {
         self.view.borrow().clone()
     }
@@ -228,6 +248,7 @@ impl Recording {
     fn edit<T>(&self, change: impl FnOnce(&mut Journey) -> T) -> T {
         let mut journey = self.journey.lock();
         let outcome = change(&mut journey);
+        self.edits.fetch_add(1, Ordering::Relaxed);
         self.show(|view| view.steps = journey.written().steps);
         outcome
     }

@@ -1,6 +1,7 @@
 //! Where a recording starts, and where its steps go.
 
-use crate::case::{Node, Procedure, Step, movable_capture};
+use super::inheritance::{generalise, inherit};
+use crate::case::{Node, Parameter, Procedure, Step};
 use crate::project::ProjectPath;
 
 /// The case or the procedure that a recording continues.
@@ -78,35 +79,45 @@ impl Outset {
             inherit(stale, &mut recorded);
         }
         let mut document = self.document.clone();
-        let steps = Node::list(before.iter().cloned().chain(recorded).chain(after.iter().cloned()));
-        match document.get_mut("steps") {
-            Some(old) => old.value = steps.value,
-            None => document.set("steps", steps),
-        }
+        set_steps(&mut document, before.iter().cloned().chain(recorded).chain(after.iter().cloned()));
         if self.path.is_procedure() {
             make_draft(&mut document);
         }
         document
     }
-}
 
-/// A replaced step's comments stay with the first new step, and what it checked is still checked after the last.
-fn inherit(stale: &Node, recorded: &mut [Node]) {
-    recorded.iter_mut().take(1).for_each(|first| first.line = stale.line);
-    let mut keys = vec!["expected"];
-    keys.extend(stale.get("expected").filter(|it| !it.is_absent()).map(|_| "poll"));
-    // The first of several steps may change what a condition asks, or be the one that changes the page.
-    if recorded.len() == 1 {
-        keys.extend(["if", "unless", "wait_for_content_change", "continue_on_error"]);
+    /// The procedure that the stale step calls.
+    pub fn callee(&self) -> Option<String> {
+        Step::read(self.stale()?).ok()?.command.callee().map(str::to_owned)
     }
-    let Some(last) = recorded.last_mut() else { return };
-    let kept = keys.into_iter().filter_map(|key| Some((key, stale.get(key)?.clone())));
-    kept.chain(movable_capture(stale).map(|capture| ("capture", capture))).for_each(|(key, node)| last.set(key, node));
+
+    /// That procedure as a draft with the recorded steps for its own, and its parameters where they typed the arguments.
+    pub fn callee_with(&self, mut procedure: Node, mut recorded: Vec<Node>) -> Node {
+        let command = self.stale().and_then(|stale| Step::read(stale).ok()).map(|step| step.command);
+        let parameters = Procedure::read(&procedure, "").map(|it| it.parameters).unwrap_or_default();
+        let argument = |parameter: &Parameter| {
+            let given =
+                command.as_ref().and_then(|it| it.data("with").get(&parameter.name).or(it.fields.get(&parameter.name)));
+            Some((parameter.name.clone(), given.or(parameter.default.as_ref())?.clone()))
+        };
+        generalise(&mut recorded, &parameters.iter().filter_map(argument).collect::<Vec<_>>());
+        if !recorded.iter().any(|step| Step::read(step).is_ok_and(|step| step.command.is_check())) {
+            procedure.remove("verifies");
+        }
+        set_steps(&mut procedure, recorded);
+        make_draft(&mut procedure);
+        procedure
+    }
 }
 
 /// Nothing may call a draft until someone has approved it.
 pub fn make_draft(procedure: &mut Node) {
     procedure.set_after(&["title"], "approved", Node::from_json(&false.into()));
+}
+
+fn set_steps(document: &mut Node, steps: impl IntoIterator<Item = Node>) {
+    let line = document.get("steps").map_or(0, |old| old.line);
+    document.set("steps", Node { line, ..Node::list(steps) });
 }
 
 fn steps_of(document: &Node) -> &[Node] {

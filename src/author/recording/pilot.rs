@@ -94,7 +94,7 @@ impl Recording {
 fn apply(news: News, journey: &mut Journey, stage: &Stage<'_>) -> Option<String> {
     let gesture = match news {
         News::Gesture(gesture) => gesture,
-        News::Visit(url) => Gesture::new("open", &as_written(&web_address(&url, None).ok()?, stage)),
+        News::Visit(url) => Gesture::new("open", &as_written(&web_address(&url, None).ok()?, stage.base.as_ref())),
         News::Retraction(ids) => {
             journey.retract(&ids);
             return None;
@@ -110,10 +110,11 @@ fn apply(news: News, journey: &mut Journey, stage: &Stage<'_>) -> Option<String>
         .then(|| format!("A recording holds at most {MOST_STEPS} steps. Save it, and go on from there."))
 }
 
-/// A path holds in every environment.
-fn as_written(url: &Url, stage: &Stage<'_>) -> String {
-    let is_own = stage.base.as_ref().is_some_and(|base| base.origin() == url.origin());
-    if is_own { url[Position::BeforePath..].to_owned() } else { url.to_string() }
+/// A path holds in every environment, but has no room for a login.
+pub fn as_written(url: &Url, base: Option<&Url>) -> String {
+    let is_own = base.is_some_and(|base| base.origin() == url.origin());
+    let has_login = !url[Position::BeforeUsername..Position::BeforeHost].is_empty();
+    if is_own && !has_login { url[Position::BeforePath..].to_owned() } else { url.to_string() }
 }
 
 async fn obey(command: Command, stage: &Stage<'_>, recorder: &mut Recorder<'_>) -> Result<()> {
@@ -127,7 +128,8 @@ async fn obey(command: Command, stage: &Stage<'_>, recorder: &mut Recorder<'_>) 
             // Queries hold ids and tokens that differ from run to run.
             let mut url = web_address(&recorder.address().await?, None)?;
             url.set_query(None);
-            recorder.note(Gesture::new("expect_url", &as_written(&url, stage)));
+            let _ = (url.set_username(""), url.set_password(None));
+            recorder.note(Gesture::new("expect_url", &as_written(&url, stage.base.as_ref())));
             Ok(())
         }
         Command::ExpectText { text, .. } if text.trim().is_empty() => {

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::browser::locate::{Finding, Found, Purpose, Query, Survey, list_matches};
@@ -11,7 +11,7 @@ use crate::browser::target::Clock;
 use crate::browser::{Page, Result, Target};
 
 /// `Way` in `inject/record/ways.js`.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Way {
     pub label: String,
     pub within: Option<String>,
@@ -30,18 +30,18 @@ struct FrameNames {
 }
 
 /// A step as it was done, with its texts as they are: passwords too.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Gesture {
     /// A gesture with the id of an earlier one corrects it.
     pub id: String,
     pub verb: String,
-    #[serde(skip)]
+    #[serde(default)]
     pub way: Way,
     pub fields: Map<String, Value>,
     /// Its value went into a password field.
     pub is_masked: bool,
     /// No way to its target could be confirmed against the page's other frames.
-    #[serde(skip)]
+    #[serde(default)]
     pub is_doubtful: bool,
 }
 

@@ -31,6 +31,17 @@ impl TestPlan {
 
     /// Gives every problem at once. `name` is the title of a plan that has none.
     pub fn read(bytes: &[u8], name: &str) -> Result<Self, Vec<Problem>> {
+        let (plan, problems) = Self::read_partly(bytes, name)?;
+        if problems.is_empty() { Ok(plan) } else { Err(problems) }
+    }
+
+    /// True for a problem that keeps a schedule from being read.
+    pub fn hides_schedule(problem: &Problem) -> bool {
+        problem.key.as_deref().is_some_and(|key| key == "schedule" || meant(key) == Some("schedule"))
+    }
+
+    /// What can be read in spite of the problems. Such a plan may pick too much, so it must not run.
+    pub fn read_partly(bytes: &[u8], name: &str) -> Result<(Self, Vec<Problem>), Vec<Problem>> {
         let document = yaml::read(bytes).map_err(|problem| vec![problem])?;
         if !document.is_map() {
             return Err(vec![Problem::new(1, "a plan is a map of keys", "start with `select: all`")]);
@@ -48,7 +59,7 @@ impl TestPlan {
             testrail: reader.word("testrail", "`new`, or the number of a TestRail run", testrail_run),
         };
         reader.problems.sort_by_key(|problem| problem.line);
-        if reader.problems.is_empty() { Ok(plan) } else { Err(reader.problems) }
+        Ok((plan, reader.problems))
     }
 
     /// What the text of `automated` means.
@@ -148,9 +159,13 @@ impl<'a> Reader<'a> {
     }
 
     fn recipients(&mut self) -> Vec<String> {
-        addresses::recipients(&self.document.lines_at("mail_to"))
-            .map_err(|fault| self.fault_at("mail_to", fault, "write it like `[qa@example.com, ana@example.com]`"))
-            .unwrap_or_default()
+        let lines = self.document.lines_at("mail_to");
+        addresses::recipients(&lines).unwrap_or_else(|fault| {
+            self.fault_at("mail_to", fault, "write it like `[qa@example.com, ana@example.com]`");
+            let parts = lines.iter().flat_map(|line| line.split([',', ';']));
+            let readable: Vec<&str> = parts.filter(|part| addresses::recipients(&[part]).is_ok()).collect();
+            addresses::recipients(&readable).unwrap_or_default()
+        })
     }
 
     fn word<T>(&mut self, key: &str, choices: &str, meaning: impl Fn(&str) -> Option<T>) -> Option<T> {

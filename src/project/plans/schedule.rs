@@ -23,6 +23,12 @@ impl Schedule {
         Ok(schedule)
     }
 
+    /// Takes back what it displays as.
+    pub fn displayed(text: &str) -> Option<Self> {
+        let (pattern, zone) = text.rsplit_once(' ')?;
+        Self::new(pattern, zone.parse().ok()?).ok()
+    }
+
     pub fn next_after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
         let local = time.trunc_subsecs(0).with_timezone(&self.zone);
         self.cron.find_next_occurrence(&local, false).ok().map(|next| next.to_utc())

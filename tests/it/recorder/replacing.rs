@@ -19,11 +19,15 @@ fn replaced(stale: &str, recorded: &[Value]) -> Value {
 }
 
 #[test]
-fn a_replaced_step_keeps_its_capture_and_a_single_one_its_conditions() {
+fn a_replaced_step_keeps_its_capture_and_its_conditions() {
     let (menu, send) = (json!({"click": "Menu"}), json!({"click": "Send"}));
     assert_eq!(
         replaced("click: Old\n    capture: sent\n    mask: Clock\n    if: ${pro}", &[menu.clone(), send.clone()]),
-        json!([menu, {"click": "Send", "capture": {"name": "sent", "mask": "Clock"}}])
+        json!([{"click": "Menu", "if": "${pro}"}, {"click": "Send", "if": "${pro}", "capture": {"name": "sent", "mask": "Clock"}}])
+    );
+    assert_eq!(
+        replaced("click: Old\n    unless: {expect_text: Sent}", &[menu, send.clone()]),
+        json!([{"click": "Menu", "unless": {"expect_text": "Sent"}}, send])
     );
     let send = [send];
     assert_eq!(
@@ -31,4 +35,28 @@ fn a_replaced_step_keeps_its_capture_and_a_single_one_its_conditions() {
         json!([{"click": "Send", "if": "${pro}", "continue_on_error": true, "capture": "sent"}])
     );
     assert_eq!(replaced("capture: old", &send), json!(send));
+}
+
+#[test]
+fn a_replaced_step_keeps_its_notes_and_its_patience() {
+    assert_eq!(
+        replaced(
+            "click: Old\n    in: Cart\n    action: Get it\n    timeout: 1m\n    owner: {team: a}\n    name: mine",
+            &[json!({"download": "Export"})]
+        ),
+        json!([{"download": "Export", "action": "Get it", "timeout": "1m", "owner": {"team": "a"}, "x-name": "mine"}])
+    );
+}
+
+#[test]
+fn a_repeated_step_is_still_done_for_each_item() {
+    let (menu, remove) = (json!({"click": "Menu"}), json!({"click": "Remove Pen", "in": "Pencils"}));
+    assert_eq!(
+        replaced("click: Delete ${item}\n    for_each: [Ink, Pen]", &[menu.clone(), remove.clone()]),
+        json!([menu, {"click": "Remove ${item}", "in": "Pencils", "for_each": ["Ink", "Pen"]}])
+    );
+    assert_eq!(
+        replaced("click: Delete\n    in: ${item.row}\n    for_each: ${rows}", &[remove]),
+        json!([{"click": "Remove Pen", "in": "${item.row}", "for_each": "${rows}"}])
+    );
 }

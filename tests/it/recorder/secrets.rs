@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use super::desk::Desk;
 use crate::support::{TempProject, path};
 
 fn password(label: &str, value: &str) -> Gesture {
@@ -48,6 +49,24 @@ fn a_known_password_keeps_its_name_and_each_other_gets_one() {
 }
 
 #[test]
+fn a_password_stays_a_secret_when_its_own_step_has_gone() {
+    let known: Secrets = [("UNUSED".to_owned(), "never typed".to_owned())].into_iter().collect();
+    let mut journey = Journey::new(&known, "");
+    let [removed, corrected, idle] = [("PIN", "hunter22"), ("Token", "first-try"), ("Old", "typo-typo")]
+        .map(|(label, value)| password(label, value));
+    let echo = Gesture::new("expect_text", "hunter22, first-try");
+    for gesture in [removed.clone(), corrected.clone(), idle.clone(), echo, corrected.with("value", "")] {
+        journey.add(gesture);
+    }
+    [removed.id, idle.id].iter().for_each(|id| journey.remove(id));
+    let kept = serde_json::to_string(&journey.to_keep()).unwrap();
+    assert!(!kept.contains("never typed"));
+    let journey: Journey = serde_json::from_str(&kept).unwrap();
+    let expected = json!([{"fill": "Token", "value": ""}, {"expect_text": "${secrets.PIN}, ${secrets.TOKEN}"}]);
+    assert_eq!((steps_of(&journey), journey.written().new_secrets.len()), (expected, 2));
+}
+
+#[test]
 fn a_password_in_the_first_address_becomes_a_secret_and_is_still_opened() {
     let outset = Outset::new(path("c.yaml"), Node::empty_map(), None, "https://qa:hunter22@shop.test/a").unwrap();
     let recording = Recording::new(outset, Seat::Window, &Secrets::default(), "", CancellationToken::new());
@@ -75,4 +94,15 @@ proptest! {
         prop_assert_eq!(steps_of(&journey), expected);
         prop_assert_eq!(journey.written().new_secrets, [("PIN_X".to_owned(), secret)]);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_address_on_the_own_host_keeps_its_login() {
+    let desk = Desk::at(&[("/", "Start"), ("/inner", "Inside")]).await;
+    let with = |password: &str| format!("{}/inner", desk.pages.url.replace("://", &format!("://qa:{password}@")));
+    let expected = format!("open: '{}', expect_text: Inside, expect_url: /inner", with("${secrets.PASSWORD}"));
+    desk.send([json!({"type": "open", "address": with("abc")})]).await;
+    desk.expect("Inside").await;
+    desk.send([json!({"type": "expect_url"})]).await;
+    desk.comes_to(&expected).await;
 }

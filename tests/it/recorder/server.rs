@@ -1,5 +1,6 @@
 //! Re-recording, drafts, and what a recording on the server may not do.
 
+use nix::sys::signal::Signal;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -174,4 +175,38 @@ async fn a_stored_secret_is_blurred_in_the_live_view() {
     let has_black = "[20, 140].map(top => document.querySelector('canvas').getContext('2d')
         .getImageData(0, top, 1200, 90).data.some(channel => channel < 40))";
     assert_eq!(tab.evaluate(has_black).await, json!([true, false]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_recording_outlives_the_server_and_replaces_the_steps_of_a_stale_procedure() {
+    let fields = ["<input aria-label=User>", "<input aria-label=Key type=password>", "<button>Go</button>"];
+    let pages = Pages::serve(&[("/", &rows(&fields))]);
+    let procedure = "parameters: [user] # who\nverifies: true\nsteps:\n  - expect_text: Old\n";
+    let case = "steps: [{call: enter, with: {user: ana}}]";
+    let mut site = site_at(&pages.url, &[("c.yaml", case), ("_procedures/enter.yaml", procedure)]);
+    let remote = Remote::start(&site, &[("path", "c.yaml"), ("step", "1")]).await;
+    for (row, text) in ["ana", "hunter2-hunter2"].into_iter().enumerate() {
+        remote.send([press((row, 0), Value::Null), vec![json!({"type": "text", "text": text})]].concat()).await;
+    }
+    remote.send(press((2, 0), Value::Null)).await;
+    remote.shows("Click “Go”").await;
+    site.restart(Signal::SIGTERM, |_| {});
+    site.sql("DO $$ BEGIN ASSERT EXISTS (SELECT FROM recordings r WHERE r::text NOT LIKE '%hunter2%'); END $$");
+    site.restart(Signal::SIGKILL, |_| {});
+
+    assert!(remote.state().await.contains("because the server stopped"));
+    assert_eq!(site.api("Ben").get(&remote.route).await.status, 404);
+    let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.click("Record").await;
+    tab.click("3 steps for c.yaml").await;
+    tab.select("Save as", "The new steps of the procedure enter").await;
+    tab.click("Save recording").await;
+    tab.sees("This procedure is a draft").await;
+    let saved = site.project.read("_procedures/enter.yaml");
+    let is_kept = ["# who", "${user}", "${secrets.KEY_", "click: Go"].iter().all(|part| saved.contains(part));
+    assert!(is_kept && !saved.contains("verifies") && !saved.contains("Old"), "{saved}");
+    tab.click("Approve").await;
+    tab.sees_no("This procedure is a draft").await;
+    assert_eq!(site.api("Ana").run(json!({"files": ["c.yaml"]})).await["verdict"], "passed");
+    site.sql("DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM recordings); END $$");
 }

@@ -1,10 +1,13 @@
-//! Recordings in the server's browser. Each is its editor's alone, and is held in memory until it is saved.
+//! Recordings in the server's browser. Each is its editor's alone, and is held until it is saved or discarded.
+
+mod keeping;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
@@ -13,14 +16,13 @@ use super::joining::join_document;
 use super::{Action, App, AppError, Edit, NewCase, Result, Role, Saved, User};
 use crate::author::recording::{Outset, Patience, Placement, Recording, Seat, Written, make_draft};
 use crate::case::Node;
-use crate::db::attachments;
+use crate::db::{attachments, recordings};
 use crate::formats::yaml;
 use crate::project::{Expect, ProjectPath, Revision};
 use crate::run::{Attachments, PlanOptions, Settings};
 
 const MOST_BROWSERS: usize = 4;
 const MOST_UNSAVED_EACH: usize = 10;
-const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 /// A hidden tab's timers may run only once a minute.
 const PATIENCE: Patience = Patience { unwatched: Duration::from_secs(90), idle: Duration::from_secs(15 * 60) };
 
@@ -36,6 +38,8 @@ pub struct RecordingRequest<'a> {
 pub enum Destination<'a> {
     /// The file that the recording goes on with.
     Own(Placement),
+    /// The procedure that the stale step calls.
+    Callee,
     /// With the steps that were replayed.
     NewCase {
         title: &'a str,
@@ -48,11 +52,13 @@ pub enum Destination<'a> {
 pub struct HeldRecording {
     pub id: String,
     pub recording: Arc<Recording>,
-    /// Of the file that it goes on with.
-    pub revision: Option<Revision>,
+    /// The file that it goes on with, as it was.
+    pub source: Option<Vec<u8>>,
     pub environment: Option<String>,
     owner: i32,
-    began: Instant,
+    began: DateTime<Utc>,
+    /// How many of its edits the database has. `None` once it is discarded.
+    stored_edits: Mutex<Option<u64>>,
 }
 
 pub(super) struct Recordings {
@@ -74,7 +80,7 @@ impl Recordings {
     fn hold(&self, new: HeldRecording, run: impl Future<Output = ()> + Send + 'static) -> Result<()> {
         let mut held = self.held.lock();
         let is_live = |it: &HeldRecording| !it.recording.view().status.is_over();
-        held.retain(|_, it| is_live(it) || it.began.elapsed() < KEPT_FOR && !it.recording.view().steps.is_empty());
+        held.retain(|_, it| is_live(it) || !it.recording.view().steps.is_empty());
         let (own, others): (Vec<_>, Vec<_>) = held.values().partition(|it| it.owner == new.owner);
         if others.iter().filter(|it| is_live(it)).count() >= MOST_BROWSERS {
             let message = format!("{MOST_BROWSERS} people are recording, which is the most. Try again in a moment.");
@@ -93,13 +99,13 @@ impl Recordings {
 }
 
 impl App {
-    /// Where a recording would start, and the revision of its file if it has one.
-    pub fn outset(&self, request: &RecordingRequest<'_>) -> Result<(Outset, Option<Revision>)> {
+    /// Where a recording would start, and the bytes of its file if it has one.
+    pub fn outset(&self, request: &RecordingRequest<'_>) -> Result<(Outset, Option<Vec<u8>>)> {
         let RecordingRequest { path, step, address, .. } = request;
-        let (path, document, revision) = if path.is_case() || path.is_procedure() {
+        let (path, document, source) = if path.is_case() || path.is_procedure() {
             require_yaml(path)?;
             let (_, bytes) = self.read_recorded(path)?;
-            (path.clone(), yaml::read_case(&bytes)?, Some(Revision::of(&bytes)))
+            (path.clone(), yaml::read_case(&bytes)?, Some(bytes))
         } else {
             let path = path.join("recording.yaml")?;
             (
@@ -108,15 +114,15 @@ impl App {
                 None,
             )
         };
-        Ok((Outset::new(path, document, *step, address).map_err(AppError::BadInput)?, revision))
+        Ok((Outset::new(path, document, *step, address).map_err(AppError::BadInput)?, source))
     }
 
     /// Runs the case up to that step as any run would, and gives the recording's id.
     pub fn start_recording(&self, user: &User, request: &RecordingRequest<'_>) -> Result<String> {
         user.require(Role::Editor)?;
-        let (outset, revision) = self.outset(request)?;
+        let (outset, source) = self.outset(request)?;
         let environment = Some(self.environment_name(request.environment)?).filter(|name| !name.is_empty());
-        let attachments = if revision.is_some() { self.attachments_for(&outset.path)? } else { Attachments::new() };
+        let attachments = if source.is_some() { self.attachments_for(&outset.path)? } else { Attachments::new() };
         // Nobody can choose a new secret's name, so none replaces or anticipates an admin's.
         let suffix = format!("_{:08X}", rand::random::<u32>());
         let (secrets, stop) = (self.secrets_for(environment.as_deref())?, self.stopping.child_token());
@@ -127,8 +133,8 @@ impl App {
 
         let (id, running) = (format!("{:032x}", rand::random::<u128>()), recording.clone());
         let place = recording.outset.path.to_string();
-        let held =
-            HeldRecording { id: id.clone(), recording, revision, environment, owner: user.id, began: Instant::now() };
+        let (owner, began, stored_edits) = (user.id, Utc::now(), Mutex::new(Some(0)));
+        let held = HeldRecording { id: id.clone(), recording, source, environment, owner, began, stored_edits };
         self.recordings.hold(held, async move { running.run(plan, settings).await })?;
         self.audit(&mut *self.db.conn()?, Some(user), "began a recording", &place)?;
         Ok(id)
@@ -153,12 +159,16 @@ impl App {
     pub fn unsaved_recordings(&self, user: &User) -> Vec<Arc<HeldRecording>> {
         let is_listed = |it: &&Arc<HeldRecording>| it.owner == user.id && !it.recording.view().steps.is_empty();
         let mut own: Vec<_> = self.recordings.held.lock().values().filter(is_listed).cloned().collect();
-        own.sort_by_key(|it| it.began.elapsed());
+        own.sort_by_key(|it| std::cmp::Reverse(it.began));
         own
     }
 
     pub fn discard_recording(&self, user: &User, id: &str) -> Result<()> {
-        self.recording(user, id)?.recording.end("The recording has ended.");
+        let held = self.recording(user, id)?;
+        let mut stored_edits = held.stored_edits.lock();
+        recordings::delete(&mut *self.db.conn()?, id)?;
+        *stored_edits = None;
+        held.recording.end("The recording has ended.");
         self.recordings.held.lock().remove(id);
         Ok(())
     }
@@ -175,6 +185,14 @@ impl App {
         let steps: Vec<Node> = steps.into_iter().map(|step| step.node).collect();
         let path = match destination {
             Destination::Own(placement) => self.save_into_own(user, &held, outset.with(steps, placement))?,
+            Destination::Callee => {
+                let lacking = || AppError::BadInput("That step calls no procedure of the project's.".into());
+                let path = self.callee_of(outset).ok_or_else(lacking)?;
+                let (_, bytes) = self.read_recorded(&path)?;
+                let document = outset.callee_with(yaml::read_case(&bytes)?, steps);
+                self.save_document(user, &path, document, Some(Revision::of(&bytes)), None)?;
+                path
+            }
             Destination::NewCase { title } if title.trim().is_empty() => {
                 return Err(AppError::BadInput("Give the case a title.".into()));
             }
@@ -204,8 +222,14 @@ impl App {
         self.discard_recording(user, id).map(|()| path)
     }
 
+    /// The file of the procedure that the stale step calls, unless that is built in.
+    pub fn callee_of(&self, outset: &Outset) -> Option<ProjectPath> {
+        self.procedures().get(&outset.callee()?)?.path.clone()
+    }
+
     fn save_into_own(&self, user: &User, held: &HeldRecording, document: Node) -> Result<ProjectPath> {
-        let base = held.revision.ok_or_else(|| AppError::BadInput("This recording has no file yet.".into()))?;
+        let base = held.source.as_deref().map(Revision::of);
+        let base = base.ok_or_else(|| AppError::BadInput("This recording has no file yet.".into()))?;
         let path = &held.recording.outset.path;
         let path = self.moved_to(path, base)?.unwrap_or_else(|| path.clone());
         let edit = Edit { path: &path, base, bug: None, environment: None, resolution: None };
