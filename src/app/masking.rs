@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Role, User};
 use crate::case::Node;
-use crate::case::credentials::{MASK, mask, names_credential, passwords};
+use crate::case::credentials::{MASK, in_lines, mask, masked, names_credential, passwords};
 use crate::formats::{Format, retype, yaml};
 use crate::project::{ProjectPath, ReadFile, read_bytes};
 
@@ -42,13 +42,14 @@ fn masked_yaml(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Ok(mut document) = yaml::read_case(bytes) else {
         return Cow::Borrowed(if names_credential(&retype::shown(bytes)) { WITHHELD } else { bytes });
     };
-    let passwords = passwords(&document);
-    if passwords.is_empty() {
+    let (passwords, text) = (passwords(&document), retype::shown(bytes));
+    let in_comments = in_lines(text.lines().filter_map(|line| Some(line.split_once('#')?.1)));
+    if passwords.is_empty() && in_comments.is_empty() {
         return Cow::Borrowed(bytes);
     }
     mask(&mut document, &passwords);
-    // A comment may repeat the password, so the layout is kept only if none does.
-    let shows_one = |bytes: &Vec<u8>| passwords.iter().any(|password| retype::shown(bytes).contains(password));
+    // The layout is kept only if no comment has a password.
+    let shows_one = |bytes: &Vec<u8>| passwords.iter().chain(&in_comments).any(|it| retype::shown(bytes).contains(it));
     let edited = yaml::edit(bytes, &document).ok().filter(|edited| !shows_one(edited));
     Cow::Owned(edited.unwrap_or_else(|| yaml::write(&document).into_bytes()))
 }
@@ -65,20 +66,27 @@ fn masked_text<'a>(path: &ProjectPath, format: Format, bytes: &'a [u8]) -> Cow<'
     if read.unread.is_some() && (format.is_binary() || names_credential(&retype::shown(bytes))) {
         return Cow::Borrowed(UNMASKABLE);
     }
-    // A sheet or a row that was left out has not been searched.
+    // Without its header, nothing tells which cell of a sheet or a row that was left out is a password.
     if read.notes.iter().any(|note| format.is_binary() || names_credential(&note.fault)) {
         return Cow::Borrowed(UNMASKABLE);
     }
-    if found.is_empty() {
+    // A heading, a comment or a row above the header is no part of any case.
+    let around = |bytes: &[u8]| in_lines(format.whole_text(bytes).lines());
+    if found.is_empty() && around(bytes).is_empty() {
         return Cow::Borrowed(bytes);
     }
     if format.is_binary() || found.len() > MOST_PASSWORDS || found.iter().any(|password| password.len() <= 3) {
         return Cow::Borrowed(UNMASKABLE);
     }
-    let masked = found.iter().rev().fold(retype::shown(bytes), |text, password| text.replace(password, MASK));
-    let again = read_bytes(path, masked.as_bytes());
-    if again.unread.is_none() && found_in(&again).is_empty() {
-        Cow::Owned(masked.into_bytes())
+    let text = found.iter().rev().fold(retype::shown(bytes), |text, password| text.replace(password, MASK));
+    let others = around(text.as_bytes());
+    if others.len() > MOST_PASSWORDS {
+        return Cow::Borrowed(UNMASKABLE);
+    }
+    let text: String = text.split_inclusive('\n').map(|line| masked(line, &others)).collect();
+    let again = read_bytes(path, text.as_bytes());
+    if again.unread.is_none() && found_in(&again).is_empty() && around(text.as_bytes()).is_empty() {
+        Cow::Owned(text.into_bytes())
     } else {
         Cow::Borrowed(UNMASKABLE)
     }

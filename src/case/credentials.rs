@@ -1,5 +1,6 @@
 //! Finding the passwords and the like in a case, which searches and viewers must not see.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -40,8 +41,8 @@ fn collect<'a>(node: &'a Node, found: &mut Vec<&'a str>) {
         found.extend(inner.as_text().filter(|_| {
             !inner.is_absent() && (names_credential(key) || types_one && matches!(key.as_str(), "value" | "data"))
         }));
-        let is_test_data = key == "data" || key.eq_ignore_ascii_case("test data");
-        found.extend(inner.as_text().filter(|_| is_test_data).map(named_in).unwrap_or_default());
+        let may_list_some = matches!(key.as_str(), "data" | "description") || key.eq_ignore_ascii_case("test data");
+        found.extend(inner.as_text().filter(|_| may_list_some).map(named_in).unwrap_or_default());
         collect(inner, found);
     }
     node.items().iter().for_each(|item| collect(item, found));
@@ -103,12 +104,16 @@ pub fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     });
     static IN_TABLE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^\| (?:[A-Za-z]+ )?(?i-u:password) \| `?([^|`\n]+)`? \|$"));
+    // In `the password is hunter2`, only a digit tells it from `the password is required`.
+    static STATED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i-u:password) is ["“'`]?([^\s"“”'`]{5,}[^\s"“”'`.,;)])"#));
     let groups = |pattern: &'static Regex| pattern.captures_iter(text).filter_map(|it| Some(it.get(1)?.as_str()));
     found.extend(in_address(text));
     if !text.contains(' ') || !names_credential(text) {
         return;
     }
     let mut typed: Vec<_> = groups(&AFTER_NAME).chain(groups(&BEFORE_FIELD)).chain(groups(&IN_TABLE)).collect();
+    typed.extend(groups(&STATED).filter(|value| value.contains(|c: char| c.is_ascii_digit())));
     if TYPING.is_match(text) {
         typed.extend(groups(&QUOTED));
     }
@@ -116,16 +121,43 @@ pub fn collect_in_text<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     found.extend(typed.into_iter().filter(|value| !names_credential(value)));
 }
 
+/// The credentials in a file's own lines, which may have markup and need not be part of any case. The longest come first.
+pub fn in_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let is_written_out = |it: &&str| !it.contains("${") && it.contains(char::is_alphanumeric) && *it != "null";
+    let mut all = Vec::new();
+    for line in lines.filter(|line| line.contains('@') || names_credential(line)) {
+        let line = line.replace(MASK, "${masked}").replace("**", "").replace('`', "");
+        let mut found = named_in(&line);
+        collect_in_text(&line, &mut found);
+        all.extend(found.into_iter().filter(is_written_out).map(str::to_owned));
+    }
+    all.sort_unstable_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+    all.dedup();
+    all
+}
+
 /// Hides these passwords wherever the case repeats them.
 pub fn mask(node: &mut Node, passwords: &[String]) {
-    // A very short password is hidden only where it stands alone, or it would garble every word.
-    let holds = |text: &str, password: &str| text == password || password.len() > 3 && text.contains(password);
-    for password in passwords {
-        if let Some(text) = node.as_text().filter(|text| holds(text, password)) {
-            node.value = Node::text(text.replace(password, MASK)).value;
-        }
+    if let Some(Cow::Owned(text)) = node.as_text().map(|text| masked(text, passwords)) {
+        node.value = Node::text(text).value;
     }
     node.children_mut().for_each(|inner| mask(inner, passwords));
+}
+
+/// A very short password would garble every word. It is hidden only where it stands alone, or is a word beside a
+/// credential's name.
+pub fn masked<'a>(text: &'a str, passwords: &[String]) -> Cow<'a, str> {
+    let mut masked = Cow::Borrowed(text);
+    for password in passwords.iter().map(String::as_str).filter(|it| !it.is_empty() && text.contains(it)) {
+        if password.len() > 3 || text == password {
+            masked = masked.replace(password, MASK).into();
+        } else if names_credential(text) {
+            let is_it = |word: &str| word.trim_matches(|c: char| !c.is_alphanumeric()) == password;
+            let hide = |word: &str| if is_it(word) { word.replace(password, MASK) } else { word.to_owned() };
+            masked = masked.split_inclusive(char::is_whitespace).map(hide).collect::<String>().into();
+        }
+    }
+    masked
 }
 
 #[cfg(test)]

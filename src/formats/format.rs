@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::draft::{Draft, text_at};
 use super::table::{Column, Mapping};
-use super::{LARGEST_FILE, gherkin, prose, record, table, testrail_xml, yaml};
+use super::{LARGEST_FILE, gherkin, prose, record, retype, table, testrail_xml, yaml};
 use crate::case::{Case, Node, Problem, settle_types};
 
 /// The largest file of a format that teams keep whole suites in.
@@ -161,6 +163,16 @@ impl Format {
         table::columns_of(&self.sheets(bytes).unwrap_or_default(), mapping)
     }
 
+    /// Whatever can be read in the file, part of a case or not. A cell or an element starts a line.
+    pub fn whole_text(self, bytes: &[u8]) -> String {
+        match self {
+            Self::Csv | Self::Xlsx => table::whole_text(&self.sheets(bytes).unwrap_or_default()),
+            Self::Pdf => prose::pdf_text(bytes),
+            Self::Xml => retype::shown(bytes).replace('<', "\n<"),
+            _ => retype::shown(bytes),
+        }
+    }
+
     fn sheets(self, bytes: &[u8]) -> Result<Vec<table::Sheet>, Problem> {
         match self {
             Self::Csv => Ok(vec![table::csv::read(&super::text(bytes)?)?]),
@@ -173,7 +185,7 @@ impl Format {
 /// One of several cases needs an id. One made from its title stays the same when rows are added above it.
 fn named(drafts: Vec<Draft>, stem: &str) -> Vec<Found> {
     let is_alone = drafts.len() == 1;
-    let mut cases: Vec<Found> = drafts.into_iter().map(Draft::finish).collect();
+    let mut cases: Vec<Found> = drafts.into_par_iter().with_min_len(1000).map(Draft::finish).collect();
     let (mut taken, mut repeats) = (HashSet::with_capacity(cases.len()), HashMap::new());
     for (case, number) in cases.iter_mut().zip(1..) {
         let document = &mut case.document;

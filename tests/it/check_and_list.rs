@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use crate::support::TempProject;
 
-const LOGIN: &str = "id: C1\ntitle: Log in\nsection: Access\nsteps:\n  - fill: Pin\n    value: 00005\n  - action: Send it\n    expected: Done\n";
+const LOGIN: &str = "id: C1\ntitle: Log in\nsection: Access\nsteps:\n  - fill: Code\n    value: 00005\n  - action: Send it\n    expected: Done\n";
 
 fn listed(project: &TempProject, paths: &[&str]) -> Vec<String> {
     let finished = project.casebook(&[&["list", "--json"], paths].concat());
@@ -16,10 +16,28 @@ fn listed(project: &TempProject, paths: &[&str]) -> Vec<String> {
 }
 
 #[test]
+fn list_prints_no_password_that_a_step_writes_out() {
+    let case = "steps:\n  - fill: Password\n    value: hunter2\n  - fill: PIN\n    value: 123\n  - fill: Token\n    value: ${secrets.T}\n  \
+                - action: Log in as ana with password 'opensesame'\n    expected: hunter2 is not shown 123 times\n";
+    let listed: Json = TempProject::with(&[("a.yaml", case)]).casebook(&["list", "--json"]).stdout.parse().unwrap();
+    let steps = listed[0]["steps"].as_array().unwrap();
+    assert_eq!(
+        steps.iter().map(|step| &step["action"]).chain([&steps[3]["expected"]]).collect::<Vec<_>>(),
+        [
+            "Fill “Password” with “********”",
+            "Fill “PIN” with “********”",
+            "Fill “Token” with “${secrets.T}”",
+            "Log in as ana with password '********'",
+            "******** is not shown 123 times"
+        ]
+    );
+}
+
+#[test]
 fn list_prints_the_documented_json() {
     let project = TempProject::with(&[("login.yaml", LOGIN)]);
     let steps = json!([
-        {"verb": "fill", "action": "Fill “Pin” with “00005”", "expected": null},
+        {"verb": "fill", "action": "Fill “Code” with “00005”", "expected": null},
         {"verb": "interact", "action": "Send it", "expected": "Done"},
     ]);
     assert_eq!(

@@ -81,6 +81,13 @@ pub fn read_pdf(bytes: &[u8], stem: &str, notes: &mut Vec<Problem>) -> Result<Ve
     outline::read(Draft::at(1), with_title(pdf_layout::blocks(pdf::runs(bytes)?)), stem, notes)
 }
 
+/// Empty for a file that cannot be read.
+pub fn pdf_text(bytes: &[u8]) -> String {
+    let runs = pdf::runs(bytes).unwrap_or_default();
+    let lines = runs.chunk_by(|a, b| a.page == b.page && (a.baseline - b.baseline).abs() < 1.0);
+    lines.flat_map(|line| line.iter().flat_map(|run| [run.text.trim(), " "]).chain(["\n"])).collect()
+}
+
 /// A rule between two cases also has a line above it, but is not made to measure.
 fn is_underlined(above: &Line, rule: &Line) -> bool {
     let stands_alone = above.line == 1 || above.join == line::Join::Apart;

@@ -199,6 +199,19 @@ pub fn columns_of(sheets: &[Sheet], mapping: &Mapping) -> Vec<Column> {
     all
 }
 
+/// Each cell on a line. Above the header, a cell may be the label of the next, so they also come as `label: value`.
+pub fn whole_text(sheets: &[Sheet]) -> String {
+    let mut text = String::new();
+    for Sheet { rows, .. } in sheets {
+        text.extend(rows.iter().flat_map(Row::filled).flat_map(|(_, cell)| [cell, "\n"]));
+        for row in &rows[..Columns::find(rows, &Mapping::new()).map_or(0, |columns| columns.header)] {
+            let pairs = row.filled().zip(row.filled().skip(1));
+            text.extend(pairs.flat_map(|((_, label), (_, value))| [label.trim_end_matches(':'), ": ", value, "\n"]));
+        }
+    }
+    text
+}
+
 /// A table inside a document.
 pub enum Embedded {
     Cases(Vec<Draft>),

@@ -2,6 +2,8 @@ use reqwest::Method;
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 
+use crate::formats_read::{pdf, workbook};
+use crate::support::TempProject;
 use crate::support::site::{Answer, Api, TestSite, eventually};
 
 const TABLE: &str = "ID,Title,Steps,Expected,Owner\nP-2,Fern,Click \"Go\",\"\"\"Hello\"\" is shown\",Ana\nP-1,Cactus,Dance a jig,,Ben\n";
@@ -79,6 +81,39 @@ async fn a_viewer_sees_no_password_in_any_format() {
     }
     let export = vic.post("/api/export", json!({"files": ["in.md"], "format": "csv"})).await.text;
     assert!(export.contains("********") && !export.contains("hunter2"));
+}
+
+#[tokio::test]
+async fn a_viewer_sees_no_password_that_stands_outside_the_cases() {
+    let two = "## P-1: Water\nSteps:\n1. Click Water\n\n## P-2: Feed\nSteps:\n1. Click Water\n";
+    let texts = [
+        ("a.md", format!("# Pots\n\n**Password:** hunter2\n\n{two}")),
+        ("b.txt", format!("The admin password is hunter2.\n\n{}", two.replace("## ", ""))),
+        ("c.md", "# One\n<!-- token=hunter2 -->\nAPI key: hunter2\n## Steps\n1. Click Water\n".to_owned()),
+        ("d.feature", "# password: hunter2\nFeature: Pots\n  Scenario: One\n    When I Click Water\n".to_owned()),
+        ("e.csv", "Password,hunter2\nID,Title,Steps\nP-1,\"Forgot password\",\"Click Water\"\n".to_owned()),
+        ("f.xml", "<!-- password: hunter2 --><case><id>C1</id><title>Click Water</title></case>".to_owned()),
+        ("g.yaml", "# Log in with password: hunter2\nsteps:\n  - Click Water\n".to_owned()),
+    ];
+    let project = TempProject::with(&[]);
+    texts.iter().for_each(|(file, text)| project.write(file, text));
+    let rows: [&[&str]; 3] = [&["Password", "hunter2"], &["ID", "Title", "Steps"], &["P-1", "Water", "Click Water"]];
+    project.write("h.xlsx", workbook(&[("Pots", &rows)]));
+    let lines = ["Password: hunter2", "P-1: Water", "Steps:", "1. Click Water", "P-2: Feed", "Steps:", "1. Click Feed"];
+    let lines: Vec<_> = lines.into_iter().zip(0..).map(|(text, at)| (50, 740 - 30 * at, 10, text)).collect();
+    project.write("i.pdf", pdf(&lines, ""));
+    let site = TestSite::serving(project, &[]);
+    let (vic, ana) = (site.api("Vic"), site.api("Ana"));
+    for (file, text) in &texts {
+        let route = format!("/api/tests/{file}/yaml");
+        let seen = vic.get(&route).await.text;
+        assert!(seen.contains("Click Water") && !seen.contains("hunter2"), "{file}: {seen}");
+        assert_eq!(ana.get(&route).await.text, *text);
+    }
+    assert!(!vic.get("/api/tests/c.md").await.json().to_string().contains("hunter2"));
+    for file in ["h.xlsx", "i.pdf"] {
+        assert!(vic.get(&format!("/api/tests/{file}/yaml")).await.text.contains("only editors see it"), "{file}");
+    }
 }
 
 #[tokio::test]
