@@ -10,6 +10,7 @@ pub mod device;
 pub mod formats;
 pub mod mail;
 pub mod model;
+mod outbound;
 mod patterns;
 pub mod phrase;
 pub mod probe;

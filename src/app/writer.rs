@@ -211,7 +211,10 @@ impl Writer<'_> {
                     file: put.path.as_str(),
                     revision: written.revision.as_bytes(),
                     content: put.bytes,
-                    note: self.note(action),
+                    note: self.note(match (action, put.expect) {
+                        (Action::Imported, Expect::Revision(_)) => Action::Reimported,
+                        _ => action,
+                    }),
                 });
                 let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
                 recorded.iter().try_for_each(|version| also(conn, version))?;

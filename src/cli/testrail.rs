@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::testrail_site::Site;
 use super::{cache_folder, complain, counted, printable, say};
 use crate::author::testrail::{
-    Destination, Enricher, Entry, Importer, Mode, Options, Outcome, Prefer, Selection, outgoing,
+    Destination, Enricher, Entry, Importer, Mode, Options, Outcome, Prefer, Selection, Snapshot, outgoing,
 };
 use crate::formats::testrail::case_number;
 use crate::model::Usage;
@@ -93,6 +93,9 @@ pub struct SyncArgs {
     /// Also mark each case with the open runs that cover it
     #[arg(long)]
     runs: bool,
+    /// Save the request for each case that looking for new attachments costs
+    #[arg(long)]
+    no_attachments: bool,
     #[command(flatten)]
     site: Site,
 }
@@ -101,6 +104,9 @@ pub struct SyncArgs {
 pub struct PostArgs {
     /// The --json file of a run
     results: PathBuf,
+    /// The project folder, whose snapshots tell which cases are TestRail's; any other must have TestRail's title
+    #[arg(default_value = ".")]
+    dir: PathBuf,
     /// An existing run of TestRail's [default: a new one]
     #[arg(long, value_name = "N")]
     run: Option<u64>,
@@ -123,9 +129,10 @@ pub fn run(command: &Command) -> Result<ExitCode> {
     match command {
         Command::Import(args) => import(args, &connect(&args.site)?, &runtime),
         Command::Sync(args) => {
-            let selections = [Selection::Changed { most: None }, Selection::RunsOfCases(Vec::new())];
+            let selections = [Selection::SYNC, Selection::RunsOfCases(Vec::new())];
             let (client, (project, _)) = (connect(&args.site)?, locate(&args.dir)?);
-            carry_out(project, &selections[..1 + usize::from(args.runs)], &Options::reimport(), None, &client)
+            let options = Options { attachments: !args.no_attachments, ..Options::reimport() };
+            carry_out(project, &selections[..1 + usize::from(args.runs)], &options, None, &client)
         }
         Command::Post(args) => post(args, &connect(&args.site)?),
     }
@@ -269,7 +276,10 @@ fn post(args: &PostArgs, client: &Client) -> Result<ExitCode> {
         serde_json::from_slice(&bytes).with_context(|| format!("{file} does not hold a run's results"))?;
     let name = args.name.clone().unwrap_or_else(|| format!("Casebook {}", run.started.format("%Y-%m-%d %H:%M UTC")));
     let target = args.run.map_or(Target::New { name, description: String::new() }, Target::Existing);
-    let (results, omitted) = outgoing(&run.cases, run.shard.is_some(), None);
+    let ((project, _), scratch) = (locate(&args.dir)?, tempfile::tempdir()?);
+    let has_imports = project.exists(&ProjectPath::parse(Snapshot::FOLDER)?);
+    let index = has_imports.then(|| Index::open(project, &scratch.path().join("index"), &|_, _| {})).transpose()?;
+    let (results, omitted) = outgoing(client, index.as_ref(), &run.cases, run.shard.is_some(), None)?;
     let mut posted = Posted { omitted, ..Posted::default() };
     let outcome = client.post_results(&target, results, &mut posted);
     posted.omitted.iter().for_each(|omitted| complain(format_args!("left out: {omitted}")));

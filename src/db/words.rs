@@ -120,6 +120,8 @@ stored_words! {
         Edited = "edited",
         Uploaded = "uploaded",
         Imported = "imported",
+        /// An import changed a file that was there.
+        Reimported = "reimported",
         Converted = "converted",
         Duplicated = "duplicated",
         Restored = "restored",

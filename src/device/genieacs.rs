@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use reqwest::{Client, Method, StatusCode, redirect};
+use reqwest::{Client, Method, StatusCode};
 use serde_json::{Value as Json, json};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
@@ -35,11 +35,7 @@ pub struct AcsDevice {
 impl GenieAcs {
     /// `key` is sent as a bearer token, for a proxy in front of the interface.
     pub fn new(url: Url, key: Option<String>) -> Result<Self> {
-        let mut client = Client::builder().redirect(redirect::Policy::none()).no_proxy().user_agent("Casebook");
-        client = client.pool_idle_timeout(Duration::from_secs(4)).read_timeout(Duration::from_secs(300));
-        if url.scheme() == "http" {
-            client = client.tls_certs_only([]);
-        }
+        let client = crate::outbound::client_for(&url).no_proxy().read_timeout(Duration::from_secs(300));
         Ok(Self { client: client.build().map_err(|error| web::unreachable(&url, &error))?, url, key })
     }
 

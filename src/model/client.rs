@@ -169,7 +169,7 @@ impl Model {
         options: &ChatOptions,
         by: Instant,
     ) -> Result<Option<ChatResponse>, Error> {
-        let client = self.0.client.get_or_init(connect).as_ref().map_err(Error::clone)?;
+        let client = self.0.client.get_or_init(|| connect(&self.0.target)).as_ref().map_err(Error::clone)?;
         let mut pauses = PAUSES.into_iter();
         loop {
             let error = match client.exec_chat(self.0.target.clone(), request.clone(), Some(options)).await {
@@ -209,9 +209,9 @@ impl Model {
     }
 }
 
-/// A redirect would carry the key and the page's text to another host.
-fn connect() -> Result<Client, Error> {
+fn connect(target: &ServiceTarget) -> Result<Client, Error> {
     let unusable = |error: &dyn std::error::Error| Error::Unavailable(format!("No model can be called: {error}."));
-    let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build();
+    let url = url::Url::parse(target.endpoint.base_url()).map_err(|error| unusable(&error))?;
+    let http = crate::outbound::client_for(&url).build();
     Client::builder().with_reqwest(http.map_err(|error| unusable(&error))?).build().map_err(|error| unusable(&error))
 }

@@ -8,15 +8,13 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HeaderMap, HeaderValue, LOCATION, SET_COOKIE};
-use reqwest::{Method, StatusCode, redirect};
-use url::{Host, Origin, Url};
+use reqwest::{Method, StatusCode};
+use url::{Origin, Url};
 
 use super::{Error, Result, cause, within};
 
 const LARGEST_BODY: usize = 16 << 20;
 const MOST_REDIRECTS: usize = 10;
-/// Node and Apache close a connection after five idle seconds, and a request that crosses that is lost.
-const LONGEST_IDLE: Duration = Duration::from_secs(4);
 
 /// Says why no request may go to an address, if none may. It is asked again once a name's sockets are known.
 pub type Guard = Arc<dyn Fn(&Url, &[SocketAddr]) -> Option<String> + Send + Sync>;
@@ -108,7 +106,8 @@ impl Client {
         if let Some(pool) = pools.get(&url.origin()) {
             return Ok(pool.clone());
         }
-        let mut builder = builder(url);
+        // Unpacking would hide the answer's own `Content-Length` and `Content-Encoding` from a check.
+        let mut builder = crate::outbound::client_for(url).no_gzip();
         if let Some(guard) = self.guard.clone() {
             // A proxy would resolve names out of the guard's sight.
             builder = builder.no_proxy().dns_resolver(GuardedResolver { guard, url: url.clone() });
@@ -116,17 +115,6 @@ impl Client {
         let pool = builder.build().map_err(|error| failure(url, &error))?;
         Ok(pools.entry(url.origin()).or_insert(pool).clone())
     }
-}
-
-/// For the origin of `url` alone, so it follows no redirect.
-pub(super) fn builder(url: &Url) -> reqwest::ClientBuilder {
-    let builder = reqwest::Client::builder().redirect(redirect::Policy::none()).user_agent("Casebook");
-    // Unpacking would hide the answer's own `Content-Length` and `Content-Encoding` from a check.
-    let builder = builder.pool_idle_timeout(LONGEST_IDLE).no_gzip();
-    // Reading the system's certificates takes as long as a hundred requests.
-    let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-    // A proxy has another loopback.
-    if is_loopback(url) { builder.no_proxy() } else { builder }
 }
 
 impl Request {
@@ -154,15 +142,6 @@ impl Request {
 
 pub fn header_text(value: &HeaderValue) -> String {
     String::from_utf8_lossy(value.as_bytes()).into_owned()
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        Some(Host::Domain(name)) => name.rsplit('.').next() == Some("localhost"),
-        None => false,
-    }
 }
 
 fn failure(url: &Url, error: &reqwest::Error) -> Error {

@@ -9,7 +9,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use serde_json::Value;
 use url::Url;
 
-use super::{Error, Result, cause, http, within};
+use super::{Error, Result, cause, within};
 
 #[derive(Clone)]
 pub struct Server {
@@ -47,7 +47,7 @@ impl Server {
     }
 
     fn transport(&self) -> Result<StreamableHttpClientTransport<reqwest::Client>> {
-        let client = http::builder(&self.url).build().map_err(|error| self.unreachable(&error))?;
+        let client = crate::outbound::client_for(&self.url).build().map_err(|error| self.unreachable(&error))?;
         let mut config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
         config.auth_header = self.key.clone();
         Ok(StreamableHttpClientTransport::with_client(client, config))

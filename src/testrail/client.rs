@@ -37,6 +37,7 @@ pub struct Client {
     connection: Connection,
     http: reqwest::Client,
     pub(super) runtime: Handle,
+    pub(super) patience: Patience,
     longest_wait: Duration,
     cancel: CancellationToken,
     on_wait: Arc<dyn Fn(&str) + Send + Sync>,
@@ -59,13 +60,10 @@ impl Client {
             Patience::Job => [10 * 60, 3 * 60],
         }
         .map(Duration::from_secs);
-        // A redirect is never followed, so the key goes to no other address.
-        let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let http = http.connect_timeout(Duration::from_secs(10)).read_timeout(silence).user_agent("Casebook");
-        // Loading the system's authorities takes longer than most requests.
-        let http = if connection.base().starts_with("https") { http } else { http.tls_certs_only([]) };
+        let http = crate::outbound::client_for(&connection.url);
+        let http = http.connect_timeout(Duration::from_secs(10)).read_timeout(silence);
         let http = http.build().map_err(|error| Error::Unavailable(format!("TestRail cannot be asked: {error}")))?;
-        Ok(Self { connection, http, runtime, longest_wait, cancel, on_wait: Arc::new(|_| {}) })
+        Ok(Self { connection, http, runtime, patience, longest_wait, cancel, on_wait: Arc::new(|_| {}) })
     }
 
     /// `tell` hears why a request waits.
@@ -145,7 +143,9 @@ impl Client {
             loop {
                 let backoff = Duration::from_millis(100 << tried);
                 tried += 1;
-                let (why, pause, most) = match self.try_once(call, body, largest, &read).await {
+                let outcome = self.try_once(call, body, largest, &read).await;
+                let has_failed = matches!(outcome, Err(Setback::Unknown(_)));
+                let (why, pause, most) = match outcome {
                     Ok(answer) => return Ok(answer),
                     Err(Setback::Final(error)) => return Err(error),
                     Err(Setback::Throttled(why, told)) => (why, told.unwrap_or(backoff), MOST_TRIES_WHEN_THROTTLED),
@@ -155,7 +155,8 @@ impl Client {
                     Err(Setback::NotDone(why) | Setback::Unknown(why)) => (why, backoff, MOST_TRIES),
                 };
                 if tried >= most || began.elapsed().saturating_add(pause) > self.longest_wait {
-                    return Err(Error::Unavailable(format!("{why} Try again later.")));
+                    let why = format!("{why} Try again later.");
+                    return Err(if has_failed { Error::Failed(why) } else { Error::Unavailable(why) });
                 }
                 (self.on_wait)(&format!("{why} Trying again in {:.0} s.", pause.as_secs_f32().ceil()));
                 tokio::time::sleep(pause).await;

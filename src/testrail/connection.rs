@@ -6,6 +6,7 @@ use url::Url;
 
 #[derive(Clone)]
 pub struct Connection {
+    pub(super) url: Url,
     /// Without `index.php` or a last slash.
     base: String,
     user: String,
@@ -25,7 +26,7 @@ impl Connection {
         }
         let path = url.path().trim_end_matches("index.php").trim_end_matches('/');
         let base = format!("{}{path}", url.origin().ascii_serialization());
-        Ok(Self { base, user: user.trim().to_owned(), key: key.trim().to_owned() })
+        Ok(Self { url, base, user: user.trim().to_owned(), key: key.trim().to_owned() })
     }
 
     pub fn base(&self) -> &str {

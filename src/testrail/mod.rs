@@ -22,6 +22,9 @@ pub enum Error {
     /// TestRail has understood the request and will not do it. Others may still work.
     #[error("TestRail refused {call} ({status}): {message}")]
     Refused { call: String, status: u16, message: String },
+    /// Every try of this request has failed, which may or may not be true of others.
+    #[error("{0}")]
+    Failed(String),
     /// No request can be expected to work for now.
     #[error("{0}")]
     Unavailable(String),

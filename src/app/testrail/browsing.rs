@@ -62,10 +62,11 @@ impl App {
     }
 
     /// What the XML's cases convert to, before attachments and a model.
-    pub fn convert_xml(&self, user: &User, xml: &str) -> Result<Vec<Node>> {
+    pub fn convert_xml(&self, user: &User, xml: &str, section_filter: &str) -> Result<Vec<Node>> {
         user.require(Role::Editor)?;
         let connection = self.testrail_connection()?;
-        let XmlCases { named, held } = XmlCases::read(xml, "", connection.is_some()).map_err(AppError::BadInput)?;
+        let XmlCases { named, held } =
+            XmlCases::read(xml, section_filter, connection.is_some()).map_err(AppError::BadInput)?;
         if named.len() + held.len() > MOST_CONVERTED {
             return Err(AppError::TooLarge(format!(
                 "This takes at most {MOST_CONVERTED} cases. Import more as a batch."

@@ -74,15 +74,14 @@ impl App {
 
     fn send_results(&self, post: &Post, posted: &mut Posted) -> Result<()> {
         let ((run, cases), link) = (self.run_results(post.run_id)?, self.link(&format!("/runs/{}", post.run_id)));
-        let (results, omitted) = outgoing(&cases, false, Some(&link));
+        let client = self.client_of(self.required_connection()?, Patience::Job, &self.stopping)?;
+        let (results, omitted) = outgoing(&client, Some(&self.index), &cases, false, Some(&link))?;
         posted.omitted = omitted;
         let name =
             if post.name.is_empty() { format!("{} (Casebook run {})", run.title, run.id) } else { post.name.clone() };
         let target = post
             .testrail_run
             .map_or(Target::New { name, description: link }, |id| Target::Existing(id.cast_unsigned()));
-        Ok(self
-            .client_of(self.required_connection()?, Patience::Job, &self.stopping)?
-            .post_results(&target, results, posted)?)
+        Ok(client.post_results(&target, results, posted)?)
     }
 }

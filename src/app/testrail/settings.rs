@@ -13,6 +13,7 @@ use crate::testrail::{Client, Connection, Patience};
 
 const KEY: &str = "testrail";
 const LAST_SYNC: &str = "testrail last sync";
+const SYNCS: &str = "testrail syncs";
 pub(super) const AUTOMATIC_SYNC: &str = "Automatic sync";
 const MOST_SYNCED: usize = 10;
 
@@ -159,12 +160,18 @@ impl App {
             return Ok(false);
         }
         let user = users::by_id(&mut *self.db.conn()?, saved_by)?;
-        let task =
-            Task::Import { selection: Selection::Changed { most: Some(MOST_SYNCED) }, options: Options::reimport() };
+        let turn: usize = settings::get(&mut *self.db.conn()?, SYNCS)?.unwrap_or_default();
+        let selection = Selection::Changed { most: Some(MOST_SYNCED), turn };
+        let task = Task::Import { selection, options: Options::reimport() };
         match self.queue_for_testrail(&user, AUTOMATIC_SYNC, &task, 0) {
             // A person was quicker.
             Err(AppError::Conflict(_)) => {}
-            queued => queued.and_then(|_| Ok(settings::set(&mut *self.db.conn()?, LAST_SYNC, &Utc::now())?))?,
+            queued => {
+                queued?;
+                let conn = &mut *self.db.conn()?;
+                settings::set(conn, LAST_SYNC, &Utc::now())?;
+                settings::set(conn, SYNCS, &(turn + 1))?;
+            }
         }
         Ok(true)
     }

@@ -44,15 +44,17 @@ pub struct Checked {
     pub validation: Validation,
 }
 
-/// TestRail's cases as they are now, or why they were not read. With neither, the snapshot was asked for.
-type Live = Result<HashMap<u64, Fetched>, Option<String>>;
+/// TestRail's address and its cases as they are now, or why they were not read.
+/// With neither, the snapshot was asked for.
+type Live = Result<(String, HashMap<u64, Fetched>), Option<String>>;
 
 fn read_live(client: Option<&Client>, cases: Vec<u64>, progress: &dyn Fn(usize)) -> Result<Live> {
-    match client.map(|client| client.cases(cases, progress)) {
-        None => Ok(Err(Some("TestRail is not set up.".to_owned()))),
-        Some(Err(Error::Cancelled)) => Err(Error::Cancelled.into()),
-        Some(Err(error)) => Ok(Err(Some(error.to_string()))),
-        Some(Ok(cases)) => Ok(Ok(cases.into_iter().map(|case| (case.id(), case)).collect())),
+    let Some(client) = client else { return Ok(Err(Some("TestRail is not set up.".to_owned()))) };
+    let site = client.connection().base().to_owned();
+    match client.cases(cases, progress) {
+        Err(Error::Cancelled) => Err(Error::Cancelled.into()),
+        Err(error) => Ok(Err(Some(error.to_string()))),
+        Ok(cases) => Ok(Ok((site, cases.into_iter().map(|case| (case.id(), case)).collect()))),
     }
 }
 
@@ -145,12 +147,17 @@ impl App {
         let document = yaml::read_case(&bytes)?;
         let case_id = linked_number(&Header::read(&document, path.stem()).id);
         let case_id = case_id.ok_or_else(|| AppError::BadInput("This case has no TestRail id, such as C12.".into()))?;
-        let imported = Snapshot::read(&self.project, case_id).map_err(AppError::Conflict)?.map(|(it, _)| it.source);
-        let now = live.as_ref().map_err(Clone::clone).and_then(|cases| match cases.get(&case_id) {
-            Some(Fetched::Case(source)) => Ok(&**source),
-            Some(Fetched::Unreadable(_, why)) => Err(Some(why.clone())),
-            Some(Fetched::Gone(_)) | None => Err(Some(format!("TestRail has no case C{case_id}."))),
+        let snapshot = Snapshot::read(&self.project, case_id).map_err(AppError::Conflict)?.map(|(it, _)| it);
+        let now = live.as_ref().map_err(Clone::clone).and_then(|(site, cases)| {
+            let fetched = cases.get(&case_id);
+            match (snapshot.as_ref().zip(fetched).and_then(|(it, now)| it.why_unrelated(site, now)), fetched) {
+                (Some(why), _) => Err(Some(why)),
+                (_, Some(Fetched::Case(source))) => Ok(&**source),
+                (_, Some(Fetched::Unreadable(_, why))) => Err(Some(why.clone())),
+                (_, Some(Fetched::Gone(_)) | None) => Err(Some(format!("TestRail has no case C{case_id}."))),
+            }
         });
+        let imported = snapshot.map(|snapshot| snapshot.source);
         let (source, against, note) = match (now, &imported) {
             (Ok(source), _) => (source, Basis::Live, None),
             (Err(note), Some(imported)) => (imported, Basis::Snapshot, note),

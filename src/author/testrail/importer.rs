@@ -1,6 +1,6 @@
 //! Carries out an import, a batch of cases at a time. The command line and the server both use it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -9,15 +9,14 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::local::{self, Change, Local};
-use super::marks::{runs, set_run};
-use super::planning::RunMark;
+use super::local::{self, Change};
 use super::{Enricher, Entry, Options, Outcome, Selection, Snapshot, XmlCases};
+use crate::formats::testrail::linked_number;
 use crate::project::{Index, ProjectPath, Put};
 use crate::run::Library;
-use crate::testrail::{self, Client, Fetched};
+use crate::testrail::{Client, Fetched};
 
-const BATCH: usize = 250;
+pub(super) const BATCH: usize = 250;
 /// A model takes seconds for each case, and progress shows only between batches.
 const BATCH_WITH_MODEL: usize = 4;
 
@@ -51,6 +50,24 @@ pub(super) struct Course<'a> {
     pub to: &'a dyn Destination,
     /// The ids that an earlier start of this import has dealt with.
     pub done: &'a HashSet<String>,
+    pub errand: Errand<'a>,
+}
+
+/// The part of a course that each case is held against.
+#[derive(Clone, Copy)]
+pub(super) struct Errand<'a> {
+    /// TestRail's address.
+    pub site: &'a str,
+    /// The run that every case is marked with, and its label.
+    pub run: Option<&'a (u64, String)>,
+    /// The cases were asked for by their ids.
+    pub is_named: bool,
+}
+
+impl Course<'_> {
+    pub fn is_due(&self, case: u64) -> bool {
+        !self.done.contains(&format!("C{case}"))
+    }
 }
 
 impl<'a> Importer<'a> {
@@ -79,14 +96,19 @@ impl<'a> Importer<'a> {
         to: &dyn Destination,
         done: &HashSet<String>,
     ) -> Result<()> {
-        let (course, progress) = (Course { client, to, done }, &|cases| to.has_read(cases));
+        let is_cut_off = |case| Snapshot::find(self.index.project(), case).is_some_and(|it| it.is_cut_off);
+        let done: HashSet<String> =
+            done.iter().filter(|id| !linked_number(id).is_some_and(is_cut_off)).cloned().collect();
+        let site = client.map_or("", |client| client.connection().base());
+        let errand = Errand { site, run: None, is_named: matches!(selection, Selection::Cases(_)) };
+        let (course, progress) = (Course { client, to, done: &done, errand }, &|cases| to.has_read(cases));
         let connected = || client.context("TestRail is not set up.");
         let mut mark = None;
         let fetched = match selection {
             Selection::Within { project, suite, section } => {
                 let mut cases = connected()?.cases_in(*project, *suite, *section, progress)?;
                 if self.options.overwrite && section.is_none() {
-                    cases.extend(connected()?.cases(self.missing_from(&cases, *suite), &|_| {})?);
+                    cases.extend(connected()?.cases(self.missing_from(&cases, site, *suite), &|_| {})?);
                 }
                 cases
             }
@@ -97,18 +119,7 @@ impl<'a> Importer<'a> {
                 connected()?.cases(connected()?.cases_of_run(*id)?, progress)?
             }
             Selection::Cases(ids) => connected()?.cases(ids.iter().copied(), progress)?,
-            Selection::Changed { most } => {
-                let is_imported = |case: &u64| self.index.project().exists(&Snapshot::path(*case));
-                let mut cases =
-                    connected()?.cases(local::numbers(self.index).into_iter().filter(is_imported), progress)?;
-                let has_changed = |case: &Fetched| match self.sort_out(case, None, true) {
-                    ControlFlow::Break(change) => change.entry.outcome != Outcome::Unchanged,
-                    ControlFlow::Continue(_) => true,
-                };
-                cases = cases.into_par_iter().filter(has_changed).collect();
-                to.expect(cases.iter().filter(|case| !done.contains(&format!("C{}", case.id()))).count())?;
-                return self.import(cases, None, most.unwrap_or(usize::MAX), &course);
-            }
+            Selection::Changed { most, turn } => return self.sync(connected()?, *most, *turn, &course),
             Selection::RunsOfCases(runs) => return self.mark_runs(connected()?, runs, &course),
             Selection::Xml { text, section_filter } => {
                 return self.import_xml(
@@ -117,45 +128,45 @@ impl<'a> Importer<'a> {
                 );
             }
         };
-        to.expect(fetched.iter().filter(|case| !done.contains(&format!("C{}", case.id()))).count())?;
-        self.import(fetched, mark.as_ref(), usize::MAX, &course)
+        to.expect(fetched.iter().filter(|case| course.is_due(case.id())).count())?;
+        self.import(fetched, usize::MAX, &Course { errand: Errand { run: mark.as_ref(), ..errand }, ..course })
+            .map(drop)
     }
 
     /// The cases that came from these suites and are no longer in them: moved, or deleted.
-    fn missing_from(&self, cases: &[Fetched], suite: Option<u64>) -> Vec<u64> {
+    fn missing_from(&self, cases: &[Fetched], site: &str, suite: Option<u64>) -> Vec<u64> {
         let present: HashSet<u64> = cases.iter().map(Fetched::id).collect();
         let suites =
             cases.iter().filter_map(|case| if let Fetched::Case(it) = case { Some(it.suite_id) } else { None });
         let suites: HashSet<u64> = suites.chain(suite).collect();
-        let is_from_them = |case: &u64| matches!(Snapshot::read(self.index.project(), *case), Ok(Some((it, _))) if suites.contains(&it.source.suite_id));
+        let is_from_them = |case: &u64| {
+            let snapshot = Snapshot::find(self.index.project(), *case);
+            snapshot.is_some_and(|it| suites.contains(&it.source.suite_id) && !it.is_from_another(site))
+        };
         local::numbers(self.index).into_iter().filter(|case| !present.contains(case)).filter(is_from_them).collect()
     }
 
-    /// Rewrites at most `most` cases. One with a conflict does not count, or it would hold up the others for ever.
-    pub(super) fn import(
-        &self,
-        mut fetched: Vec<Fetched>,
-        run: RunMark<'_>,
-        mut most: usize,
-        course: &Course<'_>,
-    ) -> Result<()> {
-        fetched.retain(|case| !course.done.contains(&format!("C{}", case.id())));
+    /// Changes at most `most` cases, and gives how many more it might have.
+    /// One with a conflict does not count, or it would hold up the others for ever.
+    pub(super) fn import(&self, mut fetched: Vec<Fetched>, mut most: usize, course: &Course<'_>) -> Result<usize> {
+        fetched.retain(|case| course.is_due(case.id()));
         let (mut rest, size) = (fetched.as_slice(), if self.enricher.is_some() { BATCH_WITH_MODEL } else { BATCH });
         while !rest.is_empty() && most > 0 {
             let batch = rest.split_off(..size.min(most).min(rest.len())).unwrap_or_default();
-            most -= self.commit(self.changes(batch, run, course)?, course)?;
+            most -= self.commit(self.changes(batch, course)?, course)?;
         }
         let left = |case: &Fetched| {
             let title = if let Fetched::Case(source) = case { source.title.as_str() } else { "" };
             let why = "It has changed too, but an automatic sync takes only a few. Use Sync now.";
             Entry::new(&format!("C{}", case.id()), title, Outcome::Skipped).ending(Outcome::Skipped, why)
         };
-        rest.chunks(BATCH).try_for_each(|rest| course.to.record(rest.iter().map(left).collect()))
+        rest.chunks(BATCH).try_for_each(|rest| course.to.record(rest.iter().map(left).collect()))?;
+        Ok(most)
     }
 
-    fn changes(&self, batch: &[Fetched], run: RunMark<'_>, course: &Course<'_>) -> Result<Vec<Change>> {
-        let (mut changes, mut pending) = (Vec::new(), Vec::new());
-        for sorted in batch.par_iter().map(|case| self.sort_out(case, run, false)).collect::<Vec<_>>() {
+    fn changes(&self, batch: &[Fetched], course: &Course<'_>) -> Result<Vec<Change>> {
+        let (mut changes, mut pending, errand) = (Vec::new(), Vec::new(), course.errand);
+        for sorted in batch.par_iter().map(|case| self.sort_out(case, errand, false)).collect::<Vec<_>>() {
             match sorted {
                 ControlFlow::Break(change) => changes.push(change),
                 ControlFlow::Continue(case) => pending.push(case),
@@ -177,102 +188,7 @@ impl<'a> Importer<'a> {
                 false => changes.push(case.entry.ending(Outcome::Skipped, "no cached conversion").into()),
             }
         }
-        changes.par_extend(ready.into_par_iter().map(|case| self.change_of(case, run)));
+        changes.par_extend(ready.into_par_iter().map(|case| self.change_of(case, errand)));
         Ok(changes)
-    }
-
-    /// Snapshots come last, so that whatever a crash cuts off is done again. Gives how many cases were written.
-    pub(super) fn commit(&self, mut changes: Vec<Change>, course: &Course<'_>) -> Result<usize> {
-        let puts = changes.iter().filter_map(|change| {
-            let ((bytes, expect), path) = change.text.as_ref().zip(change.entry.file.as_ref())?;
-            Some(Put { path, bytes, expect: *expect })
-        });
-        let (outcomes, mut written) = (course.to.write(&puts.collect::<Vec<_>>())?, 0);
-        for (change, outcome) in changes.iter_mut().filter(|change| change.text.is_some()).zip(outcomes) {
-            match outcome {
-                Ok(()) => {
-                    self.touched.lock().extend(change.entry.file.clone());
-                    written += 1;
-                }
-                Err(why) => {
-                    change.entry.file.take_if(|_| change.entry.outcome == Outcome::Created);
-                    change.entry = change.entry.clone().ending(Outcome::Error, why);
-                }
-            }
-        }
-        let mut snapshots = Vec::new();
-        for change in changes.iter_mut().filter(|change| change.entry.outcome != Outcome::Error) {
-            let Some((mut snapshot, expect)) = change.snapshot.take() else { continue };
-            for (download, client) in change.downloads.iter().zip(course.client.into_iter().cycle()) {
-                if let Err(why) = download.bring(client, &change.entry, course.to)? {
-                    change.entry.remark(format!("{} was left out. {why}", download.attached.name));
-                    snapshot.attachments.retain(|known| *known != download.attached);
-                }
-            }
-            snapshots.push((Snapshot::path(snapshot.source.id), snapshot.bytes(), expect, &mut change.entry));
-        }
-        let puts: Vec<_> =
-            snapshots.iter().map(|(path, bytes, expect, _)| Put { path, bytes, expect: *expect }).collect();
-        let outcomes = self.index.project().write_all(&puts)?;
-        for ((path, .., entry), outcome) in snapshots.into_iter().zip(outcomes) {
-            match outcome {
-                Ok(written) => self.touched.lock().extend(written.changed.then_some(path)),
-                Err(error) => {
-                    *entry = entry.clone().ending(Outcome::Error, format!("Its snapshot was not kept: {error}"))
-                }
-            }
-        }
-        course.to.record(changes.into_iter().map(|change| change.entry).collect())?;
-        Ok(written)
-    }
-
-    fn mark_runs(&self, client: &Client, named: &[u64], course: &Course<'_>) -> Result<()> {
-        let find = |case: u64| Some((case, Local::find(self.index, case).ok()??));
-        let cases: Vec<(u64, Local)> = local::numbers(self.index).into_par_iter().filter_map(find).collect();
-        let known: BTreeMap<u64, String> = cases.iter().flat_map(|(_, local)| runs(&local.document)).collect();
-        let mut labels = BTreeMap::new();
-        for run in named {
-            labels.insert(*run, client.run(*run)?.label());
-        }
-        if named.is_empty() {
-            let project_of =
-                |(case, _): &(u64, Local)| Some(Snapshot::read(self.index.project(), *case).ok()??.0.source.project_id);
-            for project in cases.par_iter().filter_map(project_of).collect::<HashSet<_>>() {
-                labels.extend(client.open_runs(project)?.iter().map(|run| (run.id, run.label())));
-            }
-        }
-        labels.extend(known.into_iter().filter(|(run, _)| named.is_empty() || named.contains(run)));
-        let mut covers = Vec::new();
-        for (run, label) in labels {
-            let covered: HashSet<u64> = match client.cases_of_run(run) {
-                // The run has been deleted.
-                Err(testrail::Error::Refused { status: 400, .. }) => HashSet::new(),
-                covered => covered?.into_iter().collect(),
-            };
-            covers.push((run, label, covered));
-        }
-        let marked = |(case, local): &(u64, Local)| {
-            let mut document = local.document.clone();
-            covers.iter().for_each(|(run, label, covered)| {
-                set_run(&mut document, *run, covered.contains(case).then_some(label))
-            });
-            let labels =
-                runs(&document).into_iter().map(|(_, label)| label).reduce(|all, label| format!("{all}, {label}"));
-            let entry =
-                Entry::new(&format!("C{case}"), document.text_at("title").unwrap_or_default(), Outcome::Updated);
-            let entry = entry.ending(Outcome::Updated, format!("In {}.", labels.as_deref().unwrap_or("no run")));
-            (document != local.document).then(|| local.change(&document, entry))
-        };
-        let changes: Vec<Change> = cases.par_iter().filter_map(marked).collect();
-        course.to.expect(changes.len())?;
-        self.commit_all(changes, course)
-    }
-
-    pub(super) fn commit_all(&self, changes: Vec<Change>, course: &Course<'_>) -> Result<()> {
-        let mut changes = changes.into_iter().peekable();
-        while changes.peek().is_some() {
-            self.commit(changes.by_ref().take(BATCH).collect(), course)?;
-        }
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Cases from TestRail: converting them, keeping them in step with it, and telling how far they are from it.
 
+mod commit;
 mod device;
 mod download;
 mod enrich;
@@ -13,6 +14,7 @@ mod request;
 mod results;
 mod rewrite;
 mod snapshot;
+mod sync;
 mod validation;
 mod xml;
 

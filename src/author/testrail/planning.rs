@@ -2,25 +2,19 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use anyhow::Result;
-
-use super::device::{Device, is_meant_as_tree, template_for, tree_name};
+use super::device::{Device, template_for};
 use super::download::Download;
 use super::enrich::Cache;
-use super::importer::Importer;
+use super::importer::{Errand, Importer};
 use super::local::{Change, Local};
 use super::marks::{DELETED_TAG, set_run, set_tag, tags};
 use super::rewrite::Enrichment;
-use super::{CONVERTER, Entry, Mode, Outcome, Prefer, Snapshot, folder_of, reimport};
+use super::{CONVERTER, Disagreement, Entry, Mode, Outcome, Prefer, Snapshot, folder_of, reimport};
 use crate::case::Node;
-use crate::device::Tree;
 use crate::formats::testrail::Source;
-use crate::formats::{LARGEST_ATTACHMENT, safe_name, yaml};
-use crate::project::{Expect, ProjectError, ProjectPath, Revision};
-use crate::testrail::{self, Attached, Client, Fetched};
-
-/// The run that every case of an import is marked with, and its label.
-pub type RunMark<'a> = Option<&'a (u64, String)>;
+use crate::formats::yaml;
+use crate::project::{Expect, Revision};
+use crate::testrail::{Attached, Fetched};
 
 /// In the snapshot of a file that is not yet in step with its source, so that a sync takes it up.
 const NO_CONVERTER: u32 = 0;
@@ -33,6 +27,8 @@ pub struct Pending {
     /// The file was converted from this very source, though no snapshot says so.
     is_adopted: bool,
     pub snapshot: Snapshot,
+    /// The ids of the attachments that TestRail has failed to give already, and why.
+    pub failures: Vec<(String, String)>,
 }
 
 impl Importer<'_> {
@@ -40,7 +36,7 @@ impl Importer<'_> {
     pub(super) fn sort_out(
         &self,
         fetched: &Fetched,
-        run: RunMark<'_>,
+        Errand { site, run, is_named }: Errand<'_>,
         only_changed: bool,
     ) -> ControlFlow<Change, Pending> {
         let id = fetched.id();
@@ -48,10 +44,25 @@ impl Importer<'_> {
         let mut entry = Entry::new(&format!("C{id}"), title, Outcome::Unchanged);
         let known =
             Local::find(self.index, id).and_then(|local| Ok((local, Snapshot::read(self.index.project(), id)?)));
-        let (local, former) = match known {
+        let (local, mut former) = match known {
             Ok(known) => known,
             Err(why) => return Break(entry.ending(Outcome::Error, why).into()),
         };
+        if let Some((former, _)) = &mut former
+            && let Some(why) = former.why_unrelated(site, fetched)
+        {
+            // A side that was chosen for a whole suite was not meant for strangers in it.
+            let prefer = self.options.prefer.filter(|_| is_named);
+            let may_decide = self.options.overwrite && !only_changed && matches!(fetched, Fetched::Case(_));
+            match &local {
+                None => *former = Snapshot::default(),
+                Some(_) if may_decide && prefer == Some(Prefer::TestRail) => {}
+                Some(local) => {
+                    let entry = Entry { file: Some(local.path.clone()), ..entry.ending(Outcome::Skipped, why) };
+                    return Break(left_unrelated(entry, former, may_decide && prefer.is_none()).into());
+                }
+            }
+        }
         let source = match (fetched, &local, &former) {
             (Fetched::Case(source), ..) => source,
             (Fetched::Gone(_), Some(local), Some((former, _))) => {
@@ -74,7 +85,9 @@ impl Importer<'_> {
             let is_flagged = tags(&local.document).iter().any(|tag| tag == DELETED_TAG);
             let is_current = former.as_ref().is_some_and(|(former, _)| former.is_of(source)) && !is_flagged;
             is_adopted = former.is_none() && has_steps_of(&local.document, source);
-            if !self.options.overwrite && !is_adopted || only_changed && is_current {
+            let is_cut_off = self.options.attachments && former.as_ref().is_some_and(|(former, _)| former.is_cut_off);
+            let stays = !self.options.overwrite && !is_adopted || only_changed && is_current;
+            if stays && !(is_current && is_cut_off) {
                 let mut document = local.document.clone();
                 run.iter().for_each(|(run, label)| set_run(&mut document, *run, Some(label)));
                 entry = match (is_current, &former) {
@@ -87,69 +100,17 @@ impl Importer<'_> {
                     (_, None) => entry
                         .ending(Outcome::Skipped, "The project has another case with this id. Overwrite replaces it."),
                 };
-                return Break(local.change(&document, entry));
+                let moved = former.filter(|(former, _)| is_current && former.site != site);
+                let snapshot =
+                    moved.map(|(it, revision)| (Snapshot { site: site.to_owned(), ..it }, Expect::Revision(revision)));
+                return Break(Change { snapshot, ..local.change(&document, entry) });
             }
             is_adopted &= !self.options.overwrite;
         }
         let kept = former.as_ref().map(|(former, _)| former.clone()).unwrap_or_default();
-        let snapshot = Snapshot { converter: CONVERTER, source: (**source).clone(), ..kept };
-        Continue(Pending { entry, local, former, is_adopted, snapshot })
-    }
-
-    /// Names the attachments, and stores a tree that is among them.
-    pub(super) fn take_attachments(
-        &self,
-        client: &Client,
-        case: &mut Pending,
-        mut listed: Vec<Attached>,
-    ) -> Result<()> {
-        let Pending { entry, snapshot, .. } = case;
-        for id in snapshot.source.pictures() {
-            if listed.iter().all(|known| known.id != id) {
-                listed.push(Attached { name: format!("picture-{id}.png"), id });
-            }
-        }
-        // TestRail calls every pasted picture `image.png`.
-        listed.sort_by(|a, b| (a.id.len(), &a.id).cmp(&(b.id.len(), &b.id)));
-        let mut named: Vec<Attached> = Vec::with_capacity(listed.len());
-        for Attached { id, name } in listed {
-            let name = safe_name(&name);
-            let is_taken = named.iter().any(|known| known.name.eq_ignore_ascii_case(&name));
-            named.push(Attached { name: if is_taken { safe_name(&format!("{id}-{name}")) } else { name }, id });
-        }
-        let is_news = |it: &&Attached| it.is_xml() && (self.options.is_forced() || !snapshot.attachments.contains(it));
-        let mut tree_file = None;
-        for attached in named.iter().rev().filter(is_news) {
-            let bytes = match client.download(attached, LARGEST_ATTACHMENT) {
-                // Attaching it tells of that.
-                Err(testrail::Error::Refused { .. }) => continue,
-                bytes => bytes?,
-            };
-            match Tree::read(&bytes) {
-                Ok(_) => {
-                    let name = tree_name(&attached.name, &bytes);
-                    let path = ProjectPath::parse(&format!("{}/{name}", Tree::FOLDER))?;
-                    match self.index.project().write_unchecked(&path, &bytes, Expect::New) {
-                        Ok(_) => self.touched.lock().push(path),
-                        Err(ProjectError::Exists(_)) => {}
-                        Err(error) => return Err(error.into()),
-                    }
-                    tree_file = Some(name);
-                    break;
-                }
-                Err(problem) if is_meant_as_tree(&attached.name, &bytes) => {
-                    entry.remark(format!("{} is not a valid tree: {problem}.", attached.name));
-                    tree_file = snapshot.device.is_none().then(|| template_for(&snapshot.source).to_owned());
-                }
-                Err(_) => {}
-            }
-        }
-        if let Some(tree_file) = tree_file {
-            snapshot.device =
-                Some(Device { tree_file, serial: snapshot.device.take().and_then(|device| device.serial) });
-        }
-        snapshot.attachments = named;
-        Ok(())
+        let (site, is_cut_off) = (site.to_owned(), kept.is_cut_off && !self.options.attachments);
+        let snapshot = Snapshot { converter: CONVERTER, site, source: (**source).clone(), is_cut_off, ..kept };
+        Continue(Pending { entry, local, former, is_adopted, snapshot, failures: Vec::new() })
     }
 
     /// Settles the device and what a model adds. False if the mode leaves the case out.
@@ -192,8 +153,8 @@ impl Importer<'_> {
         true
     }
 
-    pub(super) fn change_of(&self, case: Pending, run: RunMark<'_>) -> Change {
-        let Pending { mut entry, local, former, is_adopted, mut snapshot } = case;
+    pub(super) fn change_of(&self, case: Pending, Errand { run, .. }: Errand<'_>) -> Change {
+        let Pending { mut entry, local, former, is_adopted, mut snapshot, failures } = case;
         let converted = snapshot.convert();
         snapshot.converted = converted.to_json();
         let marked = |mut document: Node| {
@@ -250,12 +211,28 @@ impl Importer<'_> {
             |it: &&Attached| self.options.attachments && has.is_none_or(|(former, _)| !former.attachments.contains(it));
         let download = |attached: &Attached| {
             let mut brought = former.iter().flat_map(|(former, _)| &former.attachments);
-            Download { attached: attached.clone(), may_replace: brought.any(|it| it.name == attached.name) }
+            let failure = failures.iter().find(|(id, _)| *id == attached.id).map(|(_, why)| why.clone());
+            Download {
+                attached: attached.clone(),
+                replaces: brought.find(|it| it.name == attached.name).cloned(),
+                failure,
+            }
         };
         change.downloads = snapshot.attachments.iter().filter(lacks).map(download).collect();
         change.snapshot = Some((snapshot, former.map_or(Expect::New, |(_, revision)| Expect::Revision(revision))));
         change
     }
+}
+
+/// For a case whose id is that of another in this TestRail. `entry` has the other's title.
+fn left_unrelated(mut entry: Entry, former: &Snapshot, may_decide: bool) -> Entry {
+    let theirs = std::mem::replace(&mut entry.title, former.source.title.clone());
+    if !may_decide {
+        return entry;
+    }
+    let (field, casebook) = ("the whole case".to_owned(), Some(entry.title.clone()));
+    entry.conflicts.push(Disagreement { field, casebook, testrail: Some(theirs) });
+    entry.ending(Outcome::Conflict, "Nothing was taken. A side can be chosen only for cases that are named by id.")
 }
 
 /// Of a case that has the same steps. It may have more tags.

@@ -25,6 +25,9 @@ pub enum Selection {
     /// The imported cases that TestRail has changed or deleted since. It rewrites at most `most`.
     Changed {
         most: Option<usize>,
+        /// With `most`, only some cases are asked for their attachments, and this counts the turns that they take.
+        #[serde(default)]
+        turn: usize,
     },
     /// Marks the project's cases with the runs that cover them: these, or else the open ones and those marked before.
     RunsOfCases(Vec<u64>),
@@ -32,6 +35,10 @@ pub enum Selection {
         text: String,
         section_filter: String,
     },
+}
+
+impl Selection {
+    pub const SYNC: Self = Self::Changed { most: None, turn: 0 };
 }
 
 words! {

@@ -1,24 +1,71 @@
 //! A run's results, as TestRail is to have them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use super::Snapshot;
 use crate::formats::testrail::linked_number;
+use crate::project::Index;
 use crate::report::{explanation, sign};
 use crate::run::{CaseResult, Outcome, Phase};
-use crate::testrail::{Outgoing, Status};
+use crate::testrail::{Client, Fetched, Outgoing, Result, Status};
 
 const LONGEST_COMMENT: usize = 8000;
 
-/// One result for each TestRail case, and why each other case has none. `link` leads to the run's report.
-pub fn outgoing(cases: &[CaseResult], is_shard: bool, link: Option<&str>) -> (Vec<Outgoing>, Vec<String>) {
-    let (mut rows, mut omitted) = (BTreeMap::<u64, Vec<&CaseResult>>::new(), Vec::new());
+type Rows<'a> = BTreeMap<u64, Vec<&'a CaseResult>>;
+
+/// The results of each of TestRail's cases, and why the others are left out. An id alone may be a coincidence, so a
+/// case must also have been imported from this site, or have the title that TestRail has.
+fn rows_of<'a>(client: &Client, index: Option<&Index>, cases: &'a [CaseResult]) -> Result<(Rows<'a>, Vec<String>)> {
+    let (mut rows, mut omitted, mut doubtful) = (Rows::new(), Vec::new(), Vec::new());
+    let site = client.connection().base();
     for case in cases {
         // A row of `examples` is `C12[1]`.
-        match linked_number(case.id.split('[').next().unwrap_or_default()) {
-            Some(number) => rows.entry(number).or_default().push(case),
-            None => omitted.push(format!("{} has no TestRail id", case.id)),
+        let id = case.id.split('[').next().unwrap_or_default();
+        let Some(number) = linked_number(id) else {
+            omitted.push(format!("{} has no TestRail id", case.id));
+            continue;
+        };
+        let is_only = |index: &&Index| matches!(&*index.with_id(id), [only] if only.path.as_str() == case.file);
+        match index.filter(is_only).and_then(|index| Snapshot::find(index.project(), number)) {
+            Some(snapshot) if snapshot.site == site => rows.entry(number).or_default().push(case),
+            Some(snapshot) if snapshot.is_from_another(site) => {
+                omitted
+                    .push(format!("{} came from {}; if that site has only moved, sync first", case.id, snapshot.site));
+            }
+            siteless => doubtful.push((number, case, siteless.map(|snapshot| snapshot.source.title))),
         }
     }
+    let fetched = client.cases(doubtful.iter().map(|(number, ..)| *number), &|_| {})?;
+    let fetched: HashMap<u64, Fetched> = fetched.into_iter().map(|case| (case.id(), case)).collect();
+    for (number, case, imported) in doubtful {
+        let of_row = case.title.rsplit_once(" (example ").filter(|_| case.id.contains('['));
+        let mut titles =
+            imported.as_deref().into_iter().chain([of_row.map_or(case.title.as_str(), |(title, _)| title)]);
+        match fetched.get(&number) {
+            Some(Fetched::Case(it)) if titles.any(|title| title.split_whitespace().eq(it.title.split_whitespace())) => {
+                rows.entry(number).or_default().push(case);
+            }
+            Some(Fetched::Case(it)) => omitted.push(format!(
+                "{} in {} is not known to come from this TestRail, whose C{number} is “{}”",
+                case.id, case.file, it.title
+            )),
+            Some(Fetched::Unreadable(_, why)) => omitted.push(format!("{}: {why}", case.id)),
+            Some(Fetched::Gone(_)) | None => omitted.push(format!("{} is not in TestRail", case.id)),
+        }
+    }
+    Ok((rows, omitted))
+}
+
+/// One result for each TestRail case, and why each other case has none.
+/// `index` is of the project that was run, and `link` leads to the run's report.
+pub fn outgoing(
+    client: &Client,
+    index: Option<&Index>,
+    cases: &[CaseResult],
+    is_shard: bool,
+    link: Option<&str>,
+) -> Result<(Vec<Outgoing>, Vec<String>)> {
+    let (rows, mut omitted) = rows_of(client, index, cases)?;
     let mut results = Vec::with_capacity(rows.len());
     for (case, rows) in rows {
         let verdict = rows.iter().map(|row| row.verdict).fold(Outcome::Skipped, Outcome::worst);
@@ -51,7 +98,7 @@ pub fn outgoing(cases: &[CaseResult], is_shard: bool, link: Option<&str>) -> (Ve
             steps: steps.map(|step| (step.summary.clone(), status(step.outcome))).collect(),
         });
     }
-    (results, omitted)
+    Ok((results, omitted))
 }
 
 fn status(outcome: Outcome) -> Status {

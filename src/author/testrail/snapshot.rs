@@ -7,7 +7,7 @@ use super::rewrite::Enrichment;
 use crate::case::Node;
 use crate::formats::testrail::Source;
 use crate::project::{Project, ProjectError, ProjectPath, Revision};
-use crate::testrail::Attached;
+use crate::testrail::{Attached, Fetched};
 
 /// Raise it when the same source would be converted to something else. Earlier imports then count as stale.
 pub const CONVERTER: u32 = 1;
@@ -16,7 +16,13 @@ pub const CONVERTER: u32 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub converter: u32,
+    /// The address of the TestRail that it came from. The earliest snapshots lack it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) site: String,
     pub source: Source,
+    /// The import was stopped before all its attachments had come.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_cut_off: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) attachments: Vec<Attached>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,8 +33,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub const FOLDER: &str = "_imports/testrail";
+
     pub fn path(case: u64) -> ProjectPath {
-        ProjectPath::parse(&format!("_imports/testrail/C{case}.json")).expect("a number makes a valid name")
+        ProjectPath::parse(&format!("{}/C{case}.json", Self::FOLDER)).expect("a number makes a valid name")
     }
 
     /// `None` for a case that has not been imported.
@@ -42,6 +50,11 @@ impl Snapshot {
         Ok(Some((serde_json::from_slice(&bytes).map_err(damaged)?, Revision::of(&bytes))))
     }
 
+    /// For what can do without a damaged one.
+    pub(super) fn find(project: &Project, case: u64) -> Option<Self> {
+        Some(Self::read(project, case).ok()??.0)
+    }
+
     pub(super) fn bytes(&self) -> Vec<u8> {
         let mut bytes = serde_json::to_vec_pretty(self).expect("a snapshot is plain data");
         bytes.push(b'\n');
@@ -52,6 +65,35 @@ impl Snapshot {
         self.converter == CONVERTER && self.source == *source
     }
 
+    pub(super) fn is_from_another(&self, site: &str) -> bool {
+        !self.site.is_empty() && self.site != site
+    }
+
+    /// Says so if what `site` has under this id is not the case that was imported.
+    /// A site may change its address, so the same title and steps make the same case anywhere.
+    pub fn why_unrelated(&self, site: &str, fetched: &Fetched) -> Option<String> {
+        let id = fetched.id();
+        let Fetched::Case(source) = fetched else {
+            return self.is_from_another(site).then(|| format!("It came from {}, not from {site}.", self.site));
+        };
+        if self.site == site {
+            return None;
+        }
+        let (ours, theirs) = (wording(&self.source), wording(source));
+        let (has_title, has_steps) = (self.source.title == source.title, ours == theirs);
+        if self.site.is_empty() {
+            let why = || format!("Its snapshot names no site, and C{id} at {site} has another title and other steps.");
+            return (!has_title && (!has_steps || ours.is_empty())).then(why);
+        }
+        (!has_title || !has_steps).then(|| format!("It came from {}, and C{id} at {site} is not the same.", self.site))
+    }
+
+    /// True if TestRail lists, or a text shows, an attachment that has not been brought.
+    pub(super) fn lacks_any(&self, listed: &[Attached]) -> bool {
+        let mut ids = listed.iter().map(|it| it.id.clone()).chain(self.source.pictures());
+        ids.any(|id| self.attachments.iter().all(|known| known.id != id))
+    }
+
     /// The case that its source, attachments, device and enrichment make.
     pub(super) fn convert(&self) -> Node {
         let name = |id: &str| self.attachments.iter().find(|it| it.id == id).map(|it| it.name.clone());
@@ -60,4 +102,10 @@ impl Snapshot {
         self.enrichment.iter().for_each(|enrichment| enrichment.apply(&mut case));
         case
     }
+}
+
+fn wording(source: &Source) -> Vec<&String> {
+    let steps = source.steps.iter().flat_map(|step| [&step.content, &step.expected]);
+    let prose = source.fields.iter().filter(|field| field.is_prose).map(|field| &field.text);
+    steps.chain(&source.scenarios).chain(prose).collect()
 }

@@ -76,13 +76,11 @@ impl Importer<'_> {
                 changes.push(self.change_from(case));
             }
         }
-        course
-            .to
-            .expect(changes.len() + named.iter().filter(|case| !course.done.contains(&format!("C{case}"))).count())?;
+        course.to.expect(changes.len() + named.iter().filter(|case| course.is_due(**case)).count())?;
         self.commit_all(changes, course)?;
         match course.client {
             Some(client) => {
-                self.import(client.cases(named, &|cases| course.to.has_read(cases))?, None, usize::MAX, course)
+                self.import(client.cases(named, &|cases| course.to.has_read(cases))?, usize::MAX, course).map(drop)
             }
             None => Ok(()),
         }

@@ -45,6 +45,12 @@ pub struct Chosen {
     suite_id: Option<u64>,
 }
 
+#[derive(Deserialize, IntoParams)]
+pub struct Syncing {
+    /// `false` saves the request for each case that looking for new attachments costs.
+    attachments: Option<bool>,
+}
+
 #[derive(Serialize, ToSchema)]
 #[schema(as = TestRailChoices)]
 pub struct Choices {
@@ -138,9 +144,9 @@ pub async fn reimport(visit: Visit, Json(wanted): Json<Wanted>) -> Result<Json<J
     started(&visit, super::bulk::PATIENCE, move |app, user| app.start_testrail_import(user, selection, options)).await
 }
 
-pub async fn sync(visit: Visit) -> Result<Json<Journal>> {
-    let changed = Selection::Changed { most: None };
-    started(&visit, Duration::ZERO, |app, user| app.start_testrail_import(user, changed, Options::reimport())).await
+pub async fn sync(visit: Visit, syncing: web::Query<Syncing>) -> Result<Json<Journal>> {
+    let options = Options { attachments: syncing.attachments != Some(false), ..Options::reimport() };
+    started(&visit, Duration::ZERO, |app, user| app.start_testrail_import(user, Selection::SYNC, options)).await
 }
 
 pub async fn sync_runs(visit: Visit, Json(runs): Json<Runs>) -> Result<Json<Journal>> {

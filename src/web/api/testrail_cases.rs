@@ -72,14 +72,15 @@ impl XmlImport {
     }
 }
 
-async fn converted(visit: &Visit, xml: String) -> Result<XmlConversion> {
-    let cases = visit.call(move |app, user| app.convert_xml(user, &xml)).await?;
+async fn converted(visit: &Visit, body: &XmlImport) -> Result<XmlConversion> {
+    let (xml, section_filter) = (body.xml.clone(), body.section_filter.clone().unwrap_or_default());
+    let cases = visit.call(move |app, user| app.convert_xml(user, &xml, &section_filter)).await?;
     let yaml = cases.iter().map(yaml::write).collect::<Vec<_>>().join("---\n");
     Ok(XmlConversion { yaml, cases: cases.iter().map(|case| case.to_json()).collect(), run_id: None })
 }
 
 pub async fn parse_xml(visit: Visit, Json(body): Json<XmlImport>) -> Result<Json<XmlConversion>> {
-    converted(&visit, body.xml).await.map(Json)
+    converted(&visit, &body).await.map(Json)
 }
 
 pub async fn import_xml(visit: Visit, Json(body): Json<XmlImport>) -> Result<Json<Journal>> {
@@ -93,7 +94,7 @@ pub async fn run_xml(
     how: web::Query<XmlRunning>,
     Json(body): Json<XmlImport>,
 ) -> Result<Json<XmlConversion>> {
-    let conversion = converted(&visit, body.xml.clone()).await?;
+    let conversion = converted(&visit, &body).await?;
     if how.dry_run {
         return Ok(Json(conversion));
     }

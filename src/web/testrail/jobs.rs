@@ -80,7 +80,7 @@ fn queue(app: &App, user: &User, inputs: &Inputs) -> Result<i64> {
         }
         "selected" => Selection::Cases(app.testrail_numbers(&targets(app, inputs)?)?),
         "stale" => Selection::Cases(app.stale_cases(user)?.iter().map(|case| case.case_id).collect()),
-        "sync" => Selection::Changed { most: None },
+        "sync" => Selection::SYNC,
         "runs" => {
             let runs = inputs.get("runs").split([',', ' ']).filter_map(|run| number(run).transpose());
             Selection::RunsOfCases(runs.collect::<Result<_>>()?)

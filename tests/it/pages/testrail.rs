@@ -57,7 +57,7 @@ async fn a_suite_is_imported_run_edited_reimported_and_its_result_posted() {
     tab.sees("C1 was updated.").await;
     let text = site.project.read(FILE);
     assert!(text.contains("title: Water my pot") && text.contains("action: Open /"), "{text}");
-    assert_eq!(site.api("Ana").history(FILE).await, ["3 imported Ada", "2 edited Ada", "1 imported Ada"]);
+    assert_eq!(site.api("Ana").history(FILE).await, ["3 reimported Ada", "2 edited Ada", "1 imported Ada"]);
 
     tab.sees("v3").await;
     tab.click("Save & Run").await;

@@ -163,22 +163,3 @@ fn what_testrail_changed_while_there_was_no_snapshot_still_arrives() {
     assert!(sync.contains("priority\n    casebook: Low\n    testrail: High"), "{sync}");
     assert_eq!(document(&project, WATER)["preconditions"], json!(["It is dry"]));
 }
-
-#[test]
-fn an_attachment_replaces_only_its_own_former_self_and_may_be_large() {
-    let (rail, project) = imported();
-    project.write("_files/testrail/C1/plan.txt", "Mine");
-    let attach = |id: u64, photo: &str| {
-        rail.change(json!({"attachments": [
-            {"id": 1, "case_id": 1, "name": "plan.txt", "content": "Theirs"},
-            {"id": 2, "case_id": 1, "name": "鉢".repeat(100), "content": "Its name is too long for a file"},
-            {"id": id, "case_id": 1, "name": "photo.png", "content": photo},
-        ]}));
-        let import = rail.command(&project, "import . --case 1 --overwrite");
-        assert!(import.code == 0 && import.stdout.matches("was left out").count() == 2, "{import:?}");
-        assert!(project.read("_files/testrail/C1/photo.png") == photo);
-    };
-    attach(3, &"x".repeat(5 << 20));
-    attach(4, "Newer");
-    assert_eq!(project.read("_files/testrail/C1/plan.txt"), "Mine");
-}

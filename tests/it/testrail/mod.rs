@@ -1,5 +1,6 @@
 //! TestRail, against the stand-in.
 
+mod attachments;
 mod command;
 mod conversion;
 mod faults;
@@ -7,6 +8,7 @@ mod model_stage;
 mod properties;
 mod results;
 mod server;
+mod sites;
 mod validation;
 mod xml;
 
@@ -14,10 +16,12 @@ use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value, json};
 
+use crate::support::site::TestSite;
 use crate::support::testrail::{TestRail, case};
 use crate::support::{TempProject, path};
 
 const SUITE: &str = "import . --project 1 --suite 10";
+const IMPORT: &str = "/api/testrail/import";
 const WATER: &str = "Watering/C1.yaml";
 const STEPS: [(&str, &str); 3] = [
     ("Open /", "\"Pots\" is shown"),
@@ -33,6 +37,12 @@ fn imported() -> (TestRail, TempProject) {
     let (rail, project) = (TestRail::with(two_cases()), TempProject::with(&[]));
     assert_eq!(rail.command(&project, SUITE).stdout, "2 cases: 2 created\n");
     (rail, project)
+}
+
+async fn connected(changes: Value) -> (TestRail, TestSite) {
+    let (rail, site) = (TestRail::with(changes), TestSite::with(&[]));
+    rail.connect(&site, 0).await;
+    (rail, site)
 }
 
 fn document(project: &TempProject, file: &str) -> Value {

@@ -1,17 +1,9 @@
 use nix::sys::signal::Signal;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{WATER, document, replace, two_cases};
+use super::{IMPORT, WATER, connected, document, replace, two_cases};
 use crate::support::site::{Server, TestSite, eventually};
 use crate::support::testrail::{KEY, TestRail, USER};
-
-const IMPORT: &str = "/api/testrail/import";
-
-async fn connected(changes: Value) -> (TestRail, TestSite) {
-    let (rail, site) = (TestRail::with(changes), TestSite::with(&[]));
-    rail.connect(&site, 0).await;
-    (rail, site)
-}
 
 #[tokio::test]
 async fn an_import_is_previewed_and_makes_versions_and_attachments() {
@@ -31,7 +23,7 @@ async fn an_import_is_previewed_and_makes_versions_and_attachments() {
     assert_eq!(ana.get(&format!("/api/tests/{WATER}/attachments/plan.txt")).await.text, "Wet");
     rail.change(json!({"cases": [{"id": 1, "title": "Water well"}]}));
     assert_eq!(site.api("Ben").job("/api/testrail/reimport", json!({"case_id": "C1"})).await["updated"], 1);
-    assert_eq!(ana.history(WATER).await, ["2 imported Ben", "1 imported Ana"]);
+    assert_eq!(ana.history(WATER).await, ["2 reimported Ben", "1 imported Ana"]);
     assert_eq!((ana.files("q=well").await, rail.calls("get_attachment/")), (vec![WATER.to_owned()], 1));
     assert_eq!(ana.post(IMPORT, json!({"case_id": 1, "folder": "_scripts"})).await.status, 403);
 
@@ -158,16 +150,4 @@ async fn variables_set_the_connection_and_the_key_reaches_no_log() {
     assert_eq!(ada.put("/api/settings/testrail", "*", &json!({"url": "http://127.0.0.1:1"})).await.status, 409);
     let log = std::fs::read_to_string(log).unwrap();
     assert!(log.contains("/api/testrail/import") && !log.contains(KEY) && !log.contains("cWFAZXhh"), "{log}");
-}
-
-#[tokio::test]
-async fn an_uploaded_file_is_not_replaced_by_testrails_of_the_same_name() {
-    let (rail, site) = connected(two_cases()).await;
-    let (ana, route) = (site.api("Ana"), format!("/api/tests/{WATER}/attachments/plan.txt"));
-    ana.job(IMPORT, json!({"case_id": 1})).await;
-    ana.upload(&format!("/api/tests/{WATER}/attachments"), "plan.txt", "Mine").await.json();
-    rail.change(json!({"attachments": [{"id": 3, "case_id": 1, "name": "plan.txt", "content": "Theirs"}]}));
-    let job = ana.job("/api/testrail/reimport", json!({"case_id": 1})).await;
-    assert!(job["cases"][0]["reason"].as_str().unwrap().contains("another file of that name"), "{job}");
-    assert_eq!(ana.get(&route).await.text, "Mine");
 }

@@ -16,6 +16,10 @@ async fn content_comes_from_testrail_if_there_is_a_connection_and_else_from_the_
         json!({"xml": XML, "section_filter": "from FILE", "llm_model": "opus", "backend_rag": false}),
         site.api("Ana"),
     );
+    for route in ["/api/parse-xml", "/api/run-xml?dry_run=true"] {
+        let cases = alone.api("Ana").post(route, json!({"xml": XML, "section_filter": "other"})).await.json();
+        assert_eq!(cases["cases"].as_array().unwrap().iter().map(|case| &case["id"]).collect::<Vec<_>>(), ["C2"]);
+    }
     assert_eq!(alone.api("Ana").job(BATCH, body.clone()).await["created"], 2);
     assert_eq!(document(&alone.project, "From-file/C1.yaml")["title"], "In the file");
     assert_eq!(alone.api("Ana").job(BATCH, body.clone()).await["unchanged"], 2);
