@@ -1,6 +1,6 @@
 //! Baselines and their versions. They take the write path of cases, so they have git commits too.
 
-use super::{App, AppError, HistoryEntry, Result, Role, User, history};
+use super::{App, AppError, HistoryEntry, Result, Role, User};
 use crate::db::versions;
 use crate::project::{Expect, ProjectPath, Revision};
 
@@ -14,7 +14,7 @@ impl App {
     /// A page of its versions, newest first, and whether older ones follow.
     pub fn baseline_history(&self, user: &User, name: &str, offset: i64) -> Result<(Vec<HistoryEntry>, bool)> {
         let id = self.identity_of_unindexed(&self.baseline(name)?.0)?;
-        history::entries(&mut *self.db.conn()?, user, id, offset, VERSIONS_A_PAGE)
+        self.history_of(user, id, offset, VERSIONS_A_PAGE)
     }
 
     /// As it is now, or as it was in a version.

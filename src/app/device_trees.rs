@@ -14,7 +14,7 @@ use crate::device::{Parameter, Tree};
 use crate::formats::{safe_name, yaml};
 use crate::project::{Expect, ProjectPath, Revision, natural_cmp};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema)]
 pub struct TreeFile {
     pub name: String,
     /// It is built in, and no file of the project replaces it.

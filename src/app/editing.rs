@@ -7,7 +7,7 @@ use crate::author::Names;
 use crate::case::{Case, Conflict, Header, Node, Problem, Side, settle_types};
 use crate::db::versions;
 use crate::formats::{self, Format, retype, yaml};
-use crate::project::{Expect, ProjectPath, Revision, validate};
+use crate::project::{Expect, ProjectPath, Revision, read_valid};
 
 /// What a save from a page brings beside the content.
 pub struct Edit<'a> {
@@ -71,21 +71,24 @@ impl App {
                 let fix = "type each \u{fffd} again as the character that it stands for".to_owned();
                 return Err(Problem { line: line as u32 + 1, fix, ..undecodable }.into());
             }
-            validate(edit.path, &mine)?;
-            if edit.path.is_yaml() {
-                join_text(base, &self.without_new_password(user, base, mine, edit.environment)?, current, winner)
-            } else {
-                Ok(join_other_text(base, &mine, current, winner))
-            }
+            let Some(document) = read_valid(edit.path, &mine)? else {
+                return Ok(join_other_text(base, &mine, current, winner));
+            };
+            let old = yaml::read_case(base).unwrap_or_default();
+            join_text(
+                base,
+                &self.without_new_password(user, &old, (mine, document), edit.environment)?,
+                current,
+                winner,
+            )
         })
     }
 
     pub fn create_from_source(&self, user: &User, path: &ProjectPath, typed: &str, bug: Option<&str>) -> Result<()> {
         self.check_place(user, path)?;
         let mut bytes = typed.as_bytes().to_vec();
-        validate(path, &bytes)?;
-        if path.is_yaml() {
-            bytes = self.without_new_password(user, b"", bytes, None)?;
+        if let Some(document) = read_valid(path, &bytes)? {
+            bytes = self.without_new_password(user, &Node::default(), (bytes, document), None)?;
         }
         self.writer(user)?.for_bug(bug).put(path, &bytes, Expect::New, Action::Created).map(drop)
     }
@@ -93,13 +96,13 @@ impl App {
     fn without_new_password(
         &self,
         user: &User,
-        old: &[u8],
-        new: Vec<u8>,
+        old: &Node,
+        (bytes, typed): (Vec<u8>, Node),
         environment: Option<&str>,
     ) -> Result<Vec<u8>> {
-        let mut document = yaml::read_case(&new)?;
-        self.keep_password_out(user, &yaml::read_case(old).unwrap_or_default(), &mut document, environment)?;
-        Ok(yaml::edit(&new, &document)?)
+        let mut document = typed.clone();
+        self.keep_password_out(user, old, &mut document, environment)?;
+        Ok(if document == typed { bytes } else { yaml::edit(&bytes, &document)? })
     }
 
     /// Where the case that was at `path` with this revision is now, if it has been moved.

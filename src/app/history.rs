@@ -1,5 +1,7 @@
 //! A case's versions: listing, comparing and restoring them.
 
+use std::cell::LazyCell;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use similar::TextDiff;
@@ -7,10 +9,14 @@ use similar::TextDiff;
 use super::masking::{visible, visible_cases};
 use super::{Action, App, AppError, Result, Role, User};
 use crate::case::{Change, Node, changes};
+use crate::db::cases;
 use crate::db::versions::{self, Version};
-use crate::db::{Conn, cases};
 use crate::formats::{retype, yaml};
+use crate::memo::Memo;
 use crate::project::{Expect, ProjectPath, Revision};
+
+/// What each version changed, by its row and as a role may see it. Every opening of a case lists the same again.
+pub(super) type Kept = Memo<(i64, Role), Vec<Change>>;
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct HistoryEntry {
@@ -77,7 +83,47 @@ impl App {
         limit: i64,
     ) -> Result<(Vec<HistoryEntry>, bool)> {
         let id = self.subject(path)?.id;
-        entries(&mut *self.db.conn()?, user, id, offset, limit)
+        self.history_of(user, id, offset, limit)
+    }
+
+    pub(super) fn history_of(
+        &self,
+        user: &User,
+        case_id: i64,
+        offset: i64,
+        limit: i64,
+    ) -> Result<(Vec<HistoryEntry>, bool)> {
+        // Two more, since the last entry is compared with the version before it, and a delete may lie between.
+        let rows = versions::of_case(&mut *self.db.conn()?, case_id, offset, limit.saturating_add(2))?;
+        let documents: Vec<_> = rows.iter().map(|row| LazyCell::new(move || compared(user, row))).collect();
+        let compare = |before: usize, after: usize| {
+            let (from, to) = (&rows[before].file, &rows[after].file);
+            let moved = Change { field: "file".to_owned(), before: Some(from.clone()), after: Some(to.clone()) };
+            let mut found = Vec::from_iter((from != to).then_some(moved));
+            if let (Some(before), Some(after)) = (&*documents[before], &*documents[after]) {
+                found.extend(changes(before, after));
+            }
+            let texts =
+                found.iter().flat_map(|change| change.before.iter().chain(&change.after).chain([&change.field]));
+            let weight = texts.map(|text| size_of::<String>() + text.len()).sum::<usize>();
+            (found, weight)
+        };
+        let entry = |(at, row): (usize, &Version)| {
+            let before =
+                (at + 1..rows.len()).find(|older| rows[*older].version.is_some()).filter(|_| row.version.is_some());
+            let recalled = |before: usize| self.changes.recall((row.id, user.role), || compare(before, at));
+            HistoryEntry {
+                version: row.version,
+                action: row.action,
+                user: row.author.clone(),
+                at: row.created_at,
+                changes: before.map(recalled).unwrap_or_default(),
+                bug: row.bug.clone(),
+                build: row.build.clone(),
+                commit: row.git_commit.clone(),
+            }
+        };
+        Ok((rows.iter().enumerate().take(limit as usize).map(entry).collect(), rows.len() as i64 > limit))
     }
 
     pub fn diff(&self, user: &User, path: &ProjectPath, version: i32) -> Result<VersionDiff> {
@@ -137,7 +183,7 @@ fn as_text(user: &User, path: &ProjectPath, bytes: &[u8]) -> String {
 
 /// What a version's changes are told of: its case, or its cases by their keys.
 fn compared(user: &User, version: &Version) -> Option<Node> {
-    /// Every page of the history reads its versions again.
+    /// Opening a case compares its latest versions.
     const LARGEST_COMPARED: usize = 256 << 10;
     let path: ProjectPath = version.file.parse().ok()?;
     if !path.is_yaml() && (version.content.len() > LARGEST_COMPARED || !path.is_case() && !path.is_frame()) {
@@ -149,44 +195,4 @@ fn compared(user: &User, version: &Version) -> Option<Node> {
         _ => crate::case::Value::Map(cases.into_iter().map(|case| (case.key, case.document)).collect()).into(),
     };
     document.is_map().then_some(document)
-}
-
-pub(super) fn entries(
-    conn: &mut Conn,
-    user: &User,
-    case_id: i64,
-    offset: i64,
-    limit: i64,
-) -> Result<(Vec<HistoryEntry>, bool)> {
-    // Two more, since the last entry is compared with the version before it, and a delete may lie between.
-    let rows = versions::of_case(conn, case_id, offset, limit.saturating_add(2))?;
-    let documents: Vec<Option<Node>> = rows.iter().map(|row| compared(user, row)).collect();
-    let entry = |(at, row): (usize, &Version)| {
-        let before =
-            (at + 1..rows.len()).find(|older| rows[*older].version.is_some()).filter(|_| row.version.is_some());
-        let mut found = Vec::new();
-        if let Some(before) = before {
-            if rows[before].file != row.file {
-                found.push(Change {
-                    field: "file".to_owned(),
-                    before: Some(rows[before].file.clone()),
-                    after: Some(row.file.clone()),
-                });
-            }
-            if let (Some(before), Some(after)) = (&documents[before], &documents[at]) {
-                found.extend(changes(before, after));
-            }
-        }
-        HistoryEntry {
-            version: row.version,
-            action: row.action,
-            user: row.author.clone(),
-            at: row.created_at,
-            changes: found,
-            bug: row.bug.clone(),
-            build: row.build.clone(),
-            commit: row.git_commit.clone(),
-        }
-    };
-    Ok((rows.iter().enumerate().take(limit as usize).map(entry).collect(), rows.len() as i64 > limit))
 }

@@ -41,8 +41,8 @@ pub struct Row {
     /// The verdict is that of an earlier version.
     pub is_edited_since: bool,
     pub has_duplicate_id: bool,
-    /// It needs a device, and no environment has an ACS or an emulator.
-    pub is_blocked: bool,
+    /// What it needs and no environment has, such as `a database`.
+    pub lacks: Option<&'static str>,
     /// Of its last validation against TestRail.
     pub score: Option<Score>,
 }
@@ -78,11 +78,9 @@ impl App {
         let scores: HashMap<String, Score> = testrail::scores_of(&mut conn, &files)?.into_iter().collect();
         drop(conn);
         let verdicts: HashMap<&str, &LastVerdict> = verdicts.iter().map(|last| (last.file.as_str(), last)).collect();
-        let is_lab =
-            |it: &Environment| it.acs.cwmp_url.is_some() || it.acs.nbi_url.is_some() || !it.emulators.is_empty();
-        let has_lab = LazyCell::new(|| self.config().is_ok_and(|config| config.environments.iter().any(is_lab)));
+        let config = LazyCell::new(|| self.config().unwrap_or_default());
         let row = |entry: Arc<Entry>| Row {
-            is_blocked: entry.needs_device && !*has_lab,
+            lacks: lack_of(&entry, |holds| config.has_environment(holds)),
             verdict: verdicts.get(entry.path.as_str()).and_then(|last| last.verdict.as_ref()?.parse().ok()),
             is_edited_since: verdicts
                 .get(entry.path.as_str())
@@ -154,5 +152,15 @@ impl App {
             },
             descending: filter.sort.starts_with('-'),
         })
+    }
+}
+
+fn lack_of(entry: &Entry, is_offered: impl Fn(fn(&Environment) -> bool) -> bool) -> Option<&'static str> {
+    if entry.needs_emulator && !is_offered(|it| !it.emulators.is_empty()) {
+        Some("an emulator")
+    } else if entry.needs_device && !is_offered(|it| it.has_acs() || !it.emulators.is_empty()) {
+        Some("an ACS")
+    } else {
+        (entry.needs_database && !is_offered(|it| !it.databases.is_empty())).then_some("a database")
     }
 }

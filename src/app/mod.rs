@@ -78,7 +78,10 @@ pub use runs::{
     Triage, can_be_settled,
 };
 pub use sentences::Census;
-pub use settings::{EnvironmentSettings, Reached, Retention, SettingsFile, StoredSecret};
+pub use settings::{
+    Connection, ConnectionInput, ConnectionKind, EnvironmentSettings, Holds, Reached, Retention, SettingsFile,
+    StoredSecret,
+};
 pub use store::Store;
 pub use testrail::{Basis, Checked, Journal, JournalEntry, Pickers, Posting, Stale, TestRailSettings, TestRailStatus};
 pub use trash::TrashedCase;
@@ -126,6 +129,7 @@ pub struct App {
     recordings: recordings::Recordings,
     overview: overview::Kept,
     census: sentences::Kept,
+    changes: history::Kept,
     stopping: CancellationToken,
 }
 
@@ -165,6 +169,7 @@ impl App {
             recordings: recordings::Recordings::new(runtime.clone()),
             overview: overview::Kept::default(),
             census: sentences::Kept::default(),
+            changes: history::Kept::default(),
             stopping: CancellationToken::new(),
         });
         app.catch_up_with_disk(progress)?;

@@ -6,12 +6,12 @@ use chrono::{DateTime, Utc};
 
 use super::masking::{visible, visible_cases};
 use super::{App, AppError, Attachment, Execution, HistoryEntry, Result, User};
-use crate::case::{Case, Header, Node, Problem, Procedure};
+use crate::case::{Header, Node, Problem};
 use crate::db::cases::CaseRow;
 use crate::db::{attachments, run_cases, versions};
 use crate::formats::{retype, yaml};
-use crate::project::{ProjectError, ProjectPath, ReadFile, Revision, read_bytes, validate};
-use crate::run::{Library, certain_problems, reference_problems};
+use crate::project::{ProjectError, ProjectPath, ReadFile, Revision, read_bytes, validate, validate_document};
+use crate::run::{Checker, Library, certain_problems};
 
 const LATEST_RUNS: i64 = 20;
 const LATEST_VERSIONS: i64 = 10;
@@ -73,7 +73,9 @@ impl App {
         let library = Arc::new(self.library(None));
         let problems = match (&read, document.as_ref().filter(|_| !path.is_plan())) {
             (Some(read), _) => read.validate().err(),
-            (_, Some(document)) => Some(problems_in(path, document, &library)),
+            (_, Some(document)) => {
+                validate_document(path, document).err().or_else(|| Some(certain_problems(document, &library)))
+            }
             _ => validate(path, &bytes).err(),
         };
         let namesakes = self.index.with_id(&header.id).into_iter().filter(|_| path.is_case());
@@ -93,8 +95,8 @@ impl App {
     }
 
     pub fn panels(&self, user: &User, case: &OpenCase) -> Result<Panels> {
+        let (history, has_more_history) = self.history_of(user, case.id, 0, LATEST_VERSIONS)?;
         let conn = &mut *self.db.conn()?;
-        let (history, has_more_history) = super::history::entries(conn, user, case.id, 0, LATEST_VERSIONS)?;
         Ok(Panels {
             created: versions::numbered(conn, case.id, 1)?.map(|first| (first.author, first.created_at)),
             history,
@@ -120,7 +122,7 @@ impl App {
         if !path.is_tracked() {
             return Err(AppError::BadInput(format!("`{path}` is no name for a case, a setup or a procedure.")));
         }
-        Ok(validate(path, bytes).err().unwrap_or_else(|| reference_problems(&self.project, path, bytes)))
+        Ok(Checker::new(&self.project).check(path, bytes).err().unwrap_or_default())
     }
 
     /// The revision that the index last saw, which tells an open page whether it is out of date.
@@ -146,13 +148,4 @@ impl App {
         })?;
         Ok((self.recorded(path, &bytes)?, bytes))
     }
-}
-
-/// What a save of the YAML file would be refused for, without parsing it again.
-fn problems_in(path: &ProjectPath, document: &Node, library: &Arc<Library>) -> Vec<Problem> {
-    let invalid = match path.is_procedure() {
-        true => Procedure::read(document, path.stem()).err(),
-        false => Case::read(document, path.stem()).err(),
-    };
-    invalid.unwrap_or_else(|| certain_problems(document, library))
 }

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use super::masking::{hide_from, visible};
 use super::{Action, App, AppError, Result, Role, User};
 use crate::author::spelled_out;
-use crate::formats::{ExportFormat, Exported};
+use crate::formats::{ExportFormat, Exported, yaml};
 use crate::project::{Expect, ProjectPath, Revision};
 
 impl App {
@@ -24,6 +24,8 @@ impl App {
     ) -> Result<ProjectPath> {
         user.require(Role::Editor)?;
         let path = folder.join(name.rsplit(['/', '\\']).next().unwrap_or_default())?;
+        let path =
+            (may_replace && folder.is_root()).then(|| self.exported_from(&path, bytes)).flatten().unwrap_or(path);
         let expect = match self.read_recorded(&path) {
             Ok((_, current)) if may_replace || current == bytes => Expect::Revision(Revision::of(&current)),
             Ok(_) => {
@@ -36,6 +38,16 @@ impl App {
         };
         self.writer(user)?.put(&path, bytes, expect, Action::Uploaded)?;
         Ok(path)
+    }
+
+    /// A download loses its folder. It came from the only case that has its name and the id that it states.
+    fn exported_from(&self, path: &ProjectPath, bytes: &[u8]) -> Option<ProjectPath> {
+        let is_free = path.is_yaml() && !self.project.exists(path);
+        let document = is_free.then(|| yaml::read_case(bytes).ok())??;
+        match self.index.with_id(document.text_at("id")?).as_slice() {
+            [only] if only.path.name() == path.name() => Some(only.path.clone()),
+            _ => None,
+        }
     }
 
     /// A zip archive of these cases under their paths, in a file that is gone once it is closed.

@@ -84,6 +84,7 @@ impl Written {
             if kind == "nav" && meant.is_none() { Problem { fix: own(), ..problem } } else { problem }
         })?;
         let target_key = match verb.target {
+            _ if verb.op == Op::Interact => None,
             _ if kind == "nav" || step.get("nav_target").is_some() => Some("nav_target"),
             Some(_) if name == "db_query" => {
                 ["query", "sql"].into_iter().find(|key| step.get(key).is_some()).or(Some("target"))

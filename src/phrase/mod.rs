@@ -45,12 +45,14 @@ pub fn action(text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> 
 
 /// Reads an action whose step has test data, which supplies the value of `Enter the username`.
 pub fn action_with(data: &str, text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
-    let data = TestData::read(data, vocabulary);
-    let with = |data: &TestData| read(text, Mood::Doing, &[], data, vocabulary);
-    let steps = with(&data)?;
-    // A value without a name could be meant for any of several fields.
-    let is_ambiguous = data.is_unnamed() && steps.iter().filter(|step| step.get("value").is_some()).count() > 1;
-    if is_ambiguous { with(&TestData::default()) } else { Ok(steps) }
+    once(vocabulary, Mood::Doing, data.to_owned(), text, || {
+        let data = TestData::read(data, vocabulary);
+        let with = |data: &TestData| read(text, Mood::Doing, &[], data, vocabulary);
+        let steps = with(&data)?;
+        // A value without a name could be meant for any of several fields.
+        let is_ambiguous = data.is_unnamed() && steps.iter().filter(|step| step.get("value").is_some()).count() > 1;
+        if is_ambiguous { with(&TestData::default()) } else { Ok(steps) }
+    })
 }
 
 /// Reads an expected result, a precondition or a postcondition. Its steps change nothing.
@@ -60,7 +62,20 @@ pub fn expectation(text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unr
 
 /// Reads an expected result that may refer to the short-form steps of its action: `Both fields are filled`.
 pub fn expectation_after(action: &[Node], text: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, Unread> {
-    read(text, Mood::Checking, action, &TestData::default(), vocabulary)
+    let anew = || read(text, Mood::Checking, action, &TestData::default(), vocabulary);
+    once(vocabulary, Mood::Checking, format!("{action:?}"), text, anew)
+}
+
+/// `context` is all else that the reading depends on.
+fn once(
+    vocabulary: &Vocabulary,
+    mood: Mood,
+    context: String,
+    text: &str,
+    read: impl FnOnce() -> Result<Vec<Node>, Unread>,
+) -> Result<Vec<Node>, Unread> {
+    let weight = context.len() + text.len();
+    vocabulary.readings.recall((mood, context, text.to_owned()), || (read(), weight))
 }
 
 /// What to call a selector that the grammar wrote, such as `the dialog`.

@@ -12,7 +12,7 @@ use super::{Vocabulary, clause, place};
 pub const LONGEST_SENTENCE: usize = 120;
 pub const LONGEST_CLAUSE: usize = 40;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Mood {
     Doing,
     Checking,

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::Unread;
 use super::draft::Draft;
 use super::pattern::{Part, Pattern};
+use super::sentence::Mood;
 use super::token::{self, Token};
 use crate::case::catalogue::{Family, Op};
 use crate::case::{Command, Node, Procedure, Step};
+use crate::memo::Memo;
 
 /// How to reach a page, and how to know it. It has at least one of the two.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,6 +31,8 @@ pub struct Vocabulary {
     phrases: Vec<Phrase>,
     pages: HashMap<String, Page>,
     data: HashMap<String, Node>,
+    /// What texts have been read as, by their context. Checking, saving and showing a case all read the same ones.
+    pub(super) readings: Memo<(Mood, String, String), Result<Vec<Node>, Unread>>,
 }
 
 #[derive(Debug)]
@@ -61,6 +66,7 @@ impl Vocabulary {
         Self {
             procedures,
             built_in: None,
+            readings: Memo::default(),
             phrases,
             pages: pages.iter().map(|(name, page)| (page_key(&tokens_of(name)), page.clone())).collect(),
             data: data.iter().map(|(name, node)| (key(&tokens_of(name)), node.clone())).collect(),

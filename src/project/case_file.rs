@@ -10,7 +10,7 @@ use crate::case::{Case, Node, Problem};
 use crate::formats::{Format, Found, Unread};
 
 /// A file of 50,000 cases may have as many faults, and nobody reads them all at once.
-const MOST_PROBLEMS: usize = 100;
+pub(super) const MOST_PROBLEMS: usize = 100;
 
 /// The files of several cases, or of none, that have been read, so that they are not read again.
 pub(super) type Memory = Mutex<HashMap<ProjectPath, Arc<ReadFile>>>;

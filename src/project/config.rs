@@ -55,6 +55,10 @@ pub struct Environment {
 }
 
 impl Environment {
+    pub fn has_acs(&self) -> bool {
+        self.acs.cwmp_url.is_some() || self.acs.nbi_url.is_some()
+    }
+
     /// This environment, with the address, credentials, variables, databases and logs that a tenant has of its own.
     pub fn overridden_by(&self, tenant: &Self) -> Self {
         let (mut whole, tenant) = (self.clone(), tenant.clone());
@@ -108,11 +112,19 @@ pub struct UnknownEnvironment {
 impl Config {
     /// Validates the file, and gives every problem at once. Unknown keys are allowed unless they look like typos.
     pub fn read(bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        let document = yaml::read_case(bytes).map_err(|problem| vec![problem])?;
+        Self::of(&yaml::read_case(bytes).map_err(|problem| vec![problem])?)
+    }
+
+    pub(super) fn of(document: &Node) -> Result<Self, Vec<Problem>> {
         let mut reader = Reader::default();
-        let config = reader.config(&document);
+        let config = reader.config(document);
         reader.problems.sort_by_key(|problem| problem.line);
         if reader.problems.is_empty() { Ok(config) } else { Err(reader.problems) }
+    }
+
+    /// True if it holds for one of the environments, or of their tenants.
+    pub fn has_environment(&self, holds: impl Fn(&Environment) -> bool) -> bool {
+        self.environments.iter().any(|it| holds(it) || it.tenants.iter().any(&holds))
     }
 
     /// The named environment, else the default one, else the only one.

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::folder::is_missing;
-use super::{Config, Project, ProjectError, ProjectPath, Revision, read_bytes};
-use crate::case::Problem;
+use super::{Project, ProjectError, ProjectPath, Revision, validate};
 use crate::formats;
 
 /// A file system commits the syncs that wait together in one go.
@@ -40,24 +39,6 @@ pub struct Written {
     pub revision: Revision,
     /// False when the file already held these bytes, and was left alone.
     pub changed: bool,
-}
-
-/// Checks bytes as the kind of file that `path` names.
-pub fn validate(path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
-    if path.is_config() {
-        Config::read(bytes)?;
-    } else if path.is_plan() {
-        super::TestPlan::read(bytes, path.stem())?;
-    } else if path.is_rule() {
-        super::read_rule(bytes, path.stem())?;
-    } else if path.is_procedure() {
-        super::procedures::read(bytes, path.stem())?;
-    } else if path.is_case() || path.is_frame() {
-        read_bytes(path, bytes).validate()?;
-    } else if path.is_tracked() {
-        formats::text(bytes).map_err(|problem| vec![problem])?;
-    }
-    Ok(())
 }
 
 /// Has `write` write those whose check has passed, and gives an outcome for each.

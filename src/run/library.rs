@@ -42,7 +42,7 @@ pub struct Library {
     procedures: Arc<Procedures>,
     /// Read when a case that names them is planned.
     pub(super) rules: OnceLock<Rules>,
-    pub vocabulary: Vocabulary,
+    pub vocabulary: Arc<Vocabulary>,
     routines: HashMap<String, OnceLock<Box<Result<Routine, Problem>>>>,
     trees: parking_lot::Mutex<HashMap<String, Result<Arc<Tree>, Problem>>>,
 }

@@ -44,7 +44,7 @@ pub use lab::tree_problems;
 pub use library::Library;
 pub use pixels::{Difference, Pixels};
 pub use plan::{Plan, PlanError, PlanOptions, PlannedCase};
-pub use problems::{Checker, calls, certain_problems, reference_problems};
+pub use problems::{Checker, calls, certain_problems};
 pub use queue::Locks;
 pub use redact::Redactor;
 pub use result::{CaseResult, Judge, Outcome, Phase, PlannedStep, RunEvent, StepResult};

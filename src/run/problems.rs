@@ -11,17 +11,7 @@ use super::task::Task;
 use super::variables::Fault;
 use crate::case::catalogue::{Op, page, server};
 use crate::case::{Case, Node, Problem, Step};
-use crate::formats::yaml;
-use crate::project::{Environment, Project, ProjectPath, validate};
-
-/// What a run would refuse in any environment and with any `--var`, if the valid file at `path` held these bytes.
-pub fn reference_problems(project: &Project, path: &ProjectPath, bytes: &[u8]) -> Vec<Problem> {
-    let is_read = path.is_yaml() && (path.is_tracked() || path.is_config());
-    let Some(document) = is_read.then(|| yaml::read_case(bytes).ok()).flatten() else { return Vec::new() };
-    let procedures = project.procedures();
-    let procedures = if path.is_procedure() { procedures.with(path, bytes).into() } else { procedures };
-    certain_problems(&document, &Arc::new(Library::new(project, procedures, &Environment::default())))
-}
+use crate::project::{Environment, Project, ProjectPath, read_valid};
 
 /// Finds all that keeps files from being saved. It reads the project's procedures once.
 pub struct Checker<'a> {
@@ -35,16 +25,19 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check(&self, path: &ProjectPath, bytes: &[u8]) -> Result<(), Vec<Problem>> {
-        validate(path, bytes)?;
-        let problems = match (path.is_case() && path.is_yaml()).then(|| yaml::read_case(bytes)) {
-            Some(Ok(document)) => certain_problems(&document, &self.library),
-            _ => reference_problems(self.project, path, bytes),
+        let Some(document) = read_valid(path, bytes)? else { return Ok(()) };
+        let library = if path.is_procedure() {
+            let procedures = self.library.procedures().with(path, bytes);
+            Arc::new(Library::new(self.project, procedures.into(), &Environment::default()))
+        } else {
+            self.library.clone()
         };
+        let problems = certain_problems(&document, &library);
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
 }
 
-/// As [`reference_problems`], for one of many documents.
+/// What a run would refuse in a valid document, in any environment and with any `--var`.
 pub fn certain_problems(document: &Node, library: &Arc<Library>) -> Vec<Problem> {
     let mut problems = examples(document).err().unwrap_or_default();
     problems.extend(on_its_own(document, library).iter().flat_map(problems_of));

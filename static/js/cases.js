@@ -3,6 +3,7 @@
 import './attachments.js';
 import './device-trees.js';
 import './readings.js';
+import './run-choices.js';
 import './source.js';
 import './steps.js';
 import { isUnsaved, openCase, show } from './editor.js';

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::Stdio;
+use std::sync::Arc;
 
 use casebook::case::{Node, Step};
 use casebook::phrase::{self, Unread, Vocabulary};
@@ -38,7 +39,7 @@ steps: [Go to the login page, 'Enter ${username} in User and ${password} in Pass
     ("_procedures/pay.yaml", "phrases: [Check out and pay, The order is paid]\nsteps: [Click Pay]"),
 ];
 
-fn vocabulary(files: &[(&str, &str)]) -> Vocabulary {
+fn vocabulary(files: &[(&str, &str)]) -> Arc<Vocabulary> {
     let folder = TempProject::with(files);
     let project = folder.open();
     project.procedures().vocabulary(&project.config().unwrap().environments.pop().unwrap_or_default())

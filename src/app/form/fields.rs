@@ -54,7 +54,7 @@ pub(super) fn has_input(document: &Node, key: &str) -> bool {
             && group.entries().iter().all(|(inner, _)| is_field(&format!("{key}.{inner}")))
     };
     match key {
-        "steps" | "created_by" => true,
+        "steps" | "created_by" | "edited_by" => true,
         EmulatorSetup::KEY => super::emulator::can_show(document),
         _ if super::lists::has_input(document, key) => true,
         _ if is_group => document.get(key).is_none_or(group_is_covered),

@@ -65,6 +65,11 @@ impl StepForm {
         if field.key == "target" { FIELD_CALLED_TARGET } else { field.key }
     }
 
+    /// True for a call's arguments, which have a row each in place of one input.
+    pub fn has_rows(field: &Field) -> bool {
+        field.kind == Kind::Arguments && field.key == ARGUMENTS
+    }
+
     pub fn known_verb(&self) -> Option<&'static Verb> {
         catalogue::verb(&self.verb)
     }
@@ -94,9 +99,8 @@ impl StepForm {
         }
     }
 
-    /// A verb of the long form may have a target, as its file decides.
     pub fn has_target(&self) -> bool {
-        self.known_verb().is_some_and(|verb| verb.target.is_some() || verb.op == Op::LongForm)
+        self.known_verb().is_some_and(takes_target)
     }
 
     /// The step that these inputs mean, if they are valid.
@@ -173,25 +177,33 @@ fn as_map(step: &Node) -> Node {
 }
 
 fn fields_of(verb: Option<&'static Verb>) -> impl Iterator<Item = &'static Field> {
-    let own = verb.map_or(&[][..], |verb| verb.fields).iter().filter(|field| field.kind != Kind::Arguments);
+    let own = verb.map_or(&[][..], |verb| verb.fields).iter().filter(|field| !StepForm::has_rows(field));
     own.chain(catalogue::COMMON_FIELDS).filter(move |field| verb.is_none_or(|verb| verb.name != field.key))
 }
 
+/// A verb of the long form may have a target, as its file decides.
+fn takes_target(verb: &Verb) -> bool {
+    verb.target.is_some() || verb.op == Op::LongForm
+}
+
 fn takes_arguments(verb: Option<&Verb>) -> bool {
-    verb.is_some_and(|verb| verb.fields.iter().any(|field| field.kind == Kind::Arguments))
+    verb.is_some_and(|verb| verb.fields.iter().any(StepForm::has_rows))
 }
 
 fn has_input(written: Option<Written>, key: &str) -> bool {
-    written.is_some_and(|written| written.owns(key) || written.verb.field(key).is_some())
+    // A verb without a target has no input for the one that a step of the long form may give it.
+    let is_stray = |verb: &Verb| key == "nav_target" && !takes_target(verb);
+    written.is_some_and(|it| it.owns(key) && !is_stray(it.verb) || it.verb.field(key).is_some())
         || fields_of(written.map(|written| written.verb)).any(|field| field.key == key)
 }
 
 fn shown(step: &Node, field: &Field) -> String {
     let Some(node) = step.get(field.key) else { return String::new() };
+    let flag = node.as_text().and_then(scalars::flag);
     as_browsers_hold(&match field.kind {
-        Kind::Flag if node.as_text().and_then(scalars::flag) == Some(true) => "true".to_owned(),
-        Kind::Flag => String::new(),
-        Kind::Data if node.as_text().is_none() => yaml::write(node).trim_end().to_owned(),
+        Kind::Flag if flag == Some(false) && !field.false_counts => String::new(),
+        Kind::Flag if flag.is_some() => (flag == Some(true)).to_string(),
+        Kind::Data | Kind::Arguments if node.as_text().is_none() => yaml::write(node).trim_end().to_owned(),
         _ if node.is_list() => one_a_line(node),
         _ if node.value == Value::Literal("null".to_owned()) => String::new(),
         _ => node.inline(),

@@ -1,7 +1,7 @@
 //! Saving plans. They take the write path of cases, so they have versions, the trash and git commits too.
 
 use super::{PlanFile, PlanForm};
-use crate::app::{Action, App, AppError, HistoryEntry, Result, Role, User, history};
+use crate::app::{Action, App, AppError, HistoryEntry, Result, Role, User};
 use crate::case::Node;
 use crate::db::{plans, versions};
 use crate::formats::{retype, yaml};
@@ -62,7 +62,7 @@ impl App {
     /// The latest versions, newest first.
     pub fn plan_history(&self, user: &User, file: &PlanFile) -> Result<Vec<HistoryEntry>> {
         let id = self.identity_of_unindexed(&file.path)?;
-        Ok(history::entries(&mut *self.db.conn()?, user, id, 0, LATEST_VERSIONS)?.0)
+        Ok(self.history_of(user, id, 0, LATEST_VERSIONS)?.0)
     }
 
     pub fn restore_plan(&self, user: &User, name: &str, version: i32) -> Result<()> {

@@ -1,10 +1,12 @@
 //! What admins decide: the project's `casebook.yaml`, secrets, and how long runs are kept.
 
+mod connections;
 mod environments;
 mod reaching;
 mod retention;
 mod secrets;
 
+pub use connections::{Connection, ConnectionInput, ConnectionKind, Holds};
 pub use environments::EnvironmentSettings;
 pub use reaching::Reached;
 pub use retention::Retention;

@@ -66,7 +66,8 @@ pub(super) static VERBS: &[Verb] = &[
         .of(Field::required("target", "Action", Kind::Choice(ACS_ACTIONS), "What the ACS is to do"))
         .with(&[
             Field::optional("params", "Parameters", Kind::Data, "Paths with their values, or an object's path"),
-            Field::optional("push", "Push", Kind::Flag, "If false, the task waits for the device's next Inform"),
+            Field::optional("push", "Push", Kind::Flag, "If false, the task waits for the device's next Inform")
+                .either_way(),
             Field::optional("reprovision", "Reprovision", Kind::Flag, "Set the values again after a factory reset"),
             Field::optional("verify_tasks_created", "Verify tasks", Kind::Flag, "Fail unless the device is asked"),
             text("wait_seconds", "Seconds to wait", "30 by default"),
@@ -77,7 +78,9 @@ pub(super) static VERBS: &[Verb] = &[
         .of(Field::target("Path", "Such as Device.WiFi.SSID.1.SSID"))
         .with(&[
             Field::optional("value", "Value", Kind::Data, "The value, or a test such as at_least: 5").after("is"),
-            Field::optional("exists", "Exists", Kind::Flag, "If false, the device must lack it").after("exists:"),
+            Field::optional("exists", "Exists", Kind::Flag, "If false, the device must lack it")
+                .after("exists:")
+                .either_way(),
             Field::optional("from", "Read from", Kind::Choice(&["acs", "device"]), "The ACS, if it has an API"),
         ])
         .validated_by(validate_param_gpv),

@@ -42,11 +42,13 @@ pub struct Field {
     /// A field without one is left out of that line.
     pub joiner: &'static str,
     pub is_required: bool,
+    /// For a flag: `false` is not the same as leaving it out.
+    pub false_counts: bool,
 }
 
 impl Field {
     pub(super) const fn optional(key: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { key, label, kind, help, joiner: "", is_required: false }
+        Self { key, label, kind, help, joiner: "", is_required: false, false_counts: false }
     }
 
     pub(super) const fn required(key: &'static str, label: &'static str, kind: Kind, help: &'static str) -> Self {
@@ -55,6 +57,10 @@ impl Field {
 
     pub(super) const fn target(label: &'static str, help: &'static str) -> Self {
         Self::required("target", label, Kind::Text, help)
+    }
+
+    pub(super) const fn either_way(self) -> Self {
+        Self { false_counts: true, ..self }
     }
 
     pub(super) const fn after(self, joiner: &'static str) -> Self {

@@ -110,9 +110,11 @@ impl Verb {
     }
 }
 
+const HINT: Field = Field::optional("nav_target", "Target hint", Kind::Text, "What a model should look for");
+
 static OTHERS: &[Verb] = &[Verb {
     family: Family::PlainEnglish,
-    ..Verb::action(INTERACT, "Plain English", Op::Interact, "A step in your own words.")
+    ..Verb::action(INTERACT, "Plain English", Op::Interact, "A step in your own words.").with(&[HINT])
 }];
 
 /// The verbs with a short form, and plain English.

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::step_text::{StepText, TextPlace};
 use super::text;
-use crate::case::catalogue::Op;
+use crate::case::catalogue::{Op, server};
 use crate::case::{Case, Header, Node, Problem};
 use crate::formats::{self, Found, Unread};
-use crate::project::{Project, ProjectError, ProjectPath, Revision};
+use crate::project::{Project, ProjectError, ProjectPath, Revision, validate_document};
 
 /// A list shows no more of a field than this many bytes, so that no file can fill the memory.
 const LONGEST_FIELD: usize = 1024;
@@ -40,6 +40,9 @@ pub struct Entry {
     /// The first fault of a file that is unreadable, broken or invalid.
     pub problem: Option<Box<Problem>>,
     pub needs_device: bool,
+    /// Its device speaks a protocol that is not built in.
+    pub needs_emulator: bool,
+    pub needs_database: bool,
     /// False for a setup, a teardown, `rules.md`, `ui.md`, and a file that holds no cases.
     pub is_case: bool,
     pub modified: SystemTime,
@@ -152,16 +155,15 @@ impl Entry {
         match found.case(path.stem()) {
             Ok(Case { before, steps, after, emulator, .. }) => {
                 let mut all = steps.iter().chain(before.iter().chain(&after).flatten());
+                entry.needs_database = all.clone().any(|step| step.command.verb.op == Op::Server(server::Op::DbQuery));
+                entry.needs_emulator = emulator.as_ref().is_some_and(|setup| setup.protocol.is_some());
                 entry.needs_device = emulator.is_some_and(|setup| setup.describes_a_device())
                     || all.any(|step| matches!(step.command.verb.op, Op::Device(_)));
             }
             Err(problems) => entry.problem = first(problems),
         }
-        if path.is_rule() {
-            entry.problem = crate::case::Rule::read(document, path.stem()).err().and_then(first);
-        }
-        if path.is_procedure() {
-            entry.problem = crate::case::Procedure::read(document, path.stem()).err().and_then(first);
+        if path.is_rule() || path.is_procedure() {
+            entry.problem = validate_document(path, document).err().and_then(first);
         }
         if entry.is_case {
             entry.step_text = step_text.append(&text::of_steps(document));
@@ -194,6 +196,8 @@ impl Entry {
             step_count: document.get("steps").map_or(0, |steps| steps.items().len() as u32),
             problem: None,
             needs_device: false,
+            needs_emulator: false,
+            needs_database: false,
             is_case: path.is_case(),
             modified: SystemTime::UNIX_EPOCH,
             stamp: Stamp::UNSURE,

@@ -12,9 +12,11 @@ use super::index::Stamp;
 use super::{Environment, Project, ProjectError, ProjectPath};
 use crate::case::{Problem, Procedure};
 use crate::formats::yaml;
+use crate::memo::{self, Memo};
 use crate::phrase::Vocabulary;
 
 pub const PROCEDURES_FOLDER: &str = "_procedures";
+const MOST_VOCABULARIES: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct ProcedureFile {
@@ -24,8 +26,12 @@ pub struct ProcedureFile {
 }
 
 /// A project's procedures by name. Each replaces the built-in one of its name.
-#[derive(Debug, Clone, Default)]
-pub struct Procedures(BTreeMap<String, ProcedureFile>);
+#[derive(Debug, Default)]
+pub struct Procedures {
+    files: BTreeMap<String, ProcedureFile>,
+    /// By an environment's pages and data. Each keeps the sentences that it has read, until a procedure changes.
+    vocabularies: Memo<String, Arc<Vocabulary>>,
+}
 
 /// The procedures as they were last read, and the files that they came from.
 pub(super) type Cache = parking_lot::Mutex<Option<(Vec<(ProjectPath, Stamp)>, Arc<Procedures>)>>;
@@ -36,20 +42,20 @@ pub(super) fn read(bytes: &[u8], name: &str) -> Result<Arc<Procedure>, Vec<Probl
 
 impl Procedures {
     pub fn get(&self, name: &str) -> Option<&ProcedureFile> {
-        self.0.get(name).or_else(|| built_in::get(name))
+        self.files.get(name).or_else(|| built_in::get(name))
     }
 
     /// The project's own.
     pub fn own(&self) -> impl Iterator<Item = (&str, &ProcedureFile)> {
-        self.0.iter().map(|(name, file)| (name.as_str(), file))
+        self.files.iter().map(|(name, file)| (name.as_str(), file))
     }
 
     /// The project's own, then those that are built in. This parses none of them.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0
+        self.files
             .keys()
             .map(String::as_str)
-            .chain(built_in::names().filter(|name| !self.0.contains_key(*name)).map(|name| -> &str { name }))
+            .chain(built_in::names().filter(|name| !self.files.contains_key(*name)).map(|name| -> &str { name }))
     }
 
     /// One that is there and is valid.
@@ -58,18 +64,21 @@ impl Procedures {
     }
 
     /// What sentences may say in an environment. No built-in procedure has phrases.
-    pub fn vocabulary(&self, environment: &Environment) -> Vocabulary {
-        let own = self.0.values().filter_map(|file| file.procedure.clone().ok()).collect();
-        Vocabulary::new(own, &environment.pages, &environment.data).with_built_in(|is_meant| {
-            built_in::get(built_in::names().find(|name| is_meant(name))?)?.procedure.as_deref().ok()
+    pub fn vocabulary(&self, Environment { pages, data, .. }: &Environment) -> Arc<Vocabulary> {
+        self.vocabularies.recall(format!("{pages:?} {data:?}"), || {
+            let own = self.files.values().filter_map(|file| file.procedure.clone().ok()).collect();
+            let vocabulary = Vocabulary::new(own, pages, data).with_built_in(|is_meant| {
+                built_in::get(built_in::names().find(|name| is_meant(name))?)?.procedure.as_deref().ok()
+            });
+            (Arc::new(vocabulary), memo::ROOM / (MOST_VOCABULARIES + 1))
         })
     }
 
     /// As they would be with these bytes at `path`.
     pub fn with(&self, path: &ProjectPath, bytes: &[u8]) -> Self {
-        let mut procedures = self.clone();
+        let mut procedures = Self { files: self.files.clone(), ..Self::default() };
         let file = ProcedureFile { path: Some(path.clone()), procedure: read(bytes, path.stem()) };
-        procedures.0.insert(path.stem().to_owned(), file);
+        procedures.files.insert(path.stem().to_owned(), file);
         procedures
     }
 
@@ -111,11 +120,11 @@ impl Project {
     fn read_procedures<'a>(&self, paths: impl Iterator<Item = &'a ProjectPath>) -> Procedures {
         let mut procedures = Procedures::default();
         for path in paths {
-            let procedure = match procedures.0.get(path.stem()).and_then(|twin| twin.path.as_ref()) {
+            let procedure = match procedures.files.get(path.stem()).and_then(|twin| twin.path.as_ref()) {
                 Some(twin) => Err(vec![Problem::new(0, format!("{twin} has the same name"), "remove one of them")]),
                 None => self.read(path).map_err(ProjectError::into_problems).and_then(|it| read(&it, path.stem())),
             };
-            procedures.0.insert(path.stem().to_owned(), ProcedureFile { path: Some(path.clone()), procedure });
+            procedures.files.insert(path.stem().to_owned(), ProcedureFile { path: Some(path.clone()), procedure });
         }
         procedures
     }

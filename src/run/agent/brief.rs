@@ -42,8 +42,13 @@ impl<'a> Sentence<'a> {
     }
 
     /// All that a step says of what to do.
-    pub fn words_for_acting(Step { action, data, within, nth, .. }: &Step) -> String {
-        let more = [("Test data", data.clone()), ("Within", within.clone()), ("Match", nth.map(|nth| nth.to_string()))];
+    pub fn words_for_acting(Step { action, data, within, nth, command, .. }: &Step) -> String {
+        let more = [
+            ("Test data", data.clone()),
+            ("Within", within.clone()),
+            ("Match", nth.map(|nth| nth.to_string())),
+            ("Target", command.optional("nav_target").map(str::to_owned)),
+        ];
         let more = more.into_iter().filter_map(|(name, text)| Some(format!("\n{name}: {}", text?)));
         Sentence::of(action.as_deref().unwrap_or_default()).deed.to_owned() + &more.collect::<String>()
     }

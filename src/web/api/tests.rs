@@ -191,7 +191,7 @@ pub fn summary(row: &Row) -> CaseSummary {
         reference: entry.reference.as_deref().map(str::to_owned),
         tags: entry.tags.iter().map(ToString::to_string).collect(),
         verdict: row.verdict,
-        blocked: row.is_blocked,
+        blocked: row.lacks.is_some(),
         duplicate_id: row.has_duplicate_id,
         error: entry.problem.as_ref().map(|problem| problem.in_file(entry.path.file())),
     }

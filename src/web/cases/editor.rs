@@ -14,7 +14,7 @@ use super::verb_menu::VerbMenu;
 use crate::app::form::{
     CASE_SETTINGS, CORE_FIELDS, CaseForm, CoreField, Extra, PROCEDURE_SETTINGS, Setting, Shape, StepForm, StepList,
 };
-use crate::app::{App, Clash, OpenCase, Result};
+use crate::app::{App, Clash, OpenCase, Result, TreeFile};
 use crate::case::{Node, Problem, Procedure};
 use crate::formats::retype;
 use crate::project::{Procedures, ProjectPath, Revision};
@@ -71,6 +71,7 @@ pub struct Editor {
     library: Arc<Library>,
     /// An environment describes a portal.
     has_portal: bool,
+    trees: Vec<TreeFile>,
     jira: Jira,
     pub problems: Vec<Problem>,
     pub clash: Option<Clash>,
@@ -113,12 +114,8 @@ impl Editor {
             offered_targets: app.offered_targets(),
             procedures: library.procedures().clone(),
             library,
-            has_portal: config.environments.iter().any(|it| {
-                !it.settings.is_empty()
-                    || !it.portals.is_empty()
-                    || it.acs.cwmp_url.is_some()
-                    || it.acs.nbi_url.is_some()
-            }),
+            has_portal: config.has_environment(|it| !it.settings.is_empty() || !it.portals.is_empty() || it.has_acs()),
+            trees: app.trees(),
             jira: Jira(config.jira_url),
             visit,
             case: None,
@@ -281,7 +278,8 @@ impl Editor {
     }
 
     fn emulator(&self, form: &CaseForm) -> Option<EmulatorSection> {
-        Some(EmulatorSection::new(self.visit.app(), form.emulator.clone()?, self.visit.can_edit()))
+        let (trees, procedures) = (self.trees.clone(), self.procedures.clone());
+        Some(EmulatorSection { form: form.emulator.clone()?, trees, procedures, can_edit: self.visit.can_edit() })
     }
 
     fn explained(&self, steps: &[StepForm]) -> Vec<Explanation> {
@@ -294,8 +292,12 @@ impl Editor {
 
     /// Who the file itself says created it, or else the author of its first version.
     fn creator(&self, first_author: &Option<String>) -> Option<String> {
-        let declared = self.case.as_ref()?.document.as_ref().and_then(|document| document.get("created_by"));
-        declared.filter(|name| !name.is_absent()).map(Node::inline).or_else(|| first_author.clone())
+        self.declared("created_by").or_else(|| first_author.clone())
+    }
+
+    /// Such as `edited_by`, which tells of the time before the history began.
+    fn declared(&self, key: &str) -> Option<String> {
+        self.case.as_ref()?.document.as_ref()?.get(key).filter(|name| !name.is_absent()).map(Node::inline)
     }
 
     fn inputs<'a>(&'a self, form: &'a CaseForm, names: &str) -> Vec<CoreInput<'a>> {

@@ -15,16 +15,16 @@ use crate::web::visit::Visit;
 #[derive(Template)]
 #[template(path = "devices/setup.html")]
 pub struct EmulatorSection {
-    form: EmulatorForm,
-    trees: Vec<TreeFile>,
-    procedures: Arc<Procedures>,
-    can_edit: bool,
+    pub(super) form: EmulatorForm,
+    pub(super) trees: Vec<TreeFile>,
+    pub(super) procedures: Arc<Procedures>,
+    pub(super) can_edit: bool,
 }
 
 impl EmulatorSection {
-    pub fn new(app: &App, form: EmulatorForm, can_edit: bool) -> Self {
-        let trees = if form.is_own { app.trees() } else { Vec::new() };
-        Self { form, trees, procedures: app.procedures(), can_edit }
+    /// For an editor.
+    pub fn new(app: &App, form: EmulatorForm) -> Self {
+        Self { form, trees: app.trees(), procedures: app.procedures(), can_edit: true }
     }
 
     /// Gives the preconditions an input for each parameter of their actions.
@@ -66,5 +66,5 @@ impl EmulatorSection {
 /// The section again, as these inputs have it.
 pub async fn section(visit: Visit, inputs: Inputs) -> Reply {
     let form = CaseForm::from_inputs(&inputs.0).emulator.unwrap_or_default();
-    html(&visit.call(|app, _| Ok(EmulatorSection::new(app, form, true).offering())).await?)
+    html(&visit.call(|app, _| Ok(EmulatorSection::new(app, form).offering())).await?)
 }

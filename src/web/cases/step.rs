@@ -61,7 +61,7 @@ impl<'a> StepRow<'a> {
     }
 
     fn verb_fields(&self) -> impl Iterator<Item = &'static Field> {
-        self.step.known_verb().into_iter().flat_map(|verb| verb.fields).filter(|field| field.kind != Kind::Arguments)
+        self.step.known_verb().into_iter().flat_map(|verb| verb.fields).filter(|field| !StepForm::has_rows(field))
     }
 
     /// Those that stand on the step's first line.
@@ -75,6 +75,11 @@ impl<'a> StepRow<'a> {
         let common = catalogue::COMMON_FIELDS.iter().filter(|field| !(self.is_plain() && field.key == "action"));
         let common = common.filter(|field| field.key != self.step.verb);
         self.verb_fields().filter(|field| !field.is_required).chain(common).filter(is_shown)
+    }
+
+    /// A box cannot hold a variable, or tell `false` from nothing.
+    fn is_tick_box(&self, field: &Field) -> bool {
+        field.kind == Kind::Flag && !field.false_counts && matches!(self.step.field(field.key), "" | "true")
     }
 
     fn parameter(&self, name: &str) -> Option<&Parameter> {
@@ -123,6 +128,14 @@ pub fn help_for(Parameter { help, default, choices, .. }: &Parameter) -> String 
 
 fn spans_lines(field: &Field) -> bool {
     field.kind == Kind::Prose || field.kind.is_structured()
+}
+
+fn choices(field: &Field) -> Option<&'static [&'static str]> {
+    match field.kind {
+        Kind::Choice(words) => Some(words),
+        Kind::Flag => Some(&["true", "false"]),
+        _ => None,
+    }
 }
 
 /// The choices other than the present one, and none at all.

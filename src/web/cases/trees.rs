@@ -117,7 +117,7 @@ async fn dialog(
         let dialog = ProposalDialog {
             title: if generation.scope == Scope::Tree { "Generate Tree" } else { "Regenerate" },
             diffs: proposal_diffs(&generation.document, &proposal),
-            section: EmulatorSection::new(app, typed.refilled(&proposal.document).unwrap_or(typed), true),
+            section: EmulatorSection::new(app, typed.refilled(&proposal.document).unwrap_or(typed)),
             proposal,
         };
         Ok(dialog.render().map_err(anyhow::Error::from)?)

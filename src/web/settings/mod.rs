@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod audit;
+pub mod connections;
 pub mod environments;
 pub mod git;
 pub mod mail;
@@ -24,6 +25,7 @@ const TABS: &[(&str, &str, Role)] = &[
     ("/settings/users", "Users", Role::Admin),
     ("/settings/project", "Project", Role::Admin),
     ("/settings/environments", "Environments", Role::Admin),
+    ("/settings/connections", "Connections", Role::Admin),
     ("/settings/secrets", "Secrets", Role::Admin),
     ("/settings/mail", "Mail", Role::Admin),
     ("/settings/testrail", "TestRail", Role::Admin),

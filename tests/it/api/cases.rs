@@ -164,3 +164,15 @@ async fn a_version_notes_the_build_that_the_portal_reports() {
     ana.edit("a.yaml", |case| case["title"] = json!("B")).await.json();
     eventually(async || ana.get("/api/tests/a.yaml/history").await.json()["versions"][0]["build"] == "ok").await;
 }
+
+#[tokio::test]
+async fn an_export_that_was_edited_goes_back_to_its_folder() {
+    let site = TestSite::with(&[("shop/C1.yaml", "id: C1\n"), ("shop/login.yaml", "title: Old\n")]);
+    let ana = site.api("Ana");
+    for (name, text, place) in
+        [("C1.yaml", "id: C1\ntitle: New\n", "shop/C1.yaml"), ("login.yaml", "title: Other\n", "login.yaml")]
+    {
+        assert_eq!(ana.upload("/api/tests/upload-yaml?replace=true", name, text).await.json()["file"], place);
+        assert_eq!(site.project.read(place), text);
+    }
+}

@@ -188,3 +188,13 @@ fn exploring_changes_nothing_and_offers_only_valid_drafts() {
     let yaml = &results[0].steps[0].model.as_ref().unwrap().drafts[0].yaml;
     assert!(yaml.contains("- open: /list\n") && yaml.contains("- expect_text: Second panel"), "{yaml}");
 }
+
+#[test]
+fn a_target_hint_reaches_the_model() {
+    let model = ScriptedModel::answering(|asked| {
+        let reason = if asked.question.contains("\nTarget: Hall light") { "Hinted" } else { "Blind" };
+        Says::call("give_up", json!({"reason": reason}))
+    });
+    let step = "{type: interact, action: Rechristen it, nav_target: Hall light}";
+    all_end(&Pages::serve(&[("/", DEVICES)]), with_model(&model), &[(step, Failed, "Hinted")]);
+}

@@ -86,3 +86,16 @@ async fn a_setup_is_added_generated_and_given_a_tree() {
     tab.click("Move to trash").await;
     eventually(async || !site.project.dir().join("_trees/lab.xml").exists()).await;
 }
+
+#[tokio::test]
+async fn with_an_acs_a_case_without_a_setup_can_be_given_one_from_its_text() {
+    let config = "environments: {lab: {acs: {cwmp_url: 'http://acs.example.com/'}}}\n";
+    let site = TestSite::with(&[("casebook.yaml", config), ("c.yaml", "preconditions: [CPU usage is 70%]\n")]);
+    let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.click("More").await;
+    tab.click("Regenerate…").await;
+    tab.click("Put it in the form").await;
+    tab.sees_value("Value of Device.DeviceInfo.ProcessStatus.CPUUsage", "70").await;
+    tab.click("Save").await;
+    eventually(async || site.project.read("c.yaml").contains("CPUUsage")).await;
+}

@@ -1,10 +1,12 @@
 //! The pages, as people use them in Chromium.
 
 mod accounts;
+mod connections;
 mod emulator;
 mod form;
 mod formats;
 mod git;
+mod inputs;
 mod inspection;
 mod list;
 mod main_job;
