@@ -4,7 +4,6 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::masking::visible_cases;
-use super::writer::Writer;
 use super::{App, AppError, Result, Role, User};
 use crate::case::Header;
 use crate::db::{attachments, cases};
@@ -46,10 +45,13 @@ impl App {
 
     /// Brings a case back with its history and attachments, under another name if its own has been taken.
     pub fn untrash(&self, user: &User, id: i64) -> Result<ProjectPath> {
-        self.untrash_with(&self.writer(user)?, id)
+        let writer = self.writer(user)?;
+        let (path, bytes) = self.way_back(id)?;
+        writer.put_back(id, &path, &bytes, Expect::New).map(|_| path)
     }
 
-    pub(super) fn untrash_with(&self, writer: &Writer<'_>, id: i64) -> Result<ProjectPath> {
+    /// A free name for a trashed case, and its bytes.
+    pub(super) fn way_back(&self, id: i64) -> Result<(ProjectPath, Vec<u8>)> {
         let trashed = cases::trashed(&mut *self.db.conn()?, Some(id), 0, 1)?.pop();
         let trashed = trashed.ok_or_else(|| AppError::NotFound("That case is no longer in the trash.".to_owned()))?;
         let own = ProjectPath::parse(&trashed.file)?;
@@ -67,8 +69,7 @@ impl App {
                 }
             };
         }
-        writer.put_back(id, &path, &trashed.content, Expect::New)?;
-        Ok(path)
+        Ok((path, trashed.content))
     }
 
     /// Removes the trashed cases, their history and their attachments for good. Their runs keep their reports.

@@ -14,6 +14,7 @@ mod lexicon;
 mod pattern;
 mod place;
 mod sentence;
+mod sieve;
 mod test_data;
 mod token;
 mod value;

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use super::lexicon::LEXICON;
+use super::sieve::{Digest, Sieve};
 use super::token::Token;
 
 /// Fitting gives up after trying this many parts, so that no phrase of a project can make it slow.
@@ -44,7 +45,11 @@ pub enum Part {
 }
 
 #[derive(Debug)]
-pub struct Pattern(pub Vec<Part>);
+pub struct Pattern {
+    pub parts: Vec<Part>,
+    /// Tokens that fit have a word of each. Most sentences are turned away by these, without a search.
+    needs: Vec<Sieve>,
+}
 
 /// One way in which tokens fit a pattern.
 #[derive(Debug, Default)]
@@ -67,17 +72,29 @@ impl<'t> Fit<'t> {
 
 impl Pattern {
     pub fn new(notation: &'static str) -> Self {
-        Self(vec![Part::Choice(parse(notation, &NAMED))])
+        Self::of(vec![Part::Choice(parse(notation, &NAMED))])
+    }
+
+    pub fn of(parts: Vec<Part>) -> Self {
+        Self { needs: needs(&parts), parts }
+    }
+
+    /// The words that a project has given it.
+    pub fn taught(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| if let Part::Taught(word) = part { Some(word.as_str()) } else { None })
     }
 
     /// The first fit of all the tokens that `read` accepts. Short slots and the first of several choices come first.
     pub fn read<'t, T>(&'t self, tokens: &'t [Token<'t>], mut read: impl FnMut(&Fit<'t>) -> Option<T>) -> Option<T> {
+        if !self.needs.iter().all(|words| tokens.iter().any(|token| words.may_hold(token.digest))) {
+            return None;
+        }
         let mut found = None;
         let mut accept = |fit: &Fit<'t>| {
             found = read(fit);
             found.is_some()
         };
-        Search { fit: Fit::default(), tries: 0, accept: &mut accept }.go(&self.0, None, tokens);
+        Search { fit: Fit::default(), tries: 0, accept: &mut accept }.go(&self.parts, None, tokens);
         found
     }
 
@@ -143,6 +160,28 @@ impl<'t> Search<'t, '_> {
         self.fit.0.pop();
         fits
     }
+}
+
+/// The sets of words of which each fit has one, the smallest first.
+fn needs(parts: &[Part]) -> Vec<Sieve> {
+    let forms = |verb: &str| {
+        let stem = verb.strip_suffix('y').unwrap_or(verb);
+        [verb.to_owned(), format!("{verb}s"), format!("{verb}es"), format!("{stem}ies")].map(|form| Digest::of(&form))
+    };
+    let of_part = |part: &Part| match part {
+        Part::Words(words) => vec![words.iter().copied().map(Digest::of).collect()],
+        Part::Verbs(verbs) => vec![verbs.iter().copied().flat_map(forms).collect()],
+        Part::Taught(word) => vec![forms(word).into_iter().collect()],
+        Part::Choice(choices) if choices.len() == 1 => needs(&choices[0]),
+        Part::Choice(choices) => {
+            let mut smallest = choices.iter().map(|choice| needs(choice).into_iter().next());
+            Vec::from_iter(smallest.try_fold(Sieve::default(), |all, one| Some(all.joined(&one?))))
+        }
+        Part::Slot(_) | Part::Note(_) | Part::Anything => Vec::new(),
+    };
+    let mut all: Vec<Sieve> = parts.iter().flat_map(of_part).collect();
+    all.sort_by_key(Sieve::size);
+    all
 }
 
 fn is_form_of(word: &str, verb: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Text to sentences of words, quotations and marks.
 
+use super::sieve::Digest;
 use super::words;
 
 /// What opens a quotation, and what may close it. A longer opener comes before its prefix.
@@ -37,6 +38,7 @@ pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub lower: String,
+    pub digest: Digest,
 }
 
 #[derive(Debug)]
@@ -48,7 +50,8 @@ pub struct Sentence<'a> {
 
 impl<'a> Token<'a> {
     pub fn new(kind: Kind, text: &'a str) -> Self {
-        Self { kind, text, lower: text.to_lowercase().replace('’', "'") }
+        let lower = text.to_lowercase().replace('’', "'");
+        Self { kind, text, digest: Digest::of(&lower), lower }
     }
 
     pub fn is_literal(&self) -> bool {

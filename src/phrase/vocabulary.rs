@@ -60,7 +60,7 @@ impl Vocabulary {
             let patterns = procedure.phrases.iter().map(|phrase| pattern_of(phrase, procedure));
             phrases.extend(patterns.map(|pattern| Phrase { pattern, procedure: procedure.clone(), is_check }));
         }
-        let words = |phrase: &Phrase| phrase.pattern.0.iter().filter(|part| matches!(part, Part::Taught(_))).count();
+        let words = |phrase: &Phrase| phrase.pattern.taught().count();
         phrases.retain(|phrase| words(phrase) > 0);
         phrases.sort_by_key(|phrase| std::cmp::Reverse(words(phrase)));
         Self {
@@ -93,6 +93,17 @@ impl Vocabulary {
         })
     }
 
+    /// Whatever calls this procedure has all the words of one of these lists, if only their letters are compared.
+    pub fn clues_to(&self, name: &str) -> Vec<Vec<String>> {
+        // `Sign in` and `logs out` call these two.
+        let own: &[&str] = if ["login", "logout"].contains(&&*squeezed(name)) { &["log", "sign"] } else { &[name] };
+        let stem =
+            |word: &str| word.strip_suffix('y').unwrap_or(word).split('\'').next().unwrap_or_default().to_owned();
+        let phrases = self.phrases.iter().filter(|phrase| phrase.procedure.name == name);
+        let phrases = phrases.map(|phrase| phrase.pattern.taught().map(stem).collect());
+        phrases.chain(own.iter().map(|word| vec![(*word).to_owned()])).collect()
+    }
+
     pub(super) fn page(&self, tokens: &[Token]) -> Option<&Page> {
         (!self.pages.is_empty()).then(|| self.pages.get(&page_key(tokens)))?
     }
@@ -122,7 +133,7 @@ fn tokens_of(text: &str) -> Vec<Token<'_>> {
 /// Articles are optional in a phrase, and so is the subject that it starts with.
 fn pattern_of(phrase: &str, procedure: &Procedure) -> Pattern {
     let tokens = tokens_of(phrase);
-    let article = || Pattern::new("[<a>]").0;
+    let article = || Pattern::new("[<a>]").parts;
     let parts = super::clause::without_subject(super::clause::without_lead(&tokens)).iter().flat_map(|token| {
         let name = token.text.trim_start_matches('$').strip_prefix('{').and_then(|name| name.strip_suffix('}'));
         match name.filter(|name| procedure.parameter(name).is_some()) {
@@ -131,7 +142,7 @@ fn pattern_of(phrase: &str, procedure: &Procedure) -> Pattern {
             None => vec![Part::Taught(token.lower.clone())],
         }
     });
-    Pattern(parts.collect())
+    Pattern::of(parts.collect())
 }
 
 /// So that `log in`, `Log-in` and `login` are one name.

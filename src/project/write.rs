@@ -102,11 +102,14 @@ impl Project {
             Ok(Written { revision, changed: true })
         };
         let outcomes = puts.iter().zip(places).zip(staged).map(rename).collect();
-        for folder in changed_folders {
-            let synced = File::open(self.unresolved(&folder)).and_then(|folder| folder.sync_all());
-            synced.map_err(|error| self.failure(&folder, error))?;
-        }
-        Ok(outcomes)
+        self.sync_folders(changed_folders).map(|()| outcomes)
+    }
+
+    fn sync_folders(&self, folders: HashSet<ProjectPath>) -> Result<(), ProjectError> {
+        folders.iter().try_for_each(|folder| {
+            let synced = File::open(self.unresolved(folder)).and_then(|folder| folder.sync_all());
+            synced.map_err(|error| self.failure(folder, error))
+        })
     }
 
     fn admit(&self, Put { path, bytes, expect }: &Put<'_>) -> Admission {
@@ -128,11 +131,25 @@ impl Project {
 
     /// Deletes a file unless it has changed, and gives the bytes that it held.
     pub fn remove(&self, path: &ProjectPath, expected: Revision) -> Result<Vec<u8>, ProjectError> {
+        self.remove_all(&[(path, expected)])?.remove(0)
+    }
+
+    /// As [`Self::remove`] for each of several files, which go or stay on their own. Each folder is synced once.
+    pub fn remove_all(
+        &self,
+        files: &[(&ProjectPath, Revision)],
+    ) -> Result<Vec<Result<Vec<u8>, ProjectError>>, ProjectError> {
         let _lock = self.lock()?;
-        let (target, existing) = self.place(path)?;
-        let bytes = self.compare(path, &target, existing.as_ref(), expected)?;
-        fs::remove_file(&target).and_then(|()| sync_parent(&target)).map_err(|error| self.failure(path, error))?;
-        Ok(bytes)
+        let mut changed_folders = HashSet::new();
+        let remove = |&(path, expected): &(&ProjectPath, Revision)| {
+            let (target, existing) = self.place(path)?;
+            let bytes = self.compare(path, &target, existing.as_ref(), expected)?;
+            fs::remove_file(&target).map_err(|error| self.failure(path, error))?;
+            changed_folders.insert(path.parent());
+            Ok(bytes)
+        };
+        let outcomes = files.iter().map(remove).collect();
+        self.sync_folders(changed_folders).map(|()| outcomes)
     }
 
     /// Keeps other threads and processes from writing until the result is dropped.

@@ -1,30 +1,28 @@
 //! Carries out a bulk job, a few files at a time, so that saves and pages go on meanwhile.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::batch::{Change, Text, Touched, carry_out, put_each};
 use super::replace::replace_in_steps;
 use super::{Bulk, BulkEdit, Item, Task, Writing};
 use crate::app::editing::{require_yaml, with_id};
 use crate::app::form::set_core_field;
-use crate::app::writer::Writer;
+use crate::app::writer::Source;
 use crate::app::{Action, App, AppError, Job, Result, Role, Status, User};
 use crate::case::{Header, Node};
+use crate::db::cases::CaseRow;
 use crate::db::{cases, jobs, users, versions};
 use crate::formats::yaml;
-use crate::project::{Expect, ProjectPath, Put, Revision};
+use crate::project::{Expect, ProjectPath, Revision};
 
 const REPORT_EVERY: Duration = Duration::from_millis(150);
 /// How many files are rewritten in one turn of the write lock.
 const BATCH: usize = 100;
 const MOST_FAULTS: usize = 200;
 const STOPPED: &str = "The server stopped before this was finished.";
-
-/// The paths that an item changed.
-type Touched = Vec<ProjectPath>;
-/// A file's new bytes, and what they replace.
-type Text = (Vec<u8>, Expect);
 
 impl App {
     pub(in crate::app) fn do_bulk(&self, job: &mut Job, bulk: Bulk) -> Result<()> {
@@ -75,64 +73,81 @@ impl App {
     fn do_next(&self, user: &User, job_id: i64, bulk: &Bulk, at: usize) -> Result<Vec<Result<Touched>>> {
         let writer = || Ok::<_, AppError>(self.writer(user)?.for_job(job_id));
         let batch = || bulk.items[at..].par_iter().take(BATCH);
-        let one = match &bulk.task {
-            Task::Undo(made) => self.undo_one(&writer()?, made[at]),
-            Task::MoveBack | Task::Edit(BulkEdit::Move { .. }) => bulk.items[at].relocate(&writer()?),
-            Task::Edit(BulkEdit::Delete) => self.delete_one(&writer()?, &bulk.items[at].file),
-            Task::Copy => self.copy_one(user, job_id, &bulk.items[at]),
-            Task::Write(writing @ Writing { converts: Some(original), .. }) => {
-                self.convert_one(&writer()?, writing, *original, &bulk.items, at)
+        // A folder takes a turn of its own.
+        let files = bulk.items.iter().skip(at).take(BATCH).take_while(|item| !self.project.is_folder(&item.file));
+        let files = || &bulk.items[at..][..files.count().max(1)];
+        match &bulk.task {
+            Task::Undo(made) => {
+                let writer = writer()?;
+                carry_out(
+                    &writer,
+                    Action::Restored,
+                    made[at..].iter().take(BATCH).map(|made| self.undoing(*made)).collect(),
+                )
+            }
+            Task::MoveBack | Task::Edit(BulkEdit::Move { .. }) => {
+                let wishes = files().iter().map(|item| (&item.file, item.to.as_ref().unwrap_or(&item.file)));
+                writer()?.relocate_all(&wishes.collect::<Vec<_>>())
+            }
+            Task::Edit(BulkEdit::Delete) if self.project.is_folder(&bulk.items[at].file) => {
+                Ok(vec![writer()?.remove_folder(&bulk.items[at].file).map(|()| Vec::new())])
+            }
+            Task::Edit(BulkEdit::Delete) => carry_out(
+                &writer()?,
+                Action::Deleted,
+                files().iter().map(|it| Ok(Change::Delete(it.file.clone(), None))).collect(),
+            ),
+            Task::Copy => self.copy_each(user, job_id, files()),
+            Task::Write(Writing { converts: Some(original), cases, .. }) => {
+                let copy = |(item, (text, _)): (&Item, &(String, _))| {
+                    let text = (text.clone().into_bytes(), Expect::New);
+                    Ok(Change::Put(Source::CopyOf(original.0), item.file.clone(), text))
+                };
+                let changes = match at < cases.len() {
+                    true => batch().zip(&cases[at..]).map(copy).collect(),
+                    false => vec![self.converted(cases, original.1, &bulk.items)],
+                };
+                carry_out(&writer()?, Action::Converted, changes)
             }
             Task::Write(Writing { cases, .. }) => {
                 let texts =
                     batch().zip(&cases[at..]).map(|(item, (text, seen))| self.imported(&item.file, text, *seen));
                 let texts = texts.collect();
-                return put_each(&writer()?, &bulk.items[at..], texts, Action::Imported);
+                put_each(&writer()?, &bulk.items[at..], texts, Action::Imported)
             }
             Task::Edit(edit) => {
                 let texts = batch().map(|item| self.edited(&item.file, edit)).collect();
-                return put_each(&writer()?, &bulk.items[at..], texts, Action::Edited);
+                put_each(&writer()?, &bulk.items[at..], texts, Action::Edited)
             }
+        }
+    }
+
+    fn copy_each(&self, user: &User, job_id: i64, items: &[Item]) -> Result<Vec<Result<Touched>>> {
+        let originals: Vec<_> = items.iter().map(|item| self.read_recorded(&item.file)).collect();
+        let (writer, mut new_ids) = (self.writer(user)?.for_job(job_id), HashSet::new());
+        let copy = |(item, original): (&Item, Result<(CaseRow, Vec<u8>)>)| {
+            let ((original, bytes), to) = (original?, item.to.as_ref().unwrap_or(&item.file));
+            let new_id = |like: &str| {
+                let id = self.index.free_id_beside(like, &new_ids);
+                new_ids.insert(id.clone());
+                id
+            };
+            let bytes = if to.is_case() && to.is_yaml() { with_id(&bytes, new_id)? } else { bytes };
+            Ok(Change::Put(Source::CopyOf(original.id), to.clone(), (bytes, Expect::New)))
         };
-        Ok(vec![one])
+        carry_out(&writer, Action::Duplicated, items.iter().zip(originals).map(copy).collect())
     }
 
-    fn delete_one(&self, writer: &Writer<'_>, file: &ProjectPath) -> Result<Touched> {
-        match self.project.is_folder(file) {
-            true => writer.remove_folder(file).map(|()| Vec::new()),
-            false => writer.delete(file).map(|_| vec![file.clone()]),
-        }
-    }
-
-    fn copy_one(&self, user: &User, job_id: i64, item: &Item) -> Result<Touched> {
-        let Item { file, to: Some(to) } = item else { return Ok(Vec::new()) };
-        let (original, bytes) = self.read_recorded(file)?;
-        let writer = self.writer(user)?.for_job(job_id);
-        let bytes = if to.is_case() && to.is_yaml() { with_id(&bytes, |id| self.index.free_id(id))? } else { bytes };
-        writer.put_copy(original.id, to, &bytes, Action::Duplicated)?;
-        Ok(vec![to.clone()])
-    }
-
-    fn convert_one(
-        &self,
-        writer: &Writer<'_>,
-        writing: &Writing,
-        (original, seen): (i64, Revision),
-        items: &[Item],
-        at: usize,
-    ) -> Result<Touched> {
-        let file = &items[at].file;
-        if let Some((text, _)) = writing.cases.get(at) {
-            writer.put_copy(original, file, text.as_bytes(), Action::Converted)?;
-            return Ok(vec![file.clone()]);
-        }
+    /// The file that the cases came from, which is the last item, may go once they are all written.
+    fn converted(&self, cases: &[(String, Option<Revision>)], seen: Revision, items: &[Item]) -> Result<Change> {
+        let file = &items[cases.len()].file;
         let is_written = |(item, (text, _)): (&Item, &(String, _))| {
             self.project.read(&item.file).is_ok_and(|it| it == text.as_bytes())
         };
-        if seen != Revision::of(&self.project.read(file)?) || !items.iter().zip(&writing.cases).all(is_written) {
+        if seen != Revision::of(&self.project.read(file)?) || !items.iter().zip(cases).all(is_written) {
             return Err(AppError::Conflict("kept, since the new files do not hold all that it does".to_owned()));
         }
-        writer.delete(file).map(|_| vec![file.clone()])
+        Ok(Change::Delete(file.clone(), Some(seen)))
     }
 
     fn imported(&self, file: &ProjectPath, text: &str, seen: Option<Revision>) -> Result<Text> {
@@ -155,8 +170,11 @@ impl App {
         Ok((yaml::edit(&bytes, &document)?, Expect::Revision(Revision::of(&bytes))))
     }
 
-    fn undo_one(&self, writer: &Writer<'_>, (case_id, version, action): (i64, Option<i32>, Action)) -> Result<Touched> {
-        let Some(version) = version else { return Ok(vec![self.untrash_with(writer, case_id)?]) };
+    fn undoing(&self, (case_id, version, action): (i64, Option<i32>, Action)) -> Result<Change> {
+        let back = |file, bytes, expect| Change::Put(Source::PastOf(case_id), file, (bytes, expect));
+        let Some(version) = version else {
+            return self.way_back(case_id).map(|(file, bytes)| back(file, bytes, Expect::New));
+        };
         let row = cases::by_id(&mut *self.db.conn()?, case_id)?;
         let row = row.ok_or_else(|| {
             AppError::NotFound("A case has been deleted since, and was left in the trash.".to_owned())
@@ -168,32 +186,12 @@ impl App {
         let is_untouched = made.as_ref().is_some_and(|made| made.content == now);
         match before {
             _ if !is_untouched => Err(AppError::Conflict(format!("{file}: changed since, so it was left as it is"))),
-            Some(before) if action != Action::Duplicated => writer
-                .put_back(case_id, &file, &before.content, Expect::Revision(Revision::of(&now)))
-                .map(|_| vec![file]),
-            _ => writer.delete(&file).map(|_| vec![file]),
+            Some(before) if action != Action::Duplicated => {
+                Ok(back(file, before.content, Expect::Revision(Revision::of(&now))))
+            }
+            _ => Ok(Change::Delete(file, Some(Revision::of(&now)))),
         }
     }
-}
-
-/// Writes the texts of the first items. One that is as its file was is left alone, valid or not.
-fn put_each(
-    writer: &Writer<'_>,
-    items: &[Item],
-    texts: Vec<Result<Text>>,
-    action: Action,
-) -> Result<Vec<Result<Touched>>> {
-    let is_new = |(bytes, expect): &Text| *expect != Expect::Revision(Revision::of(bytes));
-    let puts = items.iter().zip(&texts).filter_map(|(item, text)| {
-        let (bytes, expect) = text.as_ref().ok().filter(|text| is_new(text))?;
-        Some(Put { path: &item.file, bytes, expect: *expect })
-    });
-    let mut written = writer.put_all(&puts.collect::<Vec<_>>(), action)?.into_iter();
-    let outcome = |(item, text): (&Item, Result<Text>)| match is_new(&text?) {
-        true => written.next().expect("each has an outcome").map(|_| vec![item.file.clone()]),
-        false => Ok(Vec::new()),
-    };
-    Ok(items.iter().zip(texts).map(outcome).collect())
 }
 
 impl BulkEdit {
@@ -210,11 +208,5 @@ impl BulkEdit {
         if tags != old {
             set_core_field(document, "tags", &tags.join(", "));
         }
-    }
-}
-
-impl Item {
-    fn relocate(&self, writer: &Writer<'_>) -> Result<Touched> {
-        self.to.as_ref().map_or(Ok(Vec::new()), |to| writer.relocate(&self.file, to))
     }
 }

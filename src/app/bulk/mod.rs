@@ -1,6 +1,7 @@
 //! One change to many files, as a job that shows its progress, can be cancelled, and can be undone once.
 
 mod apply;
+mod batch;
 mod interrupted;
 mod replace;
 

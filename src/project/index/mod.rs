@@ -8,7 +8,7 @@ mod step_text;
 mod table;
 mod text;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -132,13 +132,18 @@ impl Index {
     /// `like` if no case has that id, else `like-copy`, `like-copy-2` and so on.
     /// Counting `C7` up to `C8` would take an id that an import may bring.
     pub fn free_id(&self, like: &str) -> String {
+        self.free_id_beside(like, &HashSet::new())
+    }
+
+    /// Also keeps clear of the ids of cases that are yet to be written.
+    pub fn free_id_beside(&self, like: &str, coming: &HashSet<String>) -> String {
         let is_count =
             |rest: &str| rest.is_empty() || rest.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok());
         let original = like.rsplit_once("-copy").filter(|(_, rest)| is_count(rest)).map_or(like, |(id, _)| id);
         let copies = (2..).map(|count| format!("{original}-copy-{count}"));
         let table = self.table.read();
         let mut candidates = [like.to_owned(), format!("{original}-copy")].into_iter().chain(copies);
-        candidates.find(|id| table.with_id(id).next().is_none()).unwrap_or_default()
+        candidates.find(|id| table.with_id(id).next().is_none() && !coming.contains(id)).unwrap_or_default()
     }
 
     /// Every suite, empty ones too, in natural order.

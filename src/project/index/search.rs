@@ -80,6 +80,25 @@ impl Index {
         Page { total: matches.len(), entries: matches.into_iter().skip(offset).take(limit).collect() }
     }
 
+    /// The cases whose steps have all the words of one of the clues, whatever stands between their letters.
+    pub fn with_steps_like(&self, clues: &[Vec<String>]) -> Vec<Arc<Entry>> {
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+        let letters = |text: &[u8]| text.iter().copied().filter(is_letter).collect::<Vec<u8>>();
+        let finder = |word: &String| Finder::new(&letters(text::folded(word).as_bytes())).into_owned();
+        let clues: Vec<Vec<Finder>> = clues.iter().map(|words| words.iter().map(finder).collect()).collect();
+        let is_like = |buffer: &mut Vec<u8>, entry: Arc<Entry>| {
+            self.read_steps(&entry, buffer);
+            buffer.retain(is_letter);
+            clues.iter().any(|words| words.iter().all(|word| word.find(buffer).is_some())).then_some(entry)
+        };
+        self.search(&Query::default(), 0, usize::MAX)
+            .entries
+            .into_par_iter()
+            .map_init(Vec::new, is_like)
+            .flatten()
+            .collect()
+    }
+
     /// Every match, in the query's order.
     pub fn matching(&self, query: &Query) -> Vec<ProjectPath> {
         self.search(query, 0, usize::MAX).entries.iter().map(|entry| entry.path.clone()).collect()
@@ -98,11 +117,15 @@ impl Index {
         }
     }
 
-    fn has_words(&self, entry: &Entry, words: &[Finder], buffer: &mut Vec<u8>) -> bool {
+    fn read_steps(&self, entry: &Entry, buffer: &mut Vec<u8>) {
         if let Err(error) = self.step_text.read(entry.step_text, buffer) {
             tracing::warn!(%error, path = %entry.path, "the index cannot read a case's step text");
             buffer.clear();
         }
+    }
+
+    fn has_words(&self, entry: &Entry, words: &[Finder], buffer: &mut Vec<u8>) -> bool {
+        self.read_steps(entry, buffer);
         for name in [&entry.id, &entry.title] {
             buffer.extend(text::folded(name).bytes().chain([b'\n']));
         }

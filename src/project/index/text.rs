@@ -42,7 +42,7 @@ pub fn of_steps(document: &Node) -> String {
         credentials::mask(document.to_mut(), &passwords);
     }
     let mut text = String::new();
-    for key in ["preconditions", "before", "steps", "postconditions", "after"] {
+    for key in ["preconditions", "emulator_setup", "before", "steps", "postconditions", "after"] {
         document.get(key).into_iter().for_each(|node| collect(node, &mut text));
     }
     text

@@ -1,6 +1,8 @@
 //! Every change that the server makes to a file: write it, record its version, tell the index.
 
-use std::collections::HashSet;
+mod moving;
+
+use std::collections::{HashMap, HashSet};
 
 use parking_lot::MutexGuard;
 use rayon::prelude::*;
@@ -18,6 +20,15 @@ pub(super) struct Writer<'a> {
     bug: Option<String>,
     job_id: Option<i64>,
     _turn: MutexGuard<'a, ()>,
+}
+
+/// The case that some bytes come from.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// They are a new file, which gets its attachments.
+    CopyOf(i64),
+    /// It held them earlier, and may be in the trash.
+    PastOf(i64),
 }
 
 impl App {
@@ -79,33 +90,23 @@ impl Writer<'_> {
             [only] => vec![check(only)],
             _ => puts.par_iter().map(check).collect(),
         };
-        write_checked(puts, checked, |valid| self.write(valid, action, |_, _| Ok(())))
+        write_checked(puts, checked, |valid| self.write(valid, action, &HashMap::new()))
     }
 
-    /// Writes a new file that gets the attachments of the case `original`.
     pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8], action: Action) -> Result<Written> {
-        self.check_file(path)?;
-        let written = self.write(&[Put { path, bytes, expect: Expect::New }], action, |conn, copy| {
-            for attachment in attachments::of_case(conn, original)? {
-                attachments::put(conn, &attachments::Attachment { case_id: copy.case_id, ..attachment })?;
-            }
-            Ok(())
-        });
-        written?.remove(0)
+        self.put_from(&[(Source::CopyOf(original), Put { path, bytes, expect: Expect::New })], action)?.remove(0)
     }
 
-    /// Brings back earlier bytes of the case `id`, valid or not, also from the trash.
     pub fn put_back(&self, id: i64, path: &ProjectPath, bytes: &[u8], expect: Expect) -> Result<Written> {
-        self.check_file(path)?;
-        self.app.record_from_disk(std::slice::from_ref(path))?;
-        let written = self.app.project.write_unchecked(path, bytes, expect)?;
-        if written.changed {
-            self.record_file(path, Action::Restored, |conn| {
-                cases::place(conn, id, path.as_str(), &self.user.name)?;
-                self.append(conn, path, bytes, Action::Restored)
-            })?;
-        }
-        Ok(written)
+        self.put_from(&[(Source::PastOf(id), Put { path, bytes, expect })], Action::Restored)?.remove(0)
+    }
+
+    /// As [`Self::put_all`], for bytes that a case has held, valid or not.
+    pub fn put_from(&self, sourced: &[(Source, Put<'_>)], action: Action) -> Result<Vec<Result<Written>>> {
+        // Of two with one name, the first is written.
+        let sources = sourced.iter().rev().map(|(source, put)| (put.path.as_str(), *source)).collect();
+        let (puts, checked): (Vec<_>, _) = sourced.iter().map(|(_, put)| (*put, self.check_file(put.path))).unzip();
+        write_checked(&puts, checked, |allowed| self.write(allowed, action, &sources))
     }
 
     /// Gives the case `id` a file in another format in place of its own, unless that has changed.
@@ -131,67 +132,7 @@ impl Writer<'_> {
         })
     }
 
-    /// Moves a file to the trash, and gives its identity there.
-    pub fn delete(&self, path: &ProjectPath) -> Result<i64> {
-        self.check_file(path)?;
-        let revision = Revision::of(&self.app.project.read(path)?);
-        self.app.record_from_disk(std::slice::from_ref(path))?;
-        let row =
-            cases::by_file(&mut *self.app.db.conn()?, path.as_str())?.filter(|row| row.revision == revision.as_bytes());
-        let row = row.ok_or(AppError::Stale)?;
-        self.record_file(path, Action::Deleted, |conn| {
-            cases::trash(conn, row.id, &self.user.name)?;
-            versions::log_delete(conn, row.id, path.as_str(), &self.note(Action::Deleted))?;
-            self.app.project.remove(path, revision)?;
-            Ok(Vec::new())
-        })?;
-        Ok(row.id)
-    }
-
-    /// Removes a folder that holds nothing but empty folders. Other files have no versions, so they are never deleted.
-    pub fn remove_folder(&self, folder: &ProjectPath) -> Result<()> {
-        self.app.check_place(self.user, folder)?;
-        let removed = self.app.project.remove_folder(folder);
-        self.app.index.refresh(std::slice::from_ref(folder));
-        self.app.lists_changed();
-        Ok(removed?)
-    }
-
-    /// Renames a file or a folder. Each case in it keeps its identity. Gives their old and new paths.
-    pub fn relocate(&self, from: &ProjectPath, to: &ProjectPath) -> Result<Vec<ProjectPath>> {
-        self.app.check_place(self.user, from)?;
-        self.app.check_place(self.user, to)?;
-        let files = if self.app.project.is_folder(from) {
-            self.app.project.contents(from)?.files
-        } else {
-            self.check_file(from)?;
-            vec![from.clone()]
-        };
-        if from.is_hidden() {
-            return Err(not_a_suite(from));
-        }
-        files.chunks(super::disk::BATCH).try_for_each(|files| self.app.record_from_disk(files))?;
-        let moves = self.app.project.rename(from, to)?;
-        let touched: Vec<ProjectPath> = moves.iter().flat_map(|(from, to)| [from.clone(), to.clone()]).collect();
-        self.record(&[from.clone(), to.clone()], &touched, Action::Moved, |conn| {
-            for (from, to) in &moves {
-                let (Some(row), Ok(bytes)) = (cases::by_file(conn, from.as_str())?, self.app.project.read(to)) else {
-                    continue;
-                };
-                cases::place(conn, row.id, to.as_str(), &self.user.name)?;
-                self.append(conn, to, &bytes, Action::Moved)?;
-            }
-            Ok(Vec::new())
-        })?;
-        Ok(touched)
-    }
-
-    fn write(
-        &self,
-        puts: &[Put<'_>],
-        action: Action,
-        also: impl Fn(&mut Conn, &Recorded) -> Result<()>,
-    ) -> Result<Vec<Result<Written>>> {
+    fn write(&self, puts: &[Put<'_>], action: Action, sources: &HashMap<&str, Source>) -> Result<Vec<Result<Written>>> {
         // What is about to be replaced must be a version too, even if the watcher has not seen it yet.
         let paths: HashSet<ProjectPath> = puts.iter().map(|put| put.path.clone()).collect();
         self.app.record_from_disk(&Vec::from_iter(paths))?;
@@ -207,6 +148,11 @@ impl Writer<'_> {
                 for vanished in cases::by_files(conn, &new.map(|(put, _)| put.path.as_str()).collect::<Vec<_>>())? {
                     cases::trash(conn, vanished.id, &self.user.name)?;
                 }
+                for file in paths.iter().map(ProjectPath::as_str) {
+                    if let Some(Source::PastOf(id)) = sources.get(file) {
+                        cases::place(conn, *id, file, &self.user.name)?;
+                    }
+                }
                 let new = changed.iter().map(|(put, written)| NewVersion {
                     file: put.path.as_str(),
                     revision: written.revision.as_bytes(),
@@ -217,7 +163,12 @@ impl Writer<'_> {
                     }),
                 });
                 let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
-                recorded.iter().try_for_each(|version| also(conn, version))?;
+                for Recorded { case_id, file, .. } in &recorded {
+                    let Some(Source::CopyOf(original)) = sources.get(file.as_str()) else { continue };
+                    for attachment in attachments::of_case(conn, *original)? {
+                        attachments::put(conn, &attachments::Attachment { case_id: *case_id, ..attachment })?;
+                    }
+                }
                 Ok(recorded)
             })?;
         }
@@ -229,15 +180,6 @@ impl Writer<'_> {
         let version =
             NewVersion { file: path.as_str(), revision: revision.as_bytes(), content, note: self.note(action) };
         Ok(versions::append(conn, &[version])?)
-    }
-
-    fn record_file(
-        &self,
-        path: &ProjectPath,
-        action: Action,
-        change: impl FnOnce(&mut Conn) -> Result<Vec<Recorded>>,
-    ) -> Result<()> {
-        self.record(std::slice::from_ref(path), std::slice::from_ref(path), action, change)
     }
 
     /// Runs the database's part of a change to `paths`, which are or hold `files`, and then all that follows from it.
