@@ -1,7 +1,7 @@
 // Times each feature through each interface on a project and on one ten times as large, and fails if one stands out.
 // Usage: node benches/features.mjs CASEBOOK [CASES]
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -101,10 +101,20 @@ async function measure(size) {
     const form = `${part('name="file"; filename="all.csv"', table.replaceAll('Functional', 'Usability'))}${part('name="folder"', 'again')}${part('name="existing"', 'add')}--part--\r\n`;
     const multipart = { 'Content-Type': 'multipart/form-data; boundary=part' };
     await time('API: preview an import', () => ask('/api/import/preview', form, multipart), true);
-    await time('API: bulk edit', async () => (job = await ended(JSON.parse(await ask('/api/bulk', { files: [''], action: 'add_tag', value: 'new' })))), true);
-    await time('API: undo it', async () => ended(JSON.parse(await ask(`/api/bulk/${job}/undo`, {}))), true);
+    /** @param {object} edit */
+    const bulk = async (edit) => (job = await ended(JSON.parse(await ask('/api/bulk', edit))));
+    const undo = async () => ended(JSON.parse(await ask(`/api/bulk/${job}/undo`, {})));
+    await time('API: bulk edit', () => bulk({ files: [''], action: 'add_tag', value: 'new' }), true);
+    await time('API: undo it', undo, true);
     await time('API: import', async () => ended(JSON.parse(await ask('/api/import', form, multipart)).job), true);
-    await time('API: delete the imported', async () => ended(JSON.parse(await ask('/api/bulk', { files: ['again'], action: 'delete' }))), true);
+    const imported = readdirSync(join(project, 'again'), { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.yaml'));
+    await time('API: move the imported, each', () => bulk({ files: imported.map((name) => `again/${name}`), action: 'move', folder: 'moved' }), true);
+    await time('page: copy their folder', () => ask('/tree/paste', 'files=moved&beside=true').then(() => ended({ id: job + 1, status: '', changed: 0 })), true);
+    await time('API: delete them', () => bulk({ files: ['moved'], action: 'delete' }), true);
+    await time('API: undo that', undo, true);
+    writeFileSync(join(project, 'all.csv'), table);
+    await time('API: convert a table', async () => ended(JSON.parse(await ask('/api/tests/all.csv/convert', {})).job), true);
+    await bulk({ files: ['moved copy'], action: 'delete' });
     await time('page: /trash', () => ask('/trash'));
     await time('command: backup', () => command(['backup', join(folder, 'backup.zip'), '--data', data]), true);
   } finally {

@@ -88,9 +88,15 @@ const FLAGS: &[&str] = &[
      PrivateStateTokens,NavigationPredictor,LCPCriticalPathPredictor",
 ];
 const LOCAL_FLAGS: &[&str] = &["--remote-debugging-pipe", "--no-startup-window"];
-/// With the last feature, a screenshot takes one frame fewer.
-const SHELL_FLAGS: &[&str] =
-    &["--in-process-gpu", "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface"];
+/// A screenshot takes one frame fewer, and its tiles are few and drawn side by side. Little outside the window is drawn ahead.
+const SHELL_FLAGS: &[&str] = &[
+    "--in-process-gpu",
+    "--num-raster-threads=4",
+    "--default-tile-width=1280",
+    "--default-tile-height=256",
+    "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface,SmallerInterestArea:size_in_pixels/0,\
+     ExpandCompositedCullRect:pixels/0",
+];
 const LOOPBACK_ONLY_FLAGS: &[&str] = &[
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1",
@@ -158,7 +164,12 @@ async fn start(program: &Path, sandbox: Sandbox, is_headed: bool) -> Result<Laun
     tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
     let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
     let scratch = profile.path().display().to_string();
-    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch };
+    let habitat = Habitat {
+        is_loopback_only: sandbox == Sandbox::Unusable,
+        is_remote: false,
+        is_shell: is_shell(program),
+        scratch,
+    };
     let process = Process(Mutex::new(Some(Group { child, log, _profile: profile })));
     match connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
         Ok(_) => Ok((process, connection, habitat)),

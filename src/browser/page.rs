@@ -20,11 +20,14 @@ use crate::case::DEFAULT_TIMEOUT;
 /// Some conditions come true as time passes, with no event.
 pub(super) const TICK: Duration = Duration::from_millis(25);
 
+const UNSEEN_WINDOW: u32 = 16;
+
 /// What a page has to know of the browser that it is in.
 #[derive(Debug, Default)]
 pub struct Habitat {
     pub is_loopback_only: bool,
     pub is_remote: bool,
+    pub is_shell: bool,
     /// A folder on the browser's machine that goes when the browser does.
     pub scratch: String,
 }
@@ -67,8 +70,12 @@ impl Page {
         let mut page =
             Self { connection: connection.clone(), tabs, first_tab, context, habitat, fence, warden, _gate: gate };
         page.refuse_downloads();
-        let target =
-            call("Target.createTarget", json!({"url": "about:blank", "browserContextId": page.context})).await?;
+        let mut tab = json!({"url": "about:blank", "browserContextId": page.context});
+        // The shell draws each frame once more, into a window that nobody sees. The page's size is set apart from it.
+        if page.habitat.is_shell {
+            (tab["width"], tab["height"]) = (UNSEEN_WINDOW.into(), UNSEEN_WINDOW.into());
+        }
+        let target = call("Target.createTarget", tab).await?;
         let session = call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await?;
         page.first_tab = text_at(&target, "/targetId").to_owned();
         page.change(|state| state.main_frame.clone_from(&page.first_tab));

@@ -141,14 +141,14 @@ impl Engine {
     }
 
     /// A page in a fresh context, and why it cannot reach other machines, if it cannot.
-    pub async fn new_page(&self) -> browser::Result<(Page, Option<&'static str>)> {
+    pub async fn new_page(&self, is_captured: bool) -> browser::Result<(Page, Option<&'static str>)> {
         let Settings { supply, jobs, .. } = &self.settings;
         let fleet =
             self.fleet.get_or_init(async || Fleet::start(supply.clone(), self.fence().await, *jobs).await).await;
         let sites: Vec<String> = self.sites.lock().values().map(|site| site.url().to_owned()).collect();
         let (page, restriction) = fleet.as_ref().map_err(Clone::clone)?.new_page(&sites).await?;
         let unwatched = if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH };
-        page.draw_at(if supply.is_headed { u32::MAX } else { unwatched }).await?;
+        page.draw_at(if supply.is_headed || is_captured { u32::MAX } else { unwatched }).await?;
         Ok((page, restriction))
     }
 

@@ -11,7 +11,7 @@ use super::targets::Targets;
 use super::task::Task;
 use super::variables::{SecretLookup, Variables};
 use super::{Outcome, Phase, PlannedStep, Redactor, Runner};
-use crate::case::catalogue::{Op, server};
+use crate::case::catalogue::{Op, page, server};
 use crate::case::{Case, Node, Step, credentials};
 use crate::project::ProjectPath;
 
@@ -140,6 +140,14 @@ impl Script {
             );
         });
         (runner, logs)
+    }
+
+    pub fn has_captures(&self) -> bool {
+        let mut has_one = false;
+        survey::walk(self, &|_| None, &mut |stop| {
+            has_one |= stop.task.step.command.verb.op == Op::Page(page::Op::Capture)
+        });
+        has_one
     }
 
     /// Hides `secrets`, the case's password, and whatever its steps use as a credential.

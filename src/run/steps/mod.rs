@@ -114,6 +114,8 @@ pub struct Performer<'a> {
     calls: calls::Calls<'a>,
     agent: agent::Agent<'a>,
     is_cleaning: bool,
+    /// Its pages are drawn at full size from the start, which saves a capture a frame.
+    is_captured: bool,
 }
 
 impl<'a> Performer<'a> {
@@ -143,6 +145,7 @@ impl<'a> Performer<'a> {
             sessions,
             calls,
             is_cleaning: false,
+            is_captured: script.has_captures(),
         }
     }
 

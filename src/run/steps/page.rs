@@ -106,12 +106,12 @@ impl Performer<'_> {
 
     /// The caller opens an address in a page that is new.
     pub(super) async fn blank_or_open_page(&mut self) -> Judged<&Page> {
-        let engine = self.engine;
+        let (engine, is_captured) = (self.engine, self.is_captured);
         let session = self.session();
         let page = match &mut session.page {
             Some(page) => page,
             empty => {
-                let (page, restriction) = engine.new_page().await?;
+                let (page, restriction) = engine.new_page(is_captured).await?;
                 session.restriction = restriction;
                 session.jar.empty_into(&page).await?;
                 empty.insert(page)

@@ -58,6 +58,27 @@ async fn moves_and_deletes_are_undone() {
 }
 
 #[tokio::test]
+async fn in_a_batch_each_file_goes_or_stays_on_its_own_and_keeps_its_history() {
+    let site =
+        TestSite::with(&[("a.yaml", CASE), ("b.yaml", CASE), ("c.yaml", CASE), ("t/b.yaml", "title: Here first\n")]);
+    let ana = site.api("Ana");
+    let files = ["a.yaml", "b.yaml", "c.yaml"];
+    let moved = ana.post("/api/bulk", json!({"files": files, "action": "move", "folder": "t"})).await.json();
+    assert_eq!((&moved["changed"], moved["errors"].as_array().unwrap().len()), (&json!(2), 1));
+    assert_eq!(ana.files("").await, ["b.yaml", "t/a.yaml", "t/b.yaml", "t/c.yaml"]);
+
+    let files = ["t/a.yaml", "gone.yaml", "t/c.yaml"];
+    let deleted = ana.post("/api/bulk", json!({"files": files, "action": "delete"})).await.json();
+    assert_eq!((&deleted["changed"], deleted["errors"].as_array().unwrap().len()), (&json!(2), 1));
+    site.project.write("t/a.yaml", "title: Newcomer\n");
+    assert_eq!(undo(&ana, &deleted).await["changed"], 2);
+    assert_eq!(["t/a restored.yaml", "t/c.yaml"].map(|file| site.project.read(file)), [CASE, CASE]);
+    assert_eq!(site.project.read("t/a.yaml"), "title: Newcomer\n");
+    let history = ana.get("/api/tests/t%2Fc.yaml/history").await.text;
+    assert!(["found", "moved", "deleted", "restored"].iter().all(|action| history.contains(action)), "{history}");
+}
+
+#[tokio::test]
 async fn a_job_that_a_crash_cuts_off_is_closed_and_repeats_nothing() {
     let project = TempProject::with(&[]);
     (0..600).for_each(|number| project.write(&format!("c{number}.yaml"), format!("id: c{number}\n{CASE}")));

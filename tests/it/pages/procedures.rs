@@ -44,6 +44,30 @@ async fn a_procedure_is_edited_like_a_case_and_gives_its_calls_a_form() {
 }
 
 #[tokio::test]
+async fn callers_are_found_however_they_word_it() {
+    let callers = [
+        ("login", "steps: [The user signs in]"),
+        ("check_out", "steps: [Run the Checkout procedure]"),
+        ("check_out", "steps: [{call: check_out}]"),
+        ("check_out", "steps: [The user empties the cart’s café]"),
+        ("create_domain", "emulator_setup: {ui_preconditions: [{action: CREATE_DOMAIN}]}"),
+    ];
+    let site = TestSite::with(&[
+        ("_procedures/login.yaml", "steps: [open: /]"),
+        ("_procedures/check_out.yaml", "phrases: [Empty the cart's café]\nsteps: [open: /]"),
+        ("bystander.yaml", "steps: [click: Check out, click: Sign in, click: Create domain]"),
+    ]);
+    for (number, (_, steps)) in callers.iter().enumerate() {
+        site.project.write(&format!("caller-{number}.yaml"), steps);
+        site.api("Ana").get(&format!("/api/tests/caller-{number}.yaml")).await.json();
+    }
+    for (number, (name, _)) in callers.iter().enumerate() {
+        let page = site.api("Ana").get(&format!("/procedures/{name}/callers")).await.text;
+        assert!(page.contains(&format!("caller-{number}")) && !page.contains("bystander"), "{number}: {page}");
+    }
+}
+
+#[tokio::test]
 async fn a_call_that_cannot_be_made_stops_the_save() {
     let site = TestSite::with(&[
         ("c.yaml", "steps: [call: hen]"),

@@ -78,13 +78,22 @@ function stillAnimations() {
   }
 }
 
-/** An animation changes a style without the page's scripts or its security policy noticing. */
+/** An animation changes a style without the page's scripts or its security policy noticing.
+ * @param {Element} element @param {PropertyIndexedKeyframes} style */
+function restyle(element, style) {
+  const animation = element.animate(style, { duration: 0, fill: 'forwards' });
+  pose.undo.push(() => animation.cancel());
+}
+
+/** To draw more than the window, the browser first lays the page out in one pixel, and would then do all of it again. */
+function holdWidth() {
+  restyle(document.documentElement, { minWidth: getComputedStyle(document.documentElement).width });
+}
+
 function hideCaret() {
   let focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-  if (!focused?.matches(FIELDS)) return;
-  const hiding = focused.animate({ caretColor: 'transparent' }, { duration: 0, fill: 'forwards' });
-  pose.undo.push(() => hiding.cancel());
+  if (focused?.matches(FIELDS)) restyle(focused, { caretColor: 'transparent' });
 }
 
 /** False if some are still on their way after `patience`. @param {number} patience */
@@ -160,6 +169,7 @@ async function beginCapture(query, { masks, colour, patience, from_top, tells_te
   }
   stillAnimations();
   hideCaret();
+  if (from_top && window === top) holdWidth();
   const masked = masks.map((label) => areasCalled({ ...query, label }, null).map(({ element }) => element));
   const passwords = /** @type {HTMLInputElement[]} */ (selectAll('input[type=password]')).filter(({ value }) => value);
   const size = sizeOfDocument();
