@@ -20,6 +20,8 @@ use crate::case::DEFAULT_TIMEOUT;
 /// Some conditions come true as time passes, with no event.
 pub(super) const TICK: Duration = Duration::from_millis(25);
 
+/// How wide a page is drawn while nobody looks at it.
+const UNSEEN_WIDTH: u32 = 160;
 const UNSEEN_WINDOW: u32 = 16;
 
 /// What a page has to know of the browser that it is in.
@@ -82,6 +84,7 @@ impl Page {
         page.tabs.current().attach(text_at(&session, "/sessionId"), false);
         // A navigation holds back commands that have not arrived yet, and its document would miss the in-page code.
         page.call("Page.getFrameTree", json!({}), deadline).await?;
+        page.draw_at(UNSEEN_WIDTH).await?;
         Ok(page)
     }
 

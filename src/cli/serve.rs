@@ -43,6 +43,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    #[cfg(target_env = "gnu")]
+    give_back_large_blocks();
     let filter = EnvFilter::try_from_env("CASEBOOK_LOG").unwrap_or_else(|_| "warn".into());
     // The crate's own error events quote what was sent. `web::log` writes the line for each request.
     let filter = filter.add_directive("tracing_actix_web=off".parse()?);
@@ -98,6 +100,16 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })?;
     drop(workers);
     Ok(ExitCode::SUCCESS)
+}
+
+/// Left to itself, glibc lets every thread keep as much as the largest answer ever needed.
+#[cfg(target_env = "gnu")]
+fn give_back_large_blocks() {
+    use nix::libc::{M_MMAP_THRESHOLD, M_TRIM_THRESHOLD, mallopt};
+    for limit in [M_MMAP_THRESHOLD, M_TRIM_THRESHOLD] {
+        // SAFETY: it only sets a number, and no other thread has started.
+        unsafe { mallopt(limit, 1 << 20) };
+    }
 }
 
 fn data_folder(args: &Args, project: &Project) -> Result<PathBuf> {

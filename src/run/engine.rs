@@ -21,8 +21,6 @@ const JOBS_PER_CORE: usize = 3;
 const MOST_JOBS_BY_DEFAULT: usize = 16;
 /// Still legible, and cheaper to take and to keep for every step.
 pub(super) const PASSED_PICTURE_WIDTH: u32 = 800;
-/// How wide a page is drawn while nobody looks at it.
-const UNSEEN_WIDTH: u32 = 160;
 
 /// Which steps get a picture.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -147,8 +145,11 @@ impl Engine {
             self.fleet.get_or_init(async || Fleet::start(supply.clone(), self.fence().await, *jobs).await).await;
         let sites: Vec<String> = self.sites.lock().values().map(|site| site.url().to_owned()).collect();
         let (page, restriction) = fleet.as_ref().map_err(Clone::clone)?.new_page(&sites).await?;
-        let unwatched = if self.pictures_every_step() { PASSED_PICTURE_WIDTH } else { UNSEEN_WIDTH };
-        page.draw_at(if supply.is_headed || is_captured { u32::MAX } else { unwatched }).await?;
+        if supply.is_headed || is_captured {
+            page.draw_at(u32::MAX).await?;
+        } else if self.pictures_every_step() {
+            page.draw_at(PASSED_PICTURE_WIDTH).await?;
+        }
         Ok((page, restriction))
     }
 
