@@ -91,7 +91,7 @@ impl App {
         let drifted: HashSet<String> = db::testrail::drifted_files(&mut *self.db.conn()?)?.into_iter().collect();
         let stale = |entry: &Entry| {
             let case_id = linked_number(&entry.id)?;
-            let reason = match Snapshot::read(&self.project, case_id).ok()??.0.converter {
+            let reason = match Snapshot::find(&self.project, case_id)?.converter {
                 _ if drifted.contains(entry.path.as_str()) => "Changed in TestRail",
                 CONVERTER => return None,
                 _ => "Converted by another version",
@@ -99,6 +99,14 @@ impl App {
             Some(Stale { case_id, title: entry.title.to_string(), file: entry.path.clone(), reason })
         };
         Ok(self.index.entries().par_iter().filter_map(|entry| stale(entry)).collect())
+    }
+
+    /// The case's page in TestRail, unless it came from another site.
+    pub fn testrail_link(&self, case: u64) -> Result<Option<String>> {
+        let snapshot = Snapshot::find(&self.project, case);
+        let site =
+            self.testrail_connection()?.filter(|site| snapshot.is_none_or(|it| !it.is_from_another(site.base())));
+        Ok(site.map(|site| site.link("cases", case)))
     }
 
     /// The TestRail numbers of those among these cases that have one.

@@ -58,7 +58,10 @@ impl Importer<'_> {
                 None => *former = Snapshot::default(),
                 Some(_) if may_decide && prefer == Some(Prefer::TestRail) => {}
                 Some(local) => {
-                    let entry = Entry { file: Some(local.path.clone()), ..entry.ending(Outcome::Skipped, why) };
+                    let mut entry = Entry { file: Some(local.path.clone()), ..entry.ending(Outcome::Skipped, why) };
+                    if may_decide && prefer != self.options.prefer {
+                        entry.remark("To choose a side for it, name it by its id.");
+                    }
                     return Break(left_unrelated(entry, former, may_decide && prefer.is_none()).into());
                 }
             }
@@ -232,7 +235,7 @@ fn left_unrelated(mut entry: Entry, former: &Snapshot, may_decide: bool) -> Entr
     }
     let (field, casebook) = ("the whole case".to_owned(), Some(entry.title.clone()));
     entry.conflicts.push(Disagreement { field, casebook, testrail: Some(theirs) });
-    entry.ending(Outcome::Conflict, "Nothing was taken. A side can be chosen only for cases that are named by id.")
+    entry.ending(Outcome::Conflict, "Nothing was taken.")
 }
 
 /// Of a case that has the same steps. It may have more tags.

@@ -57,7 +57,7 @@ pub fn preview(client: &Client, fetched: &[Fetched], index: &Index, library: &Li
         let case = source.to_case(&|_| String::new());
         let steps = case.get("steps").map_or(&[][..], Node::items);
         let runs_alone = |step: &&Node| Step::read(step).is_ok_and(|step| Explanation::of(&step, library).runs_alone);
-        let is_current = || matches!(Snapshot::read(index.project(), case_id), Ok(Some((it, _))) if it.is_of(source));
+        let is_current = || Snapshot::find(index.project(), case_id).is_some_and(|it| it.is_of(source));
         Candidate {
             case_id,
             title: source.title.clone(),

@@ -51,7 +51,7 @@ impl Snapshot {
     }
 
     /// For what can do without a damaged one.
-    pub(super) fn find(project: &Project, case: u64) -> Option<Self> {
+    pub fn find(project: &Project, case: u64) -> Option<Self> {
         Some(Self::read(project, case).ok()??.0)
     }
 
@@ -65,7 +65,7 @@ impl Snapshot {
         self.converter == CONVERTER && self.source == *source
     }
 
-    pub(super) fn is_from_another(&self, site: &str) -> bool {
+    pub fn is_from_another(&self, site: &str) -> bool {
         !self.site.is_empty() && self.site != site
     }
 

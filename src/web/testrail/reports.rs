@@ -55,7 +55,7 @@ async fn show(
     let own = visit.clone();
     let report = visit.call(move |app, user| {
         let checked = check(app, user, &path)?;
-        let link = app.testrail_connection()?.map(|site| site.link("cases", checked.case_id));
+        let link = app.testrail_link(checked.case_id)?;
         Ok(Report { visit: own, path, checked, link, shows_source })
     });
     html(&report.await?)

@@ -63,7 +63,10 @@ async fn a_case_is_not_validated_against_another_sites() {
     let ((rail, site), other) = (connected(two_cases()).await, another_site("Taps"));
     let ana = site.api("Ana");
     ana.job(IMPORT, json!({"case_id": 1})).await;
+    let has_link = async || ana.get("/cases/Watering%2FC1.yaml/source").await.text.contains("Open in TestRail");
+    assert!(has_link().await);
     other.connect(&site, 0).await;
+    assert!(!has_link().await);
     let report = ana.post(&format!("/api/tests/{WATER}/validation"), json!({})).await.json();
     assert_eq!((&report["against"], &report["score"]), (&json!("snapshot"), &json!(100)));
     assert!(report["note"].as_str().unwrap().contains(&rail.url), "{report}");
