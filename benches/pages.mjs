@@ -21,7 +21,7 @@ const KIWI = {
 };
 const ROUNDS = 200;
 const PANE = { 'HX-Request': 'true', 'HX-Target': 'pane' };
-const LONG_CASE = { ...caseNumber(-1, 200), file: 'long.yaml' };
+const LONG_CASES = Array.from({ length: ROUNDS }, (_, round) => ({ ...caseNumber(-1 - round, 200), file: `long/${round}.yaml` }));
 
 /** @param {Answer} answer @param {string} text */
 function showing(answer, text) {
@@ -55,7 +55,7 @@ async function timeRequests(ask, size) {
   const search = (route, query) => async (content) => showing(await ask(`${route}?q=${encodeURIComponent(query(content))}`), '.yaml');
   const byId = (/** @type {Case} */ content) => content.fields.id;
   const byTitle = (/** @type {Case} */ content) => content.fields.title.split(' ').slice(0, 1 + random(2)).join(' ');
-  /** @type {[string, string, (content: Case) => Promise<Answer>][]} */
+  /** @type {[string, string, (content: Case, round: number) => Promise<Answer>][]} */
   const requests = [
     ['List, page', 'list', async () => showing(await ask('/cases'), 'C0.yaml')],
     ['List, API', 'list', async () => showing(await ask('/api/tests'), 'C0.yaml')],
@@ -69,12 +69,12 @@ async function timeRequests(ask, size) {
     ['Open, API', 'open', async ({ file, fields }) => showing(await ask(`/api/tests/${file}`), fields.title)],
     ['Save, form', 'save', (content) => saveForm(ask, content, words(random, 7))],
     ['Save, API', 'save', (content) => saveJson(ask, content, words(random, 7))],
-    ['Open a case of 200 steps', '', () => ask(`/cases/${LONG_CASE.file}`, { headers: PANE })],
-    ['Save a case of 200 steps', '', () => saveForm(ask, LONG_CASE, words(random, 7))],
+    ['Open a case of 200 steps', '', (_, round) => ask(`/cases/${LONG_CASES[round].file}`, { headers: PANE })],
+    ['Save a case of 200 steps', '', (_, round) => saveForm(ask, LONG_CASES[round], words(random, 7))],
   ];
   for (const [what, kind, send] of requests) {
     const times = [];
-    for (let round = 0; round < ROUNDS; round++) times.push((await send(caseNumber(random(size)))).ms);
+    for (let round = 0; round < ROUNDS; round++) times.push((await send(caseNumber(random(size)), round)).ms);
     const [median, kiwi] = [percentile(times, 0.5), KIWI[size][kind]];
     const most = Math.min(kind === 'list' ? 20 : Infinity, kiwi ? kiwi / (kind === 'save' ? 2 : 10) : Infinity);
     report(what, median, 'ms', most, kiwi ? `${(kiwi / median).toFixed(1)} times Kiwi TCMS` : '');
@@ -107,7 +107,7 @@ async function timeBulkEdit(ask) {
 async function measure(casebook, size, scratch) {
   const [project, data] = [join(scratch, 'project'), join(scratch, 'data')];
   console.log(`\n${size.toLocaleString('en')} cases of ${generateProject(project, size).toFixed(0)} bytes`);
-  writeCase(project, LONG_CASE);
+  for (const content of LONG_CASES) writeCase(project, content);
   // Otherwise the server's first fsync would wait for the generator's writes.
   execFileSync('sync');
   let server = await startServer(casebook, project, data);
