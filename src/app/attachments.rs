@@ -35,8 +35,8 @@ impl App {
         };
         let folder = self.data.attachments();
         fs::create_dir_all(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+        let file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.as_file().write_all(bytes).and_then(|()| file.as_file().sync_all())?;
         file.persist(folder.join(&attachment.blob)).map_err(std::io::Error::from)?;
         File::open(&folder)?.sync_all()?;
 
@@ -46,7 +46,8 @@ impl App {
             let replaced = attachments::named(conn, row.id, &attachment.name)?;
             attachments::put(conn, &attachment)?;
             Ok::<_, AppError>(replaced)
-        })?;
+        });
+        let replaced = replaced.inspect_err(|_| drop(self.drop_unused_blobs([&attachment.blob])))?;
         self.drop_unused_blobs(replaced.iter().map(|old| &old.blob))?;
         Ok((attachment, replaced.is_some()))
     }

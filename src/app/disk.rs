@@ -13,7 +13,7 @@ use crate::db::Conn;
 use crate::db::cases::{self, CaseRow};
 use crate::db::versions::{self, NewVersion, Note};
 use crate::formats::yaml;
-use crate::project::{self, Project, ProjectError, ProjectPath, Revision, Watcher};
+use crate::project::{self, Expect, Project, ProjectError, ProjectPath, Put, Revision, Watcher, Written};
 
 /// How many files are recorded in one transaction, which saves wait for.
 pub(super) const BATCH: usize = 500;
@@ -155,6 +155,22 @@ impl App {
             recorders.into_iter().try_for_each(|recorder| recorder.join().expect("recording does not panic"))
         })?;
         self.remember_head(&provenance)
+    }
+
+    /// Undoes writes whose versions could not be recorded, as on a full disk, so that a refusal means no change.
+    /// Where this fails too, they arrive later as edits on disk.
+    pub(super) fn take_back(&self, writes: &[(&Put<'_>, &Written)]) -> Result<()> {
+        let conn = &mut *self.db.conn()?;
+        for (put, written) in writes {
+            match put.expect {
+                Expect::New => drop(self.project.remove(put.path, written.revision)?),
+                Expect::Revision(former) => {
+                    let bytes = versions::content_of(conn, former.as_bytes())?.ok_or(AppError::Stale)?;
+                    self.project.write_unchecked(put.path, &bytes, Expect::Revision(written.revision))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// For a caller that holds the write lock.

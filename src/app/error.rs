@@ -32,7 +32,17 @@ pub enum AppError {
     #[error("{0}")]
     Unavailable(String),
     #[error(transparent)]
-    Internal(#[from] anyhow::Error),
+    Internal(anyhow::Error),
+}
+
+impl From<anyhow::Error> for AppError {
+    fn from(error: anyhow::Error) -> Self {
+        // The writers of CSV, xlsx and zip wrap the system's error, and keep only its words.
+        match format!("{error:#}").contains("No space left") {
+            true => std::io::Error::from(std::io::ErrorKind::StorageFull).into(),
+            false => Self::Internal(error),
+        }
+    }
 }
 
 impl From<ProjectError> for AppError {
@@ -88,7 +98,7 @@ impl From<std::io::Error> for AppError {
             StorageFull | QuotaExceeded | FileTooLarge | ReadOnlyFilesystem | PermissionDenied => {
                 Self::Unavailable(format!("The server cannot use its disk: {error}. Tell an admin."))
             }
-            _ => Self::Internal(error.into()),
+            _ => anyhow::Error::from(error).into(),
         }
     }
 }

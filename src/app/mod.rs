@@ -36,6 +36,7 @@ mod settings;
 mod stamps;
 mod store;
 mod testrail;
+mod tidying;
 mod transfer;
 mod trash;
 mod tree;
@@ -73,9 +74,9 @@ pub use recordings::{Destination, HeldRecording, RecordingRequest};
 pub use rewriting::{FailedStep, Promotion, can_be_fixed};
 pub use rules::{Trial, TrialRequest};
 pub use runs::{
-    CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_JUNIT, LARGEST_PICTURE,
-    MarkRequest, Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace,
-    Triage, can_be_settled,
+    CaseReport, Comparison, Failure, FailureGroup, Failures, Judgement, JunitUpload, LARGEST_PICTURE, MarkRequest,
+    Pair, ReportFormat, RunOptions, RunReport, RunRequest, RunSummary, ShownStep, Standing, StepPlace, Triage,
+    can_be_settled,
 };
 pub use sentences::Census;
 pub use settings::{

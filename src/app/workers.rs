@@ -50,6 +50,7 @@ impl Workers {
         workers.spawn("retention", |app| {
             app.work_every(HOUR, &app.bells.retention, || app.remove_expired().map(|()| false))
         })?;
+        workers.spawn("tidying", |app| app.work_every(HOUR, &app.bells.retention, || app.tidy_up().map(|()| false)))?;
         runtime.spawn(super::overview::keep_fresh(app.clone()));
         runtime.spawn(stamps::stamp_versions(app.clone(), stamps));
         Ok(workers)

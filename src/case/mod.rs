@@ -47,6 +47,6 @@ pub use procedure::{Parameter, ParameterKind, Procedure};
 pub use rule::{ALL_RULES, Attribute, Audit, Rule, RuleCheck, Severity, Sought};
 pub use sequences::merge_sequences;
 pub use spelling::{Spelling, Written};
-pub use step::{DEFAULT_TIMEOUT, Step};
+pub use step::{DEFAULT_TIMEOUT, MOST_STEPS, Step};
 pub use subject::Subject;
 pub use typing::settle_types;

@@ -8,6 +8,8 @@ use super::command::missing;
 use super::{Command, Condition, Node, Problem, Spelling, Written, nearest, scalars};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// In one list, and in a procedure with all that it calls.
+pub const MOST_STEPS: usize = 10_000;
 
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -42,6 +44,11 @@ impl Step {
         if !list.is_list() && !list.is_absent() {
             let fix = "put each step on a line that starts with `- `";
             problems.push(Problem::new(list.line, format!("`{key}` must be a list"), fix).at_key(key));
+        }
+        if let Some(beyond) = list.items().get(MOST_STEPS) {
+            let fault = format!("`{key}` has more than {MOST_STEPS} steps");
+            problems.push(Problem::new(beyond.line, fault, "split the case").at_key(key));
+            return Some(Vec::new());
         }
         let mut steps = Vec::with_capacity(list.items().len());
         for (node, number) in list.items().iter().zip(1..) {

@@ -54,6 +54,8 @@ impl Progress {
 pub fn say_case(result: &CaseResult, folder: &Path) -> io::Result<()> {
     let verdict = coloured(result.verdict, &format!("{} {:12}", sign(result.verdict), result.verdict));
     let heading = printable(&format!("{}  {} ({})", result.title, result.file, duration(result.duration_ms)));
+    // A title's second line could pass for a verdict, or for a command to a CI runner.
+    let heading = heading.replace('\n', " ");
     let pictures = result.steps.iter().filter(|step| !step.outcome.is_pass()).filter_map(|step| step.picture.as_ref());
     let pictures = pictures.map(|name| format!("Picture: {}", folder.join(name).display()));
     let details: String = explanation(result).into_iter().chain(pictures).map(|line| format!("\n    {line}")).collect();

@@ -1,4 +1,4 @@
-//! Who did what to the installation. Rows are only ever added.
+//! Who did what to the installation.
 
 use chrono::{DateTime, Utc};
 use diesel::prelude::*;
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::schema::audit;
-use super::{Conn, storable};
+use super::{Conn, containing, storable};
 
 #[derive(Debug, Queryable, Serialize, ToSchema)]
 pub struct AuditEvent {
@@ -42,8 +42,7 @@ pub fn list(conn: &mut Conn, filter: &AuditFilter, limit: i64) -> QueryResult<Ve
         events = events.filter(audit::action.eq(storable(&filter.action)));
     }
     if !filter.q.trim().is_empty() {
-        let literal = storable(filter.q.trim()).replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        let pattern = format!("%{literal}%");
+        let pattern = containing(filter.q.trim());
         events = events.filter(audit::subject.ilike(pattern.clone()).or(audit::user_name.ilike(pattern)));
     }
     events.order(audit::id.desc()).limit(limit).load(conn)
@@ -51,4 +50,13 @@ pub fn list(conn: &mut Conn, filter: &AuditFilter, limit: i64) -> QueryResult<Ve
 
 pub fn actions(conn: &mut Conn) -> QueryResult<Vec<String>> {
     audit::table.select(audit::action).distinct().order(audit::action).load(conn)
+}
+
+/// Removes the events of one action beyond the newest `most`.
+pub fn keep_newest(conn: &mut Conn, action: &str, most: i64) -> QueryResult<()> {
+    let events = || audit::table.filter(audit::action.eq(action));
+    if let Some(last) = events().select(audit::id).order(audit::id.desc()).offset(most).first::<i64>(conn).optional()? {
+        diesel::delete(events().filter(audit::id.le(last))).execute(conn)?;
+    }
+    Ok(())
 }

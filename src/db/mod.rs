@@ -101,7 +101,7 @@ fn migrate(conn: &mut Conn) -> anyhow::Result<()> {
 /// True if Postgres has gone away or has no room, which is no fault of the query.
 pub fn is_outage(error: &QueryError) -> bool {
     // Diesel does not pass these errors' codes on.
-    const SIGNS: [&str; 4] = ["connection", "No space left", "shutting down", "recovery mode"];
+    const SIGNS: [&str; 5] = ["connection", "No space left", "quota exceeded", "shutting down", "recovery mode"];
     match error {
         QueryError::DatabaseError(DatabaseErrorKind::ClosedConnection | DatabaseErrorKind::UnableToSendCommand, _)
         | QueryError::BrokenTransactionManager => true,
@@ -120,7 +120,7 @@ pub fn case_path(file: &str, member: &str) -> String {
 
 /// A pattern for `LIKE` that fits whatever holds this text.
 fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+    format!("%{}%", storable(text).replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
 }
 
 /// Postgres text cannot hold NUL, which a case's title or a page's message may.

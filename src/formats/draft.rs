@@ -53,9 +53,7 @@ impl Draft {
             }
             Role::Description => append(&mut self.keys, key, &text, line),
             _ => {
-                // A section's name comes once, and is copied into each of its cases.
-                let text =
-                    if role == Role::Section { &text[..text.floor_char_boundary(LONGEST_SECTION)] } else { &text };
+                let text = if role == Role::Section { section_name(&text) } else { &text };
                 let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
                 match self.keys.text_at(key) {
                     None => self.keys.set(key, text_at(text, line)),
@@ -141,6 +139,11 @@ impl Draft {
         }
         Found { key: String::new(), document: self.keys, problems: self.problems, origin: self.origin }
     }
+}
+
+/// A section's name comes once, and is copied into each of its cases.
+pub fn section_name(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_SECTION)]
 }
 
 /// A step in plain English. Parts that say nothing are left out.

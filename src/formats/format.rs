@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, text_at};
 use super::table::{Column, Mapping};
-use super::{LARGEST_FILE, gherkin, prose, record, retype, table, testrail_xml, yaml};
+use super::{LARGEST_FILE, MOST_CASES, gherkin, prose, record, retype, table, testrail_xml, yaml};
 use crate::case::{Case, Node, Problem, settle_types};
 
 /// The largest file of a format that teams keep whole suites in.
@@ -152,6 +152,9 @@ impl Format {
             Self::Gherkin => gherkin::read(&text()?)?,
             Self::Xml => testrail_xml::read(&text()?)?,
         };
+        if drafts.len() > MOST_CASES {
+            return Err(Problem::new(0, format!("the file holds more than {MOST_CASES} cases"), "split it").into());
+        }
         if !matches!(self, Self::Json | Self::Gherkin) && !matches!(stem, "setup" | "teardown") {
             drafts.iter_mut().for_each(|case| case.act_on_title(stem));
         }

@@ -3,7 +3,7 @@
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{DEEPEST, Lines};
+use super::{DEEPEST, Lines, MOST_VALUES, too_many_values};
 use crate::case::{Node, Problem, Value};
 
 pub fn read(bytes: &[u8]) -> serde_json::Result<Node> {
@@ -27,6 +27,9 @@ pub(super) fn read_file(text: &str) -> Result<Node, Problem> {
             "flatten the data",
         ));
     }
+    if has_more_values(text.as_bytes(), MOST_VALUES) {
+        return Err(too_many_values("values", 0));
+    }
     let read = node(whole, 0, &mut |value| {
         reached = lines.at(value.as_ptr().addr() - text.as_ptr().addr());
         reached
@@ -34,18 +37,33 @@ pub(super) fn read_file(text: &str) -> Result<Node, Problem> {
     read.map_err(|error| Problem::new(reached, fault(error), "repair it here"))
 }
 
+/// Counts without reading them, so it takes no memory.
+pub fn has_more_values(json: &[u8], most: usize) -> bool {
+    json.len() > most && outside_texts(json).filter(|(_, byte)| matches!(byte, b',' | b'[' | b'{')).nth(most).is_some()
+}
+
 fn first_too_deep(json: &str) -> Option<usize> {
-    let (mut depth, mut is_in_text, mut is_escaped) = (0, false, false);
-    json.bytes().position(|byte| {
+    let mut depth = 0;
+    outside_texts(json.as_bytes()).find_map(|(at, byte)| {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        (depth > DEEPEST).then_some(at)
+    })
+}
+
+fn outside_texts(json: &[u8]) -> impl Iterator<Item = (usize, u8)> {
+    let (mut is_in_text, mut is_escaped) = (false, false);
+    json.iter().copied().enumerate().filter(move |(_, byte)| {
         match byte {
             _ if is_escaped => is_escaped = false,
             b'\\' => is_escaped = true,
             b'"' => is_in_text = !is_in_text,
-            b'[' | b'{' if !is_in_text => depth += 1,
-            b']' | b'}' if !is_in_text => depth -= 1,
-            _ => {}
+            _ => return !is_in_text,
         }
-        depth > DEEPEST
+        false
     })
 }
 

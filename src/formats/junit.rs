@@ -4,8 +4,11 @@ use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::line_at;
+use super::draft::section_name;
+use super::{DEEPEST, line_at};
 use crate::case::Problem;
+
+pub const MOST_TESTS: usize = 100_000;
 
 /// Properties in which tools record the id of the case that a test covers.
 const ID_PROPERTIES: [&str; 6] = ["id", "case_id", "test_id", "test_key", "testrail_case_id", "casebook_id"];
@@ -38,6 +41,7 @@ pub struct Test {
 }
 
 /// Every `<testcase>`, at any depth. The counts that suites claim are not believed.
+/// It stops at the first beyond [`MOST_TESTS`], so the caller must refuse that many.
 pub fn read(bytes: &[u8]) -> Result<Vec<Test>, Problem> {
     let text = super::text(bytes)?;
     let mut reader = Reader::from_str(&text);
@@ -46,8 +50,8 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Test>, Problem> {
     loop {
         let step = reader.read_event().map_err(|error| error.to_string()).and_then(|event| reading.take(&event));
         match step {
-            Ok(true) => {}
-            Ok(false) => return Ok(reading.tests),
+            Ok(true) if reading.tests.len() <= MOST_TESTS => {}
+            Ok(_) => return Ok(reading.tests),
             Err(fault) => {
                 let line = line_at(&text, (reader.buffer_position() as usize).min(text.len()));
                 return Err(Problem::new(line, fault, "upload the whole JUnit XML file, as the test tool wrote it"));
@@ -91,9 +95,12 @@ impl Reading {
         if self.depth == 0 && !matches!(tag, "testsuites" | "testsuite") {
             return Err(format!("this is not JUnit XML, which starts with <testsuites> or <testsuite>, not <{tag}>"));
         }
+        if self.depth == DEEPEST {
+            return Err(format!("elements nest more than {DEEPEST} deep"));
+        }
         self.depth += 1;
         match (tag, &mut self.test) {
-            ("testsuite", _) => self.suites.push(value("name")?),
+            ("testsuite", _) => self.suites.push(section_name(&value("name")?).to_owned()),
             ("testcase", Some(_)) => return Err("a <testcase> is inside another".to_owned()),
             ("testcase", None) => {
                 let class = Some(value("classname")?).filter(|class| !class.is_empty());

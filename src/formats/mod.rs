@@ -25,7 +25,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 pub use export::{ExportFormat, Exported};
 pub use format::{CaseFile, EXTENSIONS, Format, Found, LARGEST_EXPORT, Unread, key_of};
-pub use prose::front_matter;
+pub use prose::{any_pdf_text, front_matter};
 pub use role::Role;
 pub use table::{Column, Mapping};
 
@@ -38,6 +38,10 @@ pub const LARGEST_FILE: usize = 4 << 20;
 const LARGEST_UNPACKED: u64 = 512 << 20;
 /// How deep lists, maps and elements may nest.
 const DEEPEST: usize = 64;
+/// A value takes far more memory than its text, so a file's size alone is no bound.
+const MOST_VALUES: usize = 5_000_000;
+/// In one file. A reader may stop once it has found more, since the file is then refused.
+const MOST_CASES: usize = 200_000;
 
 /// Decodes a file. The detector is slow, so it is shown only 256 KiB, from the first byte that is not ASCII.
 fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
@@ -84,6 +88,11 @@ pub fn larger_than(largest: usize) -> Problem {
 fn unpacks_too_far() -> Problem {
     let fault = format!("the file unpacks to more than {} MiB, or to more than it claims", LARGEST_UNPACKED >> 20);
     Problem::new(0, fault, "split it, or save only the cases")
+}
+
+/// `what` names the format's values.
+fn too_many_values(what: &str, line: u32) -> Problem {
+    Problem::new(line, format!("the file has more than {MOST_VALUES} {what}"), "split it, or export fewer fields")
 }
 
 /// What stands above several cases is copied into each, so a small file could fill the memory.

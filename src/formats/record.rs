@@ -3,7 +3,7 @@
 use super::draft::{self, Draft, clean};
 use super::prose::body::add_cells;
 use super::role::{Meaning, Role, folded};
-use super::{Unread, details, gherkin, json};
+use super::{MOST_CASES, Unread, details, gherkin, json};
 use crate::case::{Node, Value, catalogue};
 
 /// Where Zephyr keeps a case's steps, or their text.
@@ -66,6 +66,9 @@ fn unwrapped(mut case: Node) -> Node {
 /// Finds cases at any depth. The names of the objects around them are their section.
 fn collect(node: Node, section: &mut Vec<String>, cases: &mut Vec<Draft>) {
     let add = |node: Node, cases: &mut Vec<Draft>| {
+        if cases.len() > MOST_CASES {
+            return;
+        }
         let mut case = read(unwrapped(node), true);
         if case.get(Role::Section).is_none() {
             case.put(Role::Section, "", &section.join(" > "), case.keys.line);
@@ -88,7 +91,7 @@ fn collect(node: Node, section: &mut Vec<String>, cases: &mut Vec<Draft>) {
             let is_name = |key: &str| matches!(role_of(key), Some(Role::Title | Role::Section));
             let name = entries.iter().filter(|(key, _)| is_name(key)).find_map(|(_, node)| node.as_text());
             let depth = section.len();
-            section.extend(name.filter(|name| !name.is_empty()).map(str::to_owned));
+            section.extend(name.filter(|name| !name.is_empty()).map(draft::section_name).map(str::to_owned));
             entries.into_iter().for_each(|(_, inner)| collect(inner, section, cases));
             section.truncate(depth);
         }

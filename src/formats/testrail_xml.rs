@@ -4,9 +4,9 @@ use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
 
-use super::draft::Draft;
+use super::draft::{Draft, section_name};
 use super::role::Role;
-use super::{DEEPEST, Lines, Unread, record};
+use super::{DEEPEST, Lines, MOST_CASES, MOST_VALUES, Unread, record, too_many_values};
 use crate::case::{Node, Problem, Value};
 
 /// TestRail wants every case in a section, so an export has this one for the cases without.
@@ -24,8 +24,8 @@ pub fn read(text: &str) -> Result<Vec<Draft>, Unread> {
     let not_testrail = |why: &str| Unread::no_cases(why, "export a suite from TestRail as XML");
     let (mut reader, mut lines) = (Reader::from_str(text), Lines::new(text, 1));
     reader.config_mut().expand_empty_elements = true;
-    let (mut open, mut cases) = (Vec::<Element>::new(), Vec::new());
-    loop {
+    let (mut open, mut cases, mut elements) = (Vec::<Element>::new(), Vec::new(), 0);
+    while cases.len() <= MOST_CASES {
         let line = lines.at(reader.buffer_position() as usize);
         let fault = |fault: String| match text.contains("<case>") {
             true => Unread::Invalid(Problem::new(line, fault, "export the suite again, or repair the XML here")),
@@ -47,7 +47,9 @@ pub fn read(text: &str) -> Result<Vec<Draft>, Unread> {
             Event::Start(_) if open.len() == DEEPEST => {
                 return Err(fault(format!("elements nest more than {DEEPEST} deep")));
             }
+            Event::Start(_) if elements == MOST_VALUES => return Err(too_many_values("elements", line).into()),
             Event::Start(tag) => {
+                elements += 1;
                 let name = tag.local_name().into_inner().to_owned();
                 if open.is_empty() && !matches!(name.as_str(), "suite" | "sections" | "section" | "cases" | "case") {
                     return Err(not_testrail(&format!("it starts with <{name}>, and not with <suite> or <sections>")));
@@ -64,17 +66,18 @@ pub fn read(text: &str) -> Result<Vec<Draft>, Unread> {
             },
             Event::Eof if !open.is_empty() => return Err(fault("the file is cut off".to_owned())),
             Event::Eof if cases.is_empty() => return Err(not_testrail("it has no <case>")),
-            Event::Eof => return Ok(cases),
+            Event::Eof => break,
             _ => {}
         }
     }
+    Ok(cases)
 }
 
 fn case_of(mut case: Element, around: &[Element]) -> Draft {
     let (custom, own): (Vec<_>, Vec<_>) = case.children.into_iter().partition(|child| child.name == "custom");
     case.children = own.into_iter().chain(custom.into_iter().flat_map(|custom| custom.children)).collect();
     let sections = around.iter().filter(|element| element.name == "section");
-    let names = sections.filter_map(|section| section.child("name")).map(|name| name.text.trim());
+    let names = sections.filter_map(|section| section.child("name")).map(|name| section_name(name.text.trim()));
     let section = names.filter(|name| *name != NO_SECTION).collect::<Vec<_>>().join(" > ");
     case.children.push(Element {
         name: "section hierarchy".to_owned(),

@@ -8,6 +8,7 @@ mod error;
 mod folder;
 mod git;
 mod index;
+mod leftovers;
 mod natural;
 mod path;
 mod plans;

@@ -14,6 +14,8 @@ use crate::formats;
 
 /// A file system commits the syncs that wait together in one go.
 const SYNCERS: usize = 8;
+/// The start and the end of a staged file's name.
+pub(super) const STAGED: (&str, &str) = (".casebook-", ".tmp");
 
 /// A file on disk, and what is there now.
 type Place = (PathBuf, Option<Metadata>);
@@ -209,9 +211,9 @@ impl Project {
 
 /// A synced file with these bytes, beside the one that it is to become.
 fn stage((target, existing): &Place, bytes: &[u8]) -> io::Result<TempPath> {
-    let mut file = tempfile::Builder::new()
-        .prefix(".casebook-")
-        .suffix(".tmp")
+    let file = tempfile::Builder::new()
+        .prefix(STAGED.0)
+        .suffix(STAGED.1)
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(target.parent().unwrap_or(target))?;
     if let Some(existing) = existing {
@@ -219,7 +221,8 @@ fn stage((target, existing): &Place, bytes: &[u8]) -> io::Result<TempPath> {
         let _ = fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.write_all(bytes)?;
+    // Through the plain file, so that an error does not name the temporary one.
+    file.as_file().write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file.into_temp_path())
 }

@@ -7,13 +7,12 @@ use super::targets::Targets;
 use super::task::Task;
 use super::variables::Variables;
 use crate::case::catalogue::Op;
-use crate::case::{Command, Node, ParameterKind, Problem, Procedure, Step, nearest};
+use crate::case::{Command, MOST_STEPS, Node, ParameterKind, Problem, Procedure, Step, nearest};
 use crate::device::Tree;
 use crate::phrase::Vocabulary;
 use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project, Rules};
 
 /// Calls that each call others can multiply without end.
-const MOST_STEPS: usize = 10_000;
 const DEEPEST: usize = 16;
 /// Names this short are a slip away from other words, as `mode` is from `model`.
 const SHORT_NAME: usize = 4;

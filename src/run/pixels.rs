@@ -62,6 +62,9 @@ impl Pixels {
     /// A PNG of `other` in pale grey, with what differs in red.
     pub fn draw_difference(&self, other: &Self) -> Result<Vec<u8>, png::EncodingError> {
         let (width, height) = (self.width.max(other.width), self.height.max(other.height));
+        // Around a wide picture and a tall one there is far more room than in both.
+        let fits = width as u64 * height as u64 <= 2 * MOST_PIXELS;
+        let (width, height) = if fits { (width, height) } else { (other.width, other.height) };
         let mut drawn = vec![DIFFERING; width * height];
         for (y, row) in drawn.chunks_exact_mut(width).take(self.height.min(other.height)).enumerate() {
             for (pixel, (ours, theirs)) in row.iter_mut().zip(self.row(y).iter().zip(other.row(y))) {

@@ -6,12 +6,14 @@ use super::Phase;
 use super::lab::DevicePlan;
 use super::library::Library;
 use super::script::{Item, Script, Surroundings};
-use super::survey::{self, Stop};
+use super::survey::{self, MOST_STOPS, Stop};
 use super::task::Task;
 use super::variables::Fault;
 use crate::case::catalogue::{Op, page, server};
 use crate::case::{Case, Node, Problem, Step};
 use crate::project::{Environment, Project, ProjectPath, read_valid};
+
+const MOST_EXAMPLES: usize = 10_000;
 
 /// Finds all that keeps files from being saved. It reads the project's procedures once.
 pub struct Checker<'a> {
@@ -76,7 +78,7 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
         let problem = script.variables.expand("${base_url}", secret).err().and_then(invalid);
         problems.extend(problem.map(|it| Problem { fault: format!("in the base URL, {}", it.fault), ..it }));
     }
-    survey::walk(script, secret, &mut |stop| {
+    let is_whole = survey::walk(script, secret, &mut |stop| {
         let command = &stop.task.step.command;
         let is_script = command.verb.op == Op::Server(server::Op::Script);
         let unrunnable = is_script.then(|| script.library.project().script(command.target.trim()).err()).flatten();
@@ -91,6 +93,10 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
             }
         }
     });
+    if !is_whole {
+        let fault = format!("the case comes to more than {MOST_STOPS} steps, with its calls and `for_each`");
+        problems.push(Problem::new(0, fault, "split it"));
+    }
     problems
 }
 
@@ -117,6 +123,11 @@ pub fn from_file(file: &str, problem: Problem) -> Problem {
 pub fn examples(document: &Node) -> Result<Option<&[Node]>, Vec<Problem>> {
     let Some(rows) = document.get("examples").filter(|rows| !rows.is_absent()) else { return Ok(None) };
     let is_row = |row: &Node| row.is_map() && row.entries().iter().all(|(_, value)| value.as_text().is_some());
+    let (count, steps) = (rows.items().len(), document.get("steps").map_or(0, |steps| steps.items().len()));
+    if count > MOST_EXAMPLES || count * steps > MOST_STOPS {
+        let fault = format!("`examples` has more than {MOST_EXAMPLES} rows, or comes to more than {MOST_STOPS} steps");
+        return Err(vec![Problem::new(rows.line, fault, "spread the rows over several cases").at_key("examples")]);
+    }
     if rows.is_list() && rows.items().iter().all(is_row) {
         return Ok(Some(rows.items()).filter(|rows| !rows.is_empty()));
     }

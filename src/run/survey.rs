@@ -7,6 +7,11 @@ use super::variables::{Fault, SecretLookup, Variables};
 /// The variable that `for_each` sets.
 pub const ITEM: &str = "item";
 pub const MOST_REPEATS: usize = 1000;
+/// Calls and lists multiply, so a short file could keep a save or a run busy for days.
+pub const MOST_STOPS: usize = 250_000;
+
+/// Tells whether the walk may go deeper.
+type Visit<'a> = &'a mut dyn FnMut(Stop) -> bool;
 
 pub struct Stop<'a> {
     /// The case's item that leads here, and its index.
@@ -18,35 +23,48 @@ pub struct Stop<'a> {
     pub variables: &'a Variables,
 }
 
-pub fn walk(script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
+/// False if there were more than [`MOST_STOPS`]. Beyond them, it goes into no call or list.
+pub fn walk(script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) -> bool {
+    let mut stops = 0;
+    let mut counting = |stop: Stop| {
+        visit(stop);
+        stops += 1;
+        stops <= MOST_STOPS
+    };
     for (at, item) in script.items.iter().enumerate() {
         if let Some(task) = item.task() {
             let start = Stop { item: (at, item), task, file: None, variables: &script.variables };
-            walk_from(start, script, secret, visit);
+            walk_from(start, script, secret, &mut counting);
         }
     }
+    stops <= MOST_STOPS
 }
 
 /// A case's own list is gone through item by item. Lists within lists would multiply, so theirs are left open.
-fn walk_from(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
-    let Some(list) = &stop.task.step.for_each else { return walk_into(stop, script, secret, visit) };
+fn walk_from(stop: Stop, script: &Script, secret: SecretLookup, visit: Visit) {
+    let Some(list) = &stop.task.step.for_each else {
+        walk_into(stop, script, secret, visit);
+        return;
+    };
     let known = stop.variables.expand_node(list, secret).ok().filter(|_| stop.file.is_none()).unwrap_or_default();
     let mut variables = stop.variables.clone();
     variables.expect(ITEM);
     walk_into(Stop { variables: &variables, ..stop }, script, secret, visit);
     for item in known.items().iter().take(MOST_REPEATS) {
         variables.remember(ITEM, item.clone());
-        walk_into(Stop { variables: &variables, ..stop }, script, secret, visit);
+        if !walk_into(Stop { variables: &variables, ..stop }, script, secret, visit) {
+            break;
+        }
     }
 }
 
-fn walk_into(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn FnMut(Stop)) {
-    visit(Stop { ..stop });
+fn walk_into(stop: Stop, script: &Script, secret: SecretLookup, visit: Visit) -> bool {
+    let goes_on = visit(Stop { ..stop });
     stop.task.parts().for_each(|task| walk_from(Stop { task, ..stop }, script, secret, visit));
 
     let command = &stop.task.step.command;
-    let Ok(Some(routine)) = script.library.callee(command) else { return };
-    let Ok(arguments) = routine.arguments(command) else { return };
+    let Some(routine) = script.library.callee(command).ok().flatten().filter(|_| goes_on) else { return goes_on };
+    let Ok(arguments) = routine.arguments(command) else { return true };
     let mut variables = stop.variables.clone();
     variables.shadow(&routine.locals);
     for (name, written) in arguments {
@@ -55,6 +73,7 @@ fn walk_into(stop: Stop, script: &Script, secret: SecretLookup, visit: &mut dyn 
     for task in routine.steps.iter().chain(&routine.undo) {
         walk_from(Stop { task, file: Some(&routine.file), variables: &variables, ..stop }, script, secret, visit);
     }
+    true
 }
 
 impl Stop<'_> {

@@ -8,7 +8,7 @@ use actix_web::http::header;
 use actix_web::middleware::{Next, from_fn};
 use actix_web::{HttpMessage, HttpRequest, web};
 
-use super::{Access, Site, error};
+use super::{Access, Site, body, error};
 use crate::app::{Accounts, AppError, Result, User};
 
 pub const LOGIN_COOKIE: &str = "casebook_login";
@@ -24,8 +24,13 @@ pub struct Caller {
 }
 
 pub fn guarded(route: actix_web::Route, access: Access) -> actix_web::Route {
-    route.wrap(from_fn(move |request: ServiceRequest, next: Next<BoxBody>| async move {
-        let response = match admit(request.request(), access).await {
+    route.wrap(from_fn(move |mut request: ServiceRequest, next: Next<BoxBody>| async move {
+        let admitted = async {
+            admit(request.request(), access).await?;
+            body::admit(&mut request, access).await
+        };
+        let admitted = admitted.await;
+        let response = match admitted {
             Ok(()) => next.call(request).await?,
             Err(refusal) => request.error_response(refusal),
         };

@@ -9,6 +9,7 @@ use futures_util::TryStreamExt;
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 
+use super::body::{MOST_VALUES, too_many_values};
 use crate::app::{AppError, Result};
 use crate::project::{ProjectPath, Revision};
 
@@ -35,7 +36,10 @@ impl FromRequest for Inputs {
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let body = web::Bytes::from_request(request, payload);
-        Box::pin(async move { Ok(Self(url::form_urlencoded::parse(&body.await?).into_owned().collect())) })
+        Box::pin(async move {
+            let inputs: Vec<_> = url::form_urlencoded::parse(&body.await?).into_owned().take(MOST_VALUES + 1).collect();
+            if inputs.len() > MOST_VALUES { Err(too_many_values().into()) } else { Ok(Self(inputs)) }
+        })
     }
 }
 
@@ -78,8 +82,9 @@ pub struct Upload {
     pub bytes: web::Bytes,
 }
 
-const MOST_PARTS: usize = 500;
-const LARGEST_TOTAL: usize = 100 << 20;
+const MOST_PARTS: usize = 10_000;
+/// All its files together.
+pub const LARGEST_UPLOAD: usize = 100 << 20;
 
 /// The files of a multipart form, each of at most `largest` bytes, and its other inputs.
 pub async fn uploads(form: Multipart, largest: usize) -> Result<(Vec<Upload>, Inputs)> {
@@ -91,6 +96,7 @@ pub async fn uploads(form: Multipart, largest: usize) -> Result<(Vec<Upload>, In
 pub async fn parts(mut form: Multipart, largest: usize) -> Result<(Vec<Upload>, Inputs)> {
     let unreadable =
         |error: actix_multipart::MultipartError| AppError::BadInput(format!("The upload cannot be read: {error}"));
+    let largest = largest.min(LARGEST_UPLOAD);
     let (mut files, mut inputs, mut total) = (Vec::new(), Vec::new(), 0);
     while let Some(mut part) = form.try_next().await.map_err(unreadable)? {
         let name = part.content_disposition().and_then(|about| about.get_filename()).map(str::to_owned);
@@ -103,10 +109,10 @@ pub async fn parts(mut form: Multipart, largest: usize) -> Result<(Vec<Upload>, 
         };
         let bytes = part.bytes(largest).await.map_err(too_large)?.map_err(unreadable)?;
         total += bytes.len();
-        if total > LARGEST_TOTAL || files.len() + inputs.len() == MOST_PARTS {
+        if total > LARGEST_UPLOAD || files.len() + inputs.len() == MOST_PARTS {
             return Err(AppError::TooLarge(format!(
                 "Upload at most {MOST_PARTS} files and {} MB at a time.",
-                LARGEST_TOTAL >> 20
+                LARGEST_UPLOAD >> 20
             )));
         }
         match name {

@@ -3,6 +3,7 @@
 mod api;
 mod assets;
 mod baselines;
+mod body;
 mod bulk;
 mod cases;
 mod error;
@@ -42,14 +43,12 @@ use actix_web::dev::Server;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpServer, web};
 
+use body::LARGEST_BODY;
 pub use proxy::{Proxies, ProxySignIn};
 pub use routes::{Access, Route, routes};
 pub use urls::Urls;
 
 use crate::app::App;
-
-/// Room for a selection of every case in a very large project.
-const LARGEST_BODY: usize = 24 << 20;
 
 /// Everything is forbidden, and then our own scripts, styles, pictures, requests and forms are allowed.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 pub use changes::AccountChange;
 pub use links::{Invitation, PasswordLink};
+pub(super) use sign_in::SIGN_IN_REFUSED;
 pub use sign_in::{Attempt, LOGIN_LIFETIME, Login};
 pub use tokens::SHORTEST_PASSWORD;
 pub(super) use tokens::new_token;

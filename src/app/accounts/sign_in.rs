@@ -14,6 +14,7 @@ use crate::db::{Conn, logins, settings, users};
 pub const LOGIN_LIFETIME: TimeDelta = TimeDelta::days(14);
 /// A proxy vouches for every request. One in this long is noted as a sign-in.
 const PROXY_VISIT: TimeDelta = TimeDelta::hours(12);
+pub const SIGN_IN_REFUSED: &str = "sign-in refused";
 const PROXY_SECRET: &str = "proxy secret";
 
 pub struct Attempt<'a> {
@@ -53,7 +54,7 @@ impl Accounts {
             _ => {
                 // An unknown name may be a password that was typed into the wrong input.
                 let name = user.as_ref().map_or("An unknown name", |user| &user.name);
-                audit::record(conn, None, "sign-in refused", &format!("{name}, from {}", attempt.address))?;
+                audit::record(conn, None, SIGN_IN_REFUSED, &format!("{name}, from {}", attempt.address))?;
                 Ok(None)
             }
         })

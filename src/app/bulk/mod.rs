@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use replace::LONGEST_REPLACEMENT;
 pub use replace::ReplacePreview;
 
 use super::jobs::Lane;
@@ -93,6 +94,9 @@ impl App {
                 return refuse("Name the tag.");
             }
             BulkEdit::Replace { find, .. } if find.is_empty() => return refuse("Say what to find."),
+            BulkEdit::Replace { with, .. } if with.len() > LONGEST_REPLACEMENT => {
+                return refuse(&format!("A replacement has at most {LONGEST_REPLACEMENT} bytes."));
+            }
             BulkEdit::Move { folder } => return self.start_move(user, folder, paths),
             _ if serde_json::to_string(&edit)?.contains("\\u0000") => return refuse("The text holds a NUL character."),
             _ => {}

@@ -7,6 +7,8 @@ use crate::case::{Change, Node, Value, changes};
 use crate::project::ProjectPath;
 
 const MOST_SAMPLES: usize = 50;
+/// It is copied into every match.
+pub(super) const LONGEST_REPLACEMENT: usize = 4000;
 
 pub struct ReplacePreview {
     /// How many cases would change.
@@ -25,7 +27,7 @@ impl App {
     ) -> Result<ReplacePreview> {
         user.require(Role::Editor)?;
         let both_states = |file: &ProjectPath| {
-            let before = (file.is_tracked() && file.is_yaml() && !find.is_empty())
+            let before = (file.is_tracked() && file.is_yaml() && !find.is_empty() && with.len() <= LONGEST_REPLACEMENT)
                 .then(|| self.project.read_document(file).ok())??;
             let mut after = before.clone();
             replace_in_steps(&mut after, find, with);

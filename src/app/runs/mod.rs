@@ -27,7 +27,7 @@ pub use pictures::LARGEST_PICTURE;
 pub(super) use recording::section_of;
 pub use reports::{CaseReport, RunReport, RunSummary, ShownStep};
 pub use triage::MarkRequest;
-pub use upload::{JunitUpload, LARGEST_JUNIT};
+pub use upload::JunitUpload;
 
 use super::{App, AppError, Result, Role, RunKind, Status, User};
 use crate::db::run_cases::{self, Listed};

@@ -9,12 +9,10 @@ use crate::app::{App, AppError, Result, Role, RunKind, Status, User};
 use crate::db::run_cases::{self, Listed};
 use crate::db::runs::{self, NewRun};
 use crate::db::storable;
-use crate::formats::junit::{self, Ending, Test};
+use crate::formats::junit::{self, Ending, MOST_TESTS, Test};
 use crate::project::{Entry, ProjectPath};
 use crate::run::{CaseResult, Outcome, Phase, PlannedStep, StepResult};
 
-pub const LARGEST_JUNIT: usize = 24 << 20;
-const MOST_TESTS: usize = 50_000;
 const LONGEST_LINE: usize = 1000;
 const LONGEST_DETAILS: usize = 8000;
 /// Of an id that is looked for in a test's name, as `WEB-TC-12` has three.

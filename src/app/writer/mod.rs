@@ -142,7 +142,7 @@ impl Writer<'_> {
             .collect();
         let paths: Vec<ProjectPath> = changed.iter().map(|(put, _)| put.path.clone()).collect();
         if !paths.is_empty() {
-            self.record(&paths, &paths, action, |conn| {
+            let recorded = self.record(&paths, &paths, action, |conn| {
                 // A new case is not the one that has vanished from this name.
                 let new = changed.iter().filter(|(put, _)| put.expect == Expect::New);
                 for vanished in cases::by_files(conn, &new.map(|(put, _)| put.path.as_str()).collect::<Vec<_>>())? {
@@ -170,7 +170,8 @@ impl Writer<'_> {
                     }
                 }
                 Ok(recorded)
-            })?;
+            });
+            recorded.inspect_err(|_| drop(self.app.take_back(&changed)))?;
         }
         Ok(outcomes.into_iter().map(|outcome| Ok(outcome?)).collect())
     }

@@ -13,6 +13,7 @@ mod pdf_layout;
 mod ui_steps;
 
 pub use markdown::front_matter;
+pub use pdf::text as any_pdf_text;
 
 use self::line::Line;
 use super::draft::{Draft, plain_text};

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flate2::read::ZlibDecoder;
 use pdf_extract::content::Content;
-use pdf_extract::{Document, MediaBox, Object, OutputDev, OutputError, Transform};
+use pdf_extract::{Document, MediaBox, Object, OutputDev, OutputError, PlainTextOutput, Transform};
 
 use crate::case::Problem;
 use crate::formats::{DEEPEST, LARGEST_UNPACKED, Unread, unpacks_too_far};
@@ -24,27 +24,43 @@ pub struct Run {
 
 const MOST_PAGES: usize = 5000;
 const MOST_FONTS: usize = 50;
+/// The instructions that draw a page or a form. Parsed, they take up to 300 times the memory.
+const LARGEST_DRAWING: usize = 4 << 20;
 
 pub fn runs(bytes: &[u8]) -> Result<Vec<Run>, Unread> {
+    let mut collector = Collector::default();
+    draw(bytes, &mut collector)?;
+    let mut runs = collector.runs;
+    runs.retain(|run| !run.text.trim().is_empty());
+    if runs.is_empty() { Err(unreadable("it has no text, as with a scan")) } else { Ok(runs) }
+}
+
+/// All the text of any PDF, within the same limits as one of cases.
+pub fn text(bytes: &[u8]) -> Result<String, Unread> {
+    let mut text = String::new();
+    draw(bytes, &mut PlainTextOutput::new(&mut text))?;
+    Ok(text)
+}
+
+fn unreadable(why: &str) -> Unread {
+    Unread::no_cases(why, "export the cases again, as a PDF with text or as CSV")
+}
+
+fn draw(bytes: &[u8], output: &mut dyn OutputDev) -> Result<(), Unread> {
     refuse_bombs(bytes)?;
-    let unreadable = |why: &str| Unread::no_cases(why, "export the cases again, as a PDF with text or as CSV");
     // The library panics on much that it does not know.
-    let runs = catch_unwind(AssertUnwindSafe(|| {
+    let drawn = catch_unwind(AssertUnwindSafe(|| {
         let mut document =
             Document::load_mem(bytes).map_err(|error| unreadable(&format!("it is not a readable PDF ({error})")))?;
         if document.is_encrypted() && document.decrypt("").is_err() {
             return Err(unreadable("it needs a password"));
         }
         refuse_endless_pages(&document)?;
-        flatten_forms(&mut document);
+        flatten_forms(&mut document)?;
         spell_out_widths(&mut document);
-        let mut collector = Collector::default();
-        pdf_extract::output_doc(&document, &mut collector).map_err(|error| unreadable(&error.to_string()))?;
-        Ok(collector.runs)
+        pdf_extract::output_doc(&document, output).map_err(|error| unreadable(&error.to_string()))
     }));
-    let mut runs = runs.map_err(|_| unreadable("its text cannot be read"))??;
-    runs.retain(|run| !run.text.trim().is_empty());
-    if runs.is_empty() { Err(unreadable("it has no text, as with a scan")) } else { Ok(runs) }
+    drawn.map_err(|_| unreadable("its text cannot be read"))?
 }
 
 /// The library unpacks streams without a limit, so they are measured first.
@@ -72,21 +88,31 @@ fn refuse_endless_pages(document: &Document) -> Result<(), Problem> {
     if pages.len() > MOST_PAGES {
         return Err(Problem::new(0, format!("the file has more than {MOST_PAGES} pages"), "split it"));
     }
+    pages.values().try_for_each(|page| refuse_large_drawing(&document.get_page_content(*page).unwrap_or_default()))?;
     match pages.into_values().any(|page| std::iter::successors(Some(page), parent).nth(DEEPEST).is_some()) {
         true => Err(Problem::new(0, format!("its pages nest more than {DEEPEST} deep"), "export it again")),
         false => Ok(()),
     }
 }
 
+fn refuse_large_drawing(drawing: &[u8]) -> Result<(), Problem> {
+    if drawing.len() <= LARGEST_DRAWING {
+        return Ok(());
+    }
+    let fault = format!("a page has more than {} MiB of text and lines", LARGEST_DRAWING >> 20);
+    Err(Problem::new(0, fault, "export it without its drawings, or with them as pictures"))
+}
+
 /// A form that draws itself would overflow the stack, so a form may draw no other.
-fn flatten_forms(document: &mut Document) {
+fn flatten_forms(document: &mut Document) -> Result<(), Problem> {
     for object in document.objects.values_mut() {
         let Object::Stream(stream) = object else { continue };
         match stream.dict.get(b"Subtype").and_then(Object::as_name) {
             Ok(b"Image") => stream.set_plain_content(Vec::new()),
             Ok(b"Form") => {
-                let content = stream.get_plain_content().and_then(|bytes| Content::decode(&bytes));
-                let flat = content.and_then(|mut content| {
+                let drawing = stream.get_plain_content().unwrap_or_default();
+                refuse_large_drawing(&drawing)?;
+                let flat = Content::decode(&drawing).and_then(|mut content| {
                     content.operations.retain(|operation| operation.operator != "Do");
                     content.encode()
                 });
@@ -95,6 +121,7 @@ fn flatten_forms(document: &mut Document) {
             _ => {}
         }
     }
+    Ok(())
 }
 
 /// The library misreads a width that a font gives for a range of characters, as most do for their digits.

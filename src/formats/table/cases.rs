@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use super::cells::{add_steps, is_a_list, step_number};
 use super::columns::Columns;
 use super::{Row, facts, merged};
-use crate::case::Problem;
-use crate::formats::details;
+use crate::case::{MOST_STEPS, Problem};
 use crate::formats::draft::{self, Draft, clean};
 use crate::formats::role::{Role, folded};
+use crate::formats::{MOST_CASES, details};
 
 /// A case's rows, and what was said of it outside them.
 struct Gathered {
@@ -22,6 +22,8 @@ struct Gatherer<'a> {
     columns: &'a Columns,
     header: Row,
     cases: Vec<Gathered>,
+    /// How many of them have a row.
+    begun: usize,
     current: Option<usize>,
     /// For a table that is sorted by something else than its cases.
     by_id: HashMap<String, usize>,
@@ -47,6 +49,7 @@ pub fn read(columns: &Columns, rows: Vec<Row>, notes: &mut Vec<Problem>) -> Vec<
         columns,
         header,
         cases: Vec::new(),
+        begun: 0,
         current: None,
         by_id,
         section: String::new(),
@@ -55,6 +58,7 @@ pub fn read(columns: &Columns, rows: Vec<Row>, notes: &mut Vec<Problem>) -> Vec<
     };
     for (at, row) in rows.into_iter().enumerate() {
         match at.cmp(&columns.header) {
+            _ if gatherer.begun > MOST_CASES => break,
             std::cmp::Ordering::Less if !columns.names_cases() => gatherer.take_facts(&row),
             std::cmp::Ordering::Greater => gatherer.take(row),
             _ => {}
@@ -102,6 +106,7 @@ impl Gatherer<'_> {
         self.current = Some(at);
         let fault = self.misfit(&row, !self.cases[at].rows.is_empty());
         self.cases[at].case.problems.extend(fault);
+        self.begun += usize::from(self.cases[at].rows.is_empty());
         self.cases[at].rows.push(row);
     }
 
@@ -247,6 +252,10 @@ fn finish(Gathered { mut case, mut rows }: Gathered, columns: &Columns, shared: 
     let mut details = "";
     for (position, row) in rows.iter().enumerate() {
         let known_steps = case.steps.len();
+        if known_steps > MOST_STEPS {
+            // The case is invalid already.
+            break;
+        }
         add_steps(&mut case, columns, row, is_one_step);
         for (at, cell) in row.filled().take_while(|(at, _)| *at < columns.roles.len()) {
             let (role, name) = (columns.roles[at], &columns.names[at]);

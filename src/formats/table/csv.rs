@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::columns::{HEADER_WITHIN, header_score};
-use super::{MOST_COLUMNS, MOST_ROWS, Row, Sheet, too_many};
+use super::{MOST_COLUMNS, MOST_ROWS, Row, Sheet, count_values, too_many};
 use crate::case::Problem;
 use crate::formats::{Lines, line_at};
 
@@ -52,6 +52,7 @@ fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut rows, mut record, mut lines) = (Vec::new(), csv::StringRecord::new(), Lines::new(text, 1));
     let unreadable = |error: csv::Error| Problem::new(0, error.to_string(), "save the table as CSV again");
+    let mut values = 0;
     while rows.len() < most && reader.read_record(&mut record).map_err(unreadable)? {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let line = lines.at(start + text.as_bytes()[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count());
@@ -64,7 +65,10 @@ fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
         let (text, ends) =
             (String::with_capacity(record.as_slice().len()), Vec::with_capacity(record.len().min(MOST_COLUMNS)));
         let mut row = Row { text, ends, ..Row::at(line) };
-        record.iter().take(MOST_COLUMNS).for_each(|cell| row.push(unguarded(cell)));
+        for cell in record.iter().take(MOST_COLUMNS) {
+            count_values(&mut values, cell, line)?;
+            row.push(unguarded(cell));
+        }
         rows.extend(Some(row).filter(Row::says_something));
     }
     Ok(rows)
@@ -72,7 +76,7 @@ fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
 
 /// True for a cell that a spreadsheet would take for a formula, and for one that only looks guarded against that.
 pub fn needs_guard(cell: &str) -> bool {
-    cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@'])
+    cell.trim_start_matches(|c: char| c == '\'' || c.is_whitespace()).starts_with(['=', '+', '-', '@'])
 }
 
 fn unguarded(cell: &str) -> &str {

@@ -15,9 +15,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use self::columns::Columns;
-use super::Unread;
 use super::draft::{Draft, clean};
 use super::role::Role;
+use super::{MOST_VALUES, Unread, too_many_values};
 use crate::case::Problem;
 
 const MOST_COLUMNS: usize = 1000;
@@ -235,6 +235,12 @@ pub fn embedded(rows: &[Row], notes: &mut Vec<Problem>) -> Option<Embedded> {
     } else {
         Embedded::Part(cases.remove(0))
     })
+}
+
+/// Adds a cell to the count of a file's values. Each of its lines may become a step.
+fn count_values(count: &mut usize, cell: &str, line: u32) -> Result<(), Problem> {
+    *count += usize::from(!cell.is_empty()) + memchr::memchr_iter(b'\n', cell.as_bytes()).count();
+    if *count > MOST_VALUES { Err(too_many_values("lines of text in its cells", line)) } else { Ok(()) }
 }
 
 fn too_many(what: &str, most: usize, line: u32) -> Problem {

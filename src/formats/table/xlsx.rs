@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, Xlsx};
 
-use super::{MOST_COLUMNS, MOST_ROWS, Row, Sheet, too_many};
+use super::{MOST_COLUMNS, MOST_ROWS, Row, Sheet, count_values, too_many};
 use crate::case::Problem;
 use crate::formats::{LARGEST_UNPACKED, unpacks_too_far};
 
@@ -16,7 +16,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
     // Many cells can share one long text.
     let mut room = LARGEST_UNPACKED;
-    let mut sheets = Vec::new();
+    let (mut sheets, mut values) = (Vec::new(), 0);
     for name in names {
         let merged = has_merged_cells.then(|| workbook.merge_cells_by_sheet_name(&name));
         let merged = merged.transpose().map_err(unreadable)?.unwrap_or_default();
@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
                 _ if text.trim().is_empty() => continue,
                 MOST_COLUMNS.. => return Err(too_many("columns", MOST_COLUMNS, line)),
                 _ if rows.len() > MOST_ROWS => return Err(too_many("rows", MOST_ROWS, line)),
-                _ => {}
+                _ => count_values(&mut values, &text, line)?,
             }
             if rows.last().is_none_or(|last| last.line != line) {
                 rows.push(Row::at(line));

@@ -1,14 +1,16 @@
 //! The searchable text of all steps. It is as large as the project, so it lives in a file that only grows.
 
+use std::collections::HashMap;
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextPlace {
     offset: u64,
     pub length: u32,
@@ -25,7 +27,8 @@ pub struct Edition {
 pub struct StepText {
     file: File,
     end: AtomicU64,
-    has_gaps: AtomicBool,
+    /// What a full disk kept out of the file.
+    unstored: RwLock<HashMap<TextPlace, Vec<u8>>>,
 }
 
 impl StepText {
@@ -33,7 +36,7 @@ impl StepText {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
         let file = if file.try_lock().is_ok() { file } else { tempfile::tempfile_in(path.parent().unwrap_or(path))? };
-        Ok(Self { end: file.metadata()?.len().into(), file, has_gaps: false.into() })
+        Ok(Self { end: file.metadata()?.len().into(), file, unstored: RwLock::default() })
     }
 
     pub fn edition(&self) -> io::Result<Edition> {
@@ -54,29 +57,29 @@ impl StepText {
         self.file.write_all_at(&mark, 0)
     }
 
-    /// A full disk costs the search of this text until the next start, and not the listing of its case.
     pub fn append(&self, text: &str) -> TextPlace {
-        let offset = self.end.fetch_add(text.len() as u64, Relaxed);
-        if let Err(error) = self.file.write_all_at(text.as_bytes(), offset) {
-            if !self.has_gaps.swap(true, Relaxed) {
-                tracing::warn!(%error, "the index cannot store step text, so searching steps will miss cases");
-            }
-            return TextPlace::default();
+        let place = TextPlace { offset: self.end.fetch_add(text.len() as u64, Relaxed), length: text.len() as u32 };
+        if self.file.write_all_at(text.as_bytes(), place.offset).is_err() {
+            self.unstored.write().insert(place, text.into());
         }
-        TextPlace { offset, length: text.len() as u32 }
+        place
     }
 
     pub fn read(&self, place: TextPlace, into: &mut Vec<u8>) -> io::Result<()> {
+        if let Some(text) = self.unstored.read().get(&place) {
+            into.clone_from(text);
+            return Ok(());
+        }
         into.resize(place.length as usize, 0);
         self.file.read_exact_at(into, place.offset)
     }
 
     /// Makes the text as durable as a cache that points into it.
     pub fn sync(&self) -> io::Result<()> {
-        if self.has_gaps.load(Relaxed) {
-            Err(io::Error::other("some step text could not be stored"))
-        } else {
-            self.file.sync_data()
+        let is_whole = self.unstored.read().is_empty();
+        match is_whole {
+            true => self.file.sync_data(),
+            false => Err(io::Error::other("some step text could not be stored")),
         }
     }
 }

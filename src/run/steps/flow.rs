@@ -9,7 +9,7 @@ use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::catalogue::Op;
 use crate::case::{Header, Node, scalars};
 use crate::run::Outcome;
-use crate::run::survey::{ITEM, MOST_REPEATS};
+use crate::run::survey::{ITEM, MOST_REPEATS, MOST_STOPS};
 use crate::run::task::{Task, Test};
 use crate::run::variables::Fault;
 
@@ -77,6 +77,10 @@ impl<'a> Performer<'a> {
         if list.is_map() || items.len() > MOST_REPEATS {
             return Err(Judgement::blocked(format!("`for_each` needs a list of at most {MOST_REPEATS} items.")));
         }
+        let rounds = outer.rounds.max(1) * items.len();
+        if rounds > MOST_STOPS {
+            return Err(Judgement::blocked(format!("Lists within lists come to more than {MOST_STOPS} rounds.")));
+        }
         let is_guard = |test: &Test| matches!(test, Test::Value(it) if Some(it.as_str()) == written.as_text());
         if items.is_empty() && task.only_if.iter().any(is_guard) {
             return Err(Judgement::new(Outcome::Skipped, NOT_TO_RUN));
@@ -90,7 +94,9 @@ impl<'a> Performer<'a> {
             let name = item.inline();
             self.variables.remember(ITEM, item);
             let next = if number < count { Some(task) } else { outer.next };
-            let part = self.once(task, Context { next, ..outer.clone() }).await.unwrap_or_else(|early| early);
+            let part = self.once(task, Context { next, rounds, ..outer.clone() }).await.unwrap_or_else(|early| early);
+            // A step that never waits would keep a cancel from being heard.
+            tokio::task::coop::consume_budget().await;
             let is_stop = part.outcome == Outcome::Blocked || part.stops_the_case() && !task.step.continue_on_error;
             if part.outcome != Outcome::Skipped {
                 whole.add(part.at(|| format!("For “{name}”")));
@@ -125,6 +131,7 @@ impl<'a> Performer<'a> {
             timeout: step.timeout.or(outer.timeout),
             poll: step.poll.or(outer.poll),
             is_condition: outer.is_condition,
+            rounds: outer.rounds,
             dialogs: Task::leading_dialogs(checks.iter().copied().filter(|it| it.is_dialog()), &outer.dialogs),
             next: checks.first().copied().or(outer.next),
         };

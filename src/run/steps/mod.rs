@@ -62,6 +62,8 @@ struct Context<'a> {
     timeout: Option<Duration>,
     poll: Option<Duration>,
     is_condition: bool,
+    /// How often the lists of `for_each` around it run it.
+    rounds: usize,
     next: Option<&'a Task>,
     dialogs: Vec<&'a Command>,
 }

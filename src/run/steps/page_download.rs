@@ -51,7 +51,7 @@ fn evenly_spaced(text: &str) -> String {
 /// Of an archive, which a spreadsheet or a Word file is too, the names and the texts of its files.
 fn text_of(bytes: &[u8]) -> Option<String> {
     if bytes.starts_with(b"%PDF") {
-        return pdf_extract::extract_text_from_mem(bytes).ok();
+        return crate::formats::any_pdf_text(bytes).ok();
     }
     if !bytes.starts_with(b"PK\x03\x04") {
         return Some(encoding_rs::UTF_8.decode(bytes).0.into_owned());

@@ -4,10 +4,10 @@ use actix_multipart::Multipart;
 use actix_web::{HttpResponse, web};
 use askama::Template;
 
-use crate::app::{JunitUpload, LARGEST_JUNIT, RunOptions};
+use crate::app::{JunitUpload, RunOptions};
 use crate::web::api::runs::Again;
 use crate::web::bulk::targets;
-use crate::web::inputs::{Inputs, uploads};
+use crate::web::inputs::{Inputs, LARGEST_UPLOAD, uploads};
 use crate::web::reply::{Reply, go_to, html};
 use crate::web::visit::Visit;
 
@@ -52,7 +52,7 @@ pub async fn upload(visit: Visit, form: Multipart) -> Reply {
 
 /// Stores the JUnit files of a form as a run. Gives it, and how many tests fit no case.
 pub async fn receive(visit: &Visit, form: Multipart) -> crate::app::Result<(i64, usize)> {
-    let (files, inputs) = uploads(form, LARGEST_JUNIT).await?;
+    let (files, inputs) = uploads(form, LARGEST_UPLOAD).await?;
     let stored = visit.call(move |app, user| {
         let files = files.iter().map(|file| (file.name.as_str(), file.bytes.as_ref())).collect();
         let (title, environment) = (Some(inputs.get("title")), Some(inputs.get("env")));
