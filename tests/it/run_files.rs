@@ -58,7 +58,7 @@ fn an_attachment_is_uploaded_but_nothing_outside_the_project() {
 
 #[test]
 fn a_downloaded_pdf_or_archive_is_read_and_a_damaged_one_is_not_passed() {
-    let pdf = crate::formats_read::pdf(&[(72, 700, 12, "Invoice 17"), (72, 680, 12, "Total: 40 EUR")], "");
+    let pdf = crate::formats_read::pdf(&[(72, 700, 12, "Invoice 17"), (72, 680, 12, "Total: 40 EUR")], "/X Do");
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     zip.start_file("logs/boot.txt", zip::write::SimpleFileOptions::default()).unwrap();
     std::io::Write::write_all(&mut zip, "link up\n".repeat(50).as_bytes()).unwrap();

@@ -1,7 +1,10 @@
 //! Crashes, outages, crowds and mangled input: nothing is lost, and the server goes on.
 
+mod awkward_text;
 mod crashes;
 mod crowd;
+mod leftovers;
+mod limits;
 mod mangled;
 mod outages;
 mod parsers;

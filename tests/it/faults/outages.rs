@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, kill};
 use serde_json::json;
 
 use crate::support::ordinary::{OrdinaryUser, postgres_pid};
-use crate::support::site::{Answer, Api, PASSWORD, Server, eventually, with_input};
+use crate::support::site::{Answer, Api, PASSWORD, Server, TestSite, eventually, with_input};
 
 #[tokio::test]
 async fn each_outage_gives_a_clear_error_and_needs_no_restart() {
@@ -35,6 +35,9 @@ async fn each_outage_gives_a_clear_error_and_needs_no_restart() {
     assert!(limit("--fsize=8:").success());
     assert_refused(save("Lost").await, "a.yaml: File too large");
     assert_refused(ada.upload("/api/tests/a.yaml/attachments", "a.txt", "More than fits").await, "File too large");
+    user.project.write("b.yaml", "steps: [click: Unstored]");
+    eventually(async || ada.files("q=unstored&steps=true").await == ["b.yaml"]).await;
+    std::fs::remove_file(user.project.dir().join("b.yaml")).unwrap();
     assert!(limit("--fsize=unlimited:").success() && user.project.read("a.yaml").contains("T1"));
     assert_eq!(std::fs::read_dir(user.project.dir()).unwrap().count(), 1, "half a file is left");
     assert_eq!(std::fs::read_dir(user.data().join("attachments")).unwrap().count(), 0, "half a file is left");
@@ -54,4 +57,30 @@ async fn each_outage_gives_a_clear_error_and_needs_no_restart() {
         .await;
     }
     assert_eq!(ada.history("a.yaml").await.len(), 5);
+}
+
+#[tokio::test]
+async fn a_change_that_a_full_database_refuses_is_not_made() {
+    const CASE: &str = "title: Kept # as it was\nsteps: [wait: 1ms]\n";
+    let site = TestSite::with(&[("a.yaml", CASE)]);
+    let ana = site.api("Ana");
+    site.sql(
+        "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'No space left on device'; END $$",
+    );
+    for table in ["versions", "attachments"] {
+        site.sql(&format!("CREATE TRIGGER no_room BEFORE INSERT ON {table} EXECUTE FUNCTION no_room()"));
+    }
+    let rename = async || ana.edit("a.yaml", |case| case["title"] = json!("New")).await;
+    for answer in [
+        rename().await,
+        ana.upload("/api/tests/upload-yaml", "b.yaml", CASE).await,
+        ana.upload("/api/tests/a.yaml/attachments", "a.txt", "Text").await,
+    ] {
+        assert!(answer.status == 503 && answer.text.contains("No space left"), "{answer:?}");
+    }
+    assert!(site.project.read("a.yaml") == CASE && !site.project.dir().join("b.yaml").exists());
+    assert_eq!(std::fs::read_dir(site.data.path().join("attachments")).unwrap().count(), 0);
+    site.sql("DROP FUNCTION no_room CASCADE");
+    rename().await.json();
+    assert_eq!(ana.history("a.yaml").await[0], "2 edited Ana");
 }

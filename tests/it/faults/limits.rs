@@ -1,0 +1,77 @@
+//! Past a limit, input is refused within a cap on memory, and the refusal names the figure that `docs/limits.md` has.
+
+use std::process::Command;
+
+use reqwest::Method;
+
+use crate::formats_read::pdf;
+use crate::support::TempProject;
+use crate::support::site::{Answer, TestSite};
+
+const CAP: &str = "--data=805306368";
+
+#[track_caller]
+fn assert_names(refusal: &str, figure: &str) {
+    assert!(refusal.contains(&figure.replace(',', "")), "`{figure}` is not in: {refusal:.500}");
+    assert!(include_str!("../../../docs/limits.md").contains(figure), "`{figure}` is not documented");
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused() {
+    let list = |count: usize| format!("[{}]", vec!["a"; count].join(","));
+    let aliases: String = (1..40).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
+    let examples =
+        |rows, steps| format!("examples:\n{}steps:\n{}", "- {a: b}\n".repeat(rows), "- wait: 1ms\n".repeat(steps));
+    let files: [(&str, Vec<u8>, &str); 13] = [
+        ("a.yaml", vec![b'#'; (4 << 20) + 1], "4 MiB"),
+        ("a.yaml", format!("a0: &a0 a\n{aliases}").into(), "16 MiB"),
+        ("a.yaml", format!("steps: {}", list(10_001)).into(), "10,000 steps"),
+        ("a.yaml", examples(10_001, 1).into(), "10,000 rows"),
+        ("a.yaml", examples(1000, 251).into(), "250,000 steps"),
+        ("a.yaml", "steps: [call: circle]".into(), "calls itself"),
+        ("a.yaml", format!("steps: [{{call: outer, for_each: {}}}]", list(501)).into(), "250,000 rounds"),
+        ("a.json", format!("{{\"steps\": [{}1]}}", "1,".repeat(5_000_000)).into(), "5,000,000 values"),
+        ("a.csv", format!("Steps\n\"a{}b\"", "\n".repeat(5_000_000)).into(), "5,000,000 lines"),
+        ("a.csv", format!("Steps{}x", ",".repeat(1000)).into(), "1,000 columns"),
+        ("a.xml", format!("<cases>{}</cases>", "<case/>".repeat(200_001)).into(), "200,000 cases"),
+        ("a.feature", format!("Feature: A{}", "\n".repeat(10_001)).into(), "10,000 lines"),
+        ("a.pdf", pdf(&[], &"q Q ".repeat((1 << 20) + 1)), "4 MiB"),
+    ];
+    for (name, bytes, figure) in files {
+        let project = TempProject::with(&[
+            ("_procedures/circle.yaml", "steps: [call: circle]"),
+            ("_procedures/outer.yaml", &format!("steps: [{{compare: a, equals: a, for_each: {}}}]", list(500))),
+        ]);
+        project.write(name, bytes);
+        let mut command = Command::new("prlimit");
+        command.args([CAP, env!("CARGO_BIN_EXE_casebook"), "run", name]).current_dir(project.dir());
+        let output = command.env("CASEBOOK_CACHE", project.dir().join(".cache")).output().unwrap();
+        assert!(matches!(output.status.code(), Some(2 | 3)), "{figure}: {output:?}");
+        assert_names(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), figure);
+    }
+}
+
+#[tokio::test]
+async fn a_request_past_a_limit_is_refused() {
+    let site = TestSite::direct(TempProject::with(&[("a.yaml", "steps: [click: a]")]), &[]);
+    assert!(Command::new("prlimit").args([&format!("--pid={}", site.server.id()), CAP]).status().unwrap().success());
+    let (ada, values) = (site.api("Ada"), format!("[{}1]", "1,".repeat(11 << 20)));
+    let replacing =
+        format!(r#"{{"files": ["a.yaml"], "action": "replace", "find": "a", "with": "{}"}}"#, "b".repeat(4001));
+    for (method, route, body, figure) in [
+        (Method::POST, "/login", "a".repeat((64 << 10) + 1), "64 KiB"),
+        (Method::POST, "/api/runs", " ".repeat((24 << 20) + 1), "24 MiB"),
+        (Method::POST, "/mcp", values.clone(), "500,000 values"),
+        (Method::PUT, "/api/plans/a", values, "500,000 values"),
+        (Method::POST, "/list/export", "a&".repeat(500_001), "500,000 values"),
+        (Method::POST, "/api/bulk", replacing, "4,000 bytes"),
+    ] {
+        let answer = Answer::of(ada.request(method, route).body(body)).await;
+        assert!(matches!(answer.status, 400 | 413), "{route}: {}", answer.status);
+        assert_names(&answer.text, figure);
+    }
+    let junit = format!("<testsuite name=\"{}\">{}</testsuite>", "a".repeat(100_000), "<testcase/>".repeat(100_001));
+    assert_names(&ada.upload("/api/runs/junit", "a.xml", junit).await.text, "100,000 tests");
+    assert_names(&ada.upload("/api/tests/a.yaml/attachments", "a", vec![0; (20 << 20) + 1]).await.text, "20 MB");
+    assert_eq!(ada.files("").await, ["a.yaml"]);
+}
