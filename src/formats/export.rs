@@ -102,7 +102,7 @@ fn write_csv(cases: &[Exported], mut out: impl Write) -> io::Result<()> {
     table.flush()
 }
 
-fn write_xlsx(cases: &[Exported], out: impl Write + Send) -> io::Result<()> {
+fn write_xlsx(cases: &[Exported], mut out: impl Write + Send) -> io::Result<()> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
     // As text, a cell stays what it is when someone edits it, too.
@@ -122,7 +122,8 @@ fn write_xlsx(cases: &[Exported], out: impl Write + Send) -> io::Result<()> {
             })?;
         }
     }
-    workbook.save_to_writer(out).map_err(io::Error::other)
+    workbook.save_to_writer(&mut out).map_err(io::Error::other)?;
+    out.flush()
 }
 
 fn write_xml(cases: &[Exported], out: impl Write) -> io::Result<()> {

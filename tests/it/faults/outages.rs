@@ -1,10 +1,12 @@
 //! The database, the disk and the folder fail and come back under a running server.
 
 use std::fs::{Permissions, set_permissions};
+use std::io::BufWriter;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use casebook::formats::ExportFormat;
 use nix::sys::signal::{Signal, kill};
 use serde_json::json;
 
@@ -83,4 +85,11 @@ async fn a_change_that_a_full_database_refuses_is_not_made() {
     site.sql("DROP FUNCTION no_room CASCADE");
     rename().await.json();
     assert_eq!(ana.history("a.yaml").await[0], "2 edited Ana");
+}
+
+#[test]
+fn an_export_whose_end_finds_no_room_is_an_error() {
+    for format in [ExportFormat::Csv, ExportFormat::Xlsx, ExportFormat::Xml] {
+        assert!(format.write(&[], BufWriter::with_capacity(1 << 20, &mut [0_u8; 8][..])).is_err(), "{format:?}");
+    }
 }
