@@ -67,12 +67,7 @@ on('htmx:configRequest', '#dialog form', (form, { detail }) => {
   if (form.hasAttribute('data-tells-open')) detail.formData.set('open', openCase()?.dataset.path ?? '');
 });
 
-document.addEventListener('keydown', (event) => {
-  if (event.key !== '/' || (event.target instanceof Element && event.target.closest('input:not([type=checkbox]), textarea, select, dialog'))) return;
-  event.preventDefault();
-  if (browser.classList.contains('as-tree')) switchTo('');
-  /** @type {HTMLInputElement} */ (get('#filters [name=q]')).select();
-});
+document.addEventListener('searching', () => browser.classList.contains('as-tree') && switchTo(''));
 
 addEventListener('DOMContentLoaded', () => {
   if (browser.classList.contains('as-tree')) refreshTree([openCase()?.dataset.path ?? []].flat());

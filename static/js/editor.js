@@ -1,6 +1,7 @@
 // The open case: knowing whether it is unsaved, keeping its draft, and moving between cases.
 
 import { readDraft, writeDraft } from './drafts.js';
+import { holdFocus } from './focus.js';
 import { ask, toast } from './messages.js';
 import { find, findAll, get, htmx, inputsOf, on } from './site.js';
 
@@ -10,8 +11,7 @@ const DRAFT_AFTER = 250;
 /** The form's inputs when it was last like the file, or `null` if it came with unsaved typing. @type {string | null} */
 let pristine = null;
 let draftTimer = 0;
-/** Where the user was when they saved. @type {{step: number, name: string, caret: number | null} | null} */
-let place = null;
+let isSaving = false;
 
 export const openCase = () => find('#case');
 export const isUnsaved = () => Boolean(find('#case[data-unsaved]'));
@@ -64,9 +64,14 @@ function arrived() {
   if (!article || !find('#save')) return;
   pristine = isUnsaved() ? null : inputsOf(form()).toString();
   if (article.dataset.saved) toast(article.dataset.saved);
-  if (place) returnTo(place);
-  else find('[autofocus]', pane)?.focus();
-  place = null;
+  const refusal = isSaving && find('#editor > [role=alert]');
+  if (refusal) {
+    pane.scrollTo(0, 0);
+    holdFocus(refusal);
+  } else {
+    find('[autofocus]', pane)?.focus();
+  }
+  isSaving = false;
   const draft = readDraft(draftName());
   if (isUnsaved()) keepDraft();
   else if (draft) restore(draft);
@@ -79,16 +84,16 @@ function restore(draft) {
   htmx.ajax('POST', openCase()?.dataset.link ?? '', { source: pane, target: pane, values });
 }
 
-/** @param {NonNullable<typeof place>} where */
-function returnTo({ step, name, caret }) {
-  if (find('[role=alert]', pane)) {
-    pane.scrollTo(0, 0);
-    return;
-  }
-  const input = /** @type {HTMLInputElement | null} */ (find(`fieldset [name="${CSS.escape(name)}"]`, findAll('.step')[step] ?? pane));
-  input?.focus({ preventScroll: true });
-  if (caret !== null && input?.selectionStart !== null) input?.setSelectionRange?.(caret, caret);
-}
+// The title wraps, but is one line.
+on('keydown', 'textarea.title', (_, event) => {
+  if (event.key !== 'Enter' || event.isComposing || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  get('#save').click();
+});
+on('input', 'textarea.title', (element) => {
+  const title = /** @type {HTMLTextAreaElement} */ (element);
+  if (title.value.includes('\n')) title.value = title.value.trim().replace(/\s*\n\s*/g, ' ');
+});
 
 on('input', '#editor fieldset', (_, { target }) => target instanceof Element && !target.hasAttribute('data-not-content') && noteEdit());
 document.addEventListener('discard', discard);
@@ -96,8 +101,7 @@ document.addEventListener('discard', discard);
 on('htmx:beforeRequest', '#editor', (element, { detail }) => {
   if (detail.elt !== element) return;
   keepDraft();
-  const input = /** @type {HTMLInputElement} */ (document.activeElement);
-  place = { step: findAll('.step').findIndex((step) => step.contains(input)), name: input.name ?? '', caret: input.selectionStart ?? null };
+  isSaving = true;
   // The answer replaces the form, and with it whatever was typed meanwhile.
   get('fieldset', element).inert = true;
 });
@@ -130,9 +134,12 @@ addEventListener('beforeunload', (event) => {
 });
 
 document.addEventListener('keydown', (event) => {
-  if (event.key.toLowerCase() !== 's' || !(event.ctrlKey || event.metaKey) || !find('#save')) return;
+  const id = (event.ctrlKey || event.metaKey) && { s: 'save', enter: 'run' }[event.key.toLowerCase()];
+  // On a link, Ctrl+Enter opens a new tab.
+  const button = id && !(id === 'run' && find('a:focus')) && find(`#${id}`);
+  if (!button) return;
   event.preventDefault();
-  if (!find('dialog[open]')) get('#save').click();
+  if (!find('dialog[open]')) button.click();
 });
 
 // Scripts that wait for the page run after htmx has read it.

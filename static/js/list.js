@@ -11,6 +11,8 @@ const selectAll = /** @type {HTMLInputElement} */ (get('#select-all'));
 let selected = new Set();
 /** The row that a Shift+click extends from. @type {string | undefined} */
 let anchor;
+/** The one row that Tab stops in, so that a long list is soon passed. @type {string | undefined} */
+let cursor;
 /** Resolves once the selection agrees with the filters. @type {Promise<unknown>} */
 let settled = Promise.resolve();
 
@@ -30,9 +32,19 @@ function selectAmongMatches(choose) {
   });
 }
 
+/** @param {HTMLElement} row @param {boolean} isOn */
+function setTabStops(row, isOn) {
+  if (row.dataset.stops === String(isOn)) return;
+  row.dataset.stops = String(isOn);
+  for (const control of findAll('a, button, input', row)) control.tabIndex = isOn ? 0 : -1;
+}
+
 function draw() {
   const open = openCase()?.dataset.path;
-  for (const row of findAll('[data-path]', rows)) {
+  const shown = findAll('[data-path]', rows);
+  const stop = shown.find((row) => row.dataset.path === cursor) ?? shown[0];
+  for (const row of shown) {
+    setTabStops(row, row === stop);
     /** @type {HTMLInputElement} */ (get('input', row)).checked = selected.has(row.dataset.path ?? '');
     row.ariaCurrent = row.dataset.path === open ? 'true' : null;
   }
@@ -61,7 +73,18 @@ on('htmx:afterSettle', '#rows', (_, event) => {
   if (selected.size && event.target === rows) selectAmongMatches((matches) => matches.filter((path) => selected.has(path)));
   draw();
 });
-document.addEventListener('shown', draw);
+document.addEventListener('shown', () => {
+  const open = openCase()?.dataset.path;
+  const isAnother = open !== undefined && !find('#rows [aria-current]')?.matches(`[data-path="${CSS.escape(open)}"]`);
+  if (isAnother) cursor = open;
+  draw();
+  if (isAnother) find('#rows [aria-current]')?.scrollIntoView({ block: 'nearest' });
+});
+
+on('focusin', '#rows [data-path]', (row) => {
+  cursor = row.dataset.path;
+  for (const other of [...findAll('[data-stops=true]', rows), row]) setTabStops(other, other === row);
+});
 
 on('input', '#filters', () => {
   get('[data-reset]').hidden = ![...filter()].some(([name, value]) => value && !['q', 'steps', 'sort', 'view'].includes(name));
@@ -98,11 +121,13 @@ on('click', '[data-export]', async (button) => {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 });
 
-// Up and down go from the search box through the rows.
-on('keydown', '#rows a, #filters [name=q]', (element, event) => {
+// Up and down go from the search box through the rows, and Space selects one.
+on('keydown', '#rows [data-path], #filters [name=q]', (element, event) => {
   const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!move) return;
+  const stops = findAll('#filters [name=q], #rows [data-path]');
+  const next = move && stops[stops.indexOf(element) + move];
+  if (next) (find('a', next) ?? next).focus();
+  else if (event.key === ' ' && find('a:focus', element)) get('input', element).dispatchEvent(new MouseEvent('click', { bubbles: true, shiftKey: event.shiftKey }));
+  else return;
   event.preventDefault();
-  const stops = findAll('#filters [name=q], #rows li > a');
-  stops[stops.indexOf(element) + move]?.focus();
 });

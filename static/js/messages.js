@@ -31,9 +31,10 @@ sessionStorage.removeItem(CARRIED);
 if (carried) toast(carried);
 
 /** @param {string} text @param {string} yes The button that agrees. @returns {Promise<boolean>} */
-export function ask(text, yes) {
+export function ask(text, yes, destroys = true) {
   get('h2', question).textContent = text;
   get('.primary', question).textContent = yes;
+  get('.primary', question).classList.toggle('danger', destroys);
   question.returnValue = '';
   question.showModal();
   return new Promise((resolve) => question.addEventListener('close', () => resolve(question.returnValue === 'yes'), { once: true }));
@@ -45,7 +46,11 @@ function announce(detail) {
 }
 
 on('htmx:afterSwap', '#dialog', () => {
-  if (!dialog.open) dialog.showModal();
+  dialog.ariaLabel = find('h2', dialog)?.textContent ?? null;
+  if (!dialog.open) {
+    dialog.showModal();
+    /** @type {HTMLInputElement | null} */ (find('input[autofocus]', dialog))?.select();
+  }
   if (find('[data-changed]', dialog)) announce({ select: [] });
 });
 
@@ -64,10 +69,11 @@ on('htmx:beforeSwap', '[id=dialog]', (_, { detail }) => {
 });
 
 dialog.addEventListener('close', () => {
-  if (!dialog.open) dialog.replaceChildren();
+  if (!dialog.open) Object.assign(dialog, { ariaLabel: null }).replaceChildren();
 });
 on('click', '[data-closes], #dialog > img, #dialog [data-pane]', () => dialog.close());
 on('click', '.toast.bad', (element) => element.remove());
+document.addEventListener('keydown', ({ key }) => key === 'Escape' && find('.toast.bad')?.remove());
 
 on('click', '[data-picture]', (picture, event) => {
   if (event.ctrlKey || event.metaKey) return;

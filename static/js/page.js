@@ -1,5 +1,7 @@
-// What every page does: requests, confirmations, menus and times.
+// What every page does: requests, confirmations, searching and times.
 
+import './focus.js';
+import './menus.js';
 import { forgetDrafts } from './drafts.js';
 import { ask, reload } from './messages.js';
 import { CSRF_HEADER, find, findAll, htmx, on } from './site.js';
@@ -17,7 +19,7 @@ on('htmx:confirm', 'body', async (_, event) => {
   if (!question && !discards) return;
   event.preventDefault();
   const text = [question, discards && 'Your unsaved edits will be lost.'].filter(Boolean).join(' ');
-  if (!(await ask(text, elt.dataset.yes ?? 'Discard them'))) return;
+  if (!(await ask(text, elt.dataset.yes ?? 'Discard them', elt.matches('.danger, [hx-delete]')))) return;
   if (discards) discards.dispatchEvent(new Event('discard', { bubbles: true }));
   issueRequest(true);
 });
@@ -56,12 +58,14 @@ document.addEventListener('changed', ({ detail: { open } }) => {
   else if (find('[data-reloads]')) reload();
 });
 
-/** @param {Element | null} [kept] */
-function closeMenus(kept) {
-  for (const menu of findAll('.menu[open]')) if (menu !== kept) menu.removeAttribute('open');
-}
-document.addEventListener('click', ({ target }) => closeMenus(target instanceof Element ? target.closest('summary')?.parentElement : null));
-document.addEventListener('keydown', ({ key }) => key === 'Escape' && closeMenus());
+document.addEventListener('keydown', (event) => {
+  const box = /** @type {HTMLInputElement | null} */ (find('[type=search]'));
+  if (!box || event.key !== '/' || find('dialog[open]') || find(':is(input:not([type=checkbox]), textarea, select):focus')) return;
+  event.preventDefault();
+  document.dispatchEvent(new Event('searching'));
+  box.focus();
+  box.select();
+});
 
 const thisYear = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 const earlier = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

@@ -73,6 +73,13 @@ addEventListener('mouseup', (event) => {
   setMode('use');
 });
 
+// The page takes Tab for itself, so Tab alone must not lead into it.
+screen.addEventListener('keydown', (event) => {
+  if (event.key !== 'Enter') return;
+  event.preventDefault();
+  focusPage();
+});
+
 screen.addEventListener('contextmenu', (event) => event.preventDefault());
 
 screen.addEventListener('wheel', (event) => {
@@ -90,7 +97,7 @@ keyboard.addEventListener('keydown', (event) => {
   // Pasting, and characters that need Alt, arrive as input.
   if (isControl ? key.toLowerCase() === 'v' : (isCharacter && altKey) || (shiftKey && key === 'Insert')) return;
   event.preventDefault();
-  if (shiftKey && key === 'Escape') return get('[data-mode=use]').focus();
+  if (shiftKey && key === 'Escape') return screen.focus();
   const modifiers = [isControl && 'Control', altKey && 'Alt', shiftKey && (isControl || !isCharacter) && 'Shift'];
   send({ type: 'key', key: [...modifiers.filter(Boolean), key === ' ' ? 'Space' : key].join('+') });
 });

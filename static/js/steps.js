@@ -118,10 +118,20 @@ on('click', '[data-step]', (button) => {
   else change(button.dataset.step ?? '', button);
 });
 
+/** Whether an arrow has nothing left to do in this control. @param {HTMLElement} control @param {string} way */
+function canLeave(control, way) {
+  if (control instanceof HTMLTextAreaElement) return control.selectionStart === (way === 'up' ? 0 : control.value.length);
+  return !control.matches('select, [list]');
+}
+
 on('keydown', '.step', (row, event) => {
-  if (!event.altKey || !['ArrowUp', 'ArrowDown'].includes(event.key)) return;
+  const way = { ArrowUp: 'up', ArrowDown: 'down' }[event.key];
+  if (!way || event.shiftKey || event.isComposing) return;
+  const neighbour = way === 'up' ? row.previousElementSibling : row.nextElementSibling;
+  if (event.altKey) change(way, row);
+  else if (neighbour && canLeave(/** @type {HTMLElement} */ (event.target), way)) get('.words :is(input, textarea), .tools > :last-child', neighbour).focus();
+  else return;
   event.preventDefault();
-  change(event.key === 'ArrowUp' ? 'up' : 'down', row);
 });
 
 on('click', '[data-add-extra]', (button) => {

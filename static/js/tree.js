@@ -51,11 +51,14 @@ export async function refreshTree(select = []) {
 }
 
 function draw() {
-  for (const node of nodes()) {
+  tree.removeAttribute('aria-activedescendant');
+  for (const [at, node] of nodes().entries()) {
     const path = node.dataset.path ?? '';
     node.ariaSelected = String(selected.has(path));
     node.ariaCurrent = path === openCase()?.dataset.path ? 'true' : null;
     node.classList.toggle('cursor', path === cursor);
+    node.id = `node-${at}`;
+    if (path === cursor) tree.setAttribute('aria-activedescendant', node.id);
     node.classList.toggle('cut', clipboard.isCut && clipboard.paths.includes(path));
   }
 }
@@ -131,7 +134,7 @@ function openMenu(path, x, y) {
   else moveTo(path);
   for (const item of findAll('[data-needs-selection]', menu)) item.toggleAttribute('disabled', chosen().length === 0);
   menu.showPopover();
-  menu.style.left = `${x}px`;
+  menu.style.left = `${Math.min(x, innerWidth - menu.offsetWidth - 8)}px`;
   menu.style.top = `${Math.max(8, Math.min(y, innerHeight - menu.offsetHeight - 8))}px`;
   get('button', menu).focus();
 }
@@ -139,6 +142,7 @@ function openMenu(path, x, y) {
 on('htmx:afterSettle', '#tree', () => {
   const shown = new Set(paths());
   selected = new Set([...selected].filter((path) => shown.has(path)));
+  while (cursor && !shown.has(cursor)) cursor = parentOf(cursor);
   draw();
 });
 document.addEventListener('shown', draw);
@@ -173,19 +177,19 @@ on('click', '#tree-menu [data-do]', (item) => {
   JOBS[item.dataset.do ?? ''](item.dataset.name);
 });
 
-on('keydown', '#tree-menu', (element, event) => {
-  const items = findAll('button:enabled', element);
-  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (move) items.at((items.indexOf(/** @type {HTMLElement} */ (document.activeElement)) + move) % items.length)?.focus();
-  if (event.key === 'Escape' || event.key === 'Tab') closeMenu();
-});
+on('keydown', '#tree-menu', (_, { key }) => ['Escape', 'Tab'].includes(key) && closeMenu());
 
 on('keydown', '#tree', (_, event) => {
+  if (event.target !== tree) return;
   const { key } = event;
   const job = SHORTCUTS[event.ctrlKey || event.metaKey ? `Ctrl+${key.toLowerCase()}` : key];
   const isUnfolded = nodeOf(cursor)?.ariaExpanded;
+  const at = paths().indexOf(cursor);
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: paths().length - 1 }[key];
+  const box = nodeOf(cursor)?.getBoundingClientRect();
   if (job && menu) JOBS[job]();
-  else if (key === 'ArrowDown' || key === 'ArrowUp') moveTo(paths()[paths().indexOf(cursor) + (key === 'ArrowDown' ? 1 : -1)] ?? cursor, { shiftKey: event.shiftKey });
+  else if (to !== undefined) moveTo(paths()[to] ?? cursor, { shiftKey: event.shiftKey });
+  else if (key === ' ' && box) openMenu(cursor, box.left + 80, box.bottom);
   else if (key === 'Enter' || (key === 'ArrowRight' && isUnfolded === 'false') || (key === 'ArrowLeft' && isUnfolded === 'true')) activate(cursor);
   else if (key === 'ArrowLeft') moveTo(parentOf(cursor));
   else return;

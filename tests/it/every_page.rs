@@ -33,7 +33,9 @@ async fn faults_of(tab: &Tab) -> Vec<String> {
 #[tokio::test]
 async fn every_page_that_is_linked_opens_fits_a_phone_and_is_accessible() {
     let site = TestSite::example();
-    site.project.write("fails.yaml", "title: Fails\nsteps:\n  - {expect_text: Gone, timeout: 1ms}\n");
+    // A run with a capture and a finding has every tab.
+    site.project.write("_rules/imprint.yaml", "checks: [{text: Imprint}]");
+    site.project.write("fails.yaml", "title: Fails\nsteps: [{capture: home}, {check_rules: imprint}]");
     eventually(async || !site.api("Ada").files("q=Fails").await.is_empty()).await;
     site.api("Ada").run(json!({"files": ["fails.yaml", "C1"]})).await;
     // Pages that differ only by which case, run or filter they show count as one.

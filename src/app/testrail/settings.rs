@@ -120,7 +120,10 @@ impl App {
             Some(_) => TestRailSettings { sync_minutes: typed.sync_minutes, ..self.stored_testrail()?.settings },
             None => self.sealed_testrail(typed)?,
         };
-        let told = format!("{}, syncing every {} minutes", settings.url, settings.sync_minutes);
+        let told = match settings.sync_minutes {
+            0 => settings.url.clone(),
+            minutes => format!("{}, syncing every {minutes} minutes", settings.url),
+        };
         self.db.transaction(|conn| {
             settings::set(conn, KEY, &Stored { settings, saved_by: user.id })?;
             self.audit(conn, Some(user), "TestRail settings changed", &told)

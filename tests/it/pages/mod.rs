@@ -8,6 +8,7 @@ mod formats;
 mod git;
 mod inputs;
 mod inspection;
+mod keyboard;
 mod list;
 mod main_job;
 mod panels;
