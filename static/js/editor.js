@@ -92,7 +92,7 @@ on('keydown', 'textarea.title', (_, event) => {
 });
 on('input', 'textarea.title', (element) => {
   const title = /** @type {HTMLTextAreaElement} */ (element);
-  if (title.value.includes('\n')) title.value = title.value.trim().replace(/\s*\n\s*/g, ' ');
+  if (title.value.includes('\n')) title.value = title.value.replace(/\s*\n\s*/g, ' ');
 });
 
 on('input', '#editor fieldset', (_, { target }) => target instanceof Element && !target.hasAttribute('data-not-content') && noteEdit());

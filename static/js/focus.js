@@ -3,7 +3,7 @@
 import { find, findAll, get, on } from './site.js';
 
 /** @typedef {{scope: string, selector: string, nth: number}} Likeness How to find a control's successor. */
-/** @typedef {{element: HTMLElement, around: HTMLElement[], likeness: Likeness, isLost: boolean}} Spot */
+/** @typedef {{element: HTMLElement, around: HTMLElement[], likeness: Likeness, isByKeys: boolean, isLost: boolean}} Spot */
 
 const CARRIED = 'casebook focus';
 const NAMING = /^(id|name|href|aria-label|hx-(get|post|delete)|data-(step|entry|emulator|tab))$/;
@@ -12,6 +12,10 @@ const NAMING = /^(id|name|href|aria-label|hx-(get|post|delete)|data-(step|entry|
 const spots = new WeakMap();
 /** @param {Element} element */
 const layerOf = (element) => element.closest('dialog') ?? document.body;
+/** @param {Element} element */
+const isWaiting = (element) => element.matches(':disabled, [inert] *');
+/** @param {Element} element */
+const canKeepFocus = (element) => element.checkVisibility() && !isWaiting(element);
 
 /** @param {HTMLElement} element @returns {Likeness} */
 function likenessOf(element) {
@@ -36,9 +40,8 @@ export function holdFocus(part) {
 
 /** @param {Spot} spot */
 function returnTo({ element, around, likeness }) {
+  if (element.isConnected && isWaiting(element)) return;
   const control = element.isConnected ? element : successorOf(likeness);
-  // It is waiting for an answer.
-  if (control === element && element.matches(':disabled, [inert] *')) return;
   control?.focus({ preventScroll: true });
   if (control !== document.activeElement) {
     // Never another control, which the key that is still down would press.
@@ -50,9 +53,6 @@ function returnTo({ element, around, likeness }) {
     /** @type {HTMLInputElement} */ (control).setSelectionRange(selectionStart, selectionEnd);
   }
 }
-
-/** @param {Element} element */
-const canKeepFocus = (element) => element.checkVisibility() && !element.matches(':disabled, [inert] *');
 
 function mend() {
   const spot = spots.get(findAll('dialog[open]').at(-1) ?? document.body);
@@ -66,7 +66,7 @@ on('focusin', 'body *', (element) => {
   /** @type {HTMLElement[]} */
   const around = [];
   for (let part = element.parentElement; part && part !== document.body; part = part.parentElement) around.push(part);
-  spots.set(layerOf(element), { element, around, likeness: likenessOf(element), isLost: false });
+  spots.set(layerOf(element), { element, around, likeness: likenessOf(element), isByKeys: element.matches(':focus-visible'), isLost: false });
 });
 
 // Who points elsewhere has left the spot.
@@ -74,11 +74,17 @@ on('pointerdown', 'body *', (element) => element.contains(document.activeElement
 
 new MutationObserver(mend).observe(document.body, { subtree: true, childList: true, attributeFilter: ['open', 'hidden', 'disabled', 'inert'] });
 
-addEventListener('pagehide', () => sessionStorage.setItem(CARRIED, JSON.stringify([location.pathname, spots.get(document.body)?.likeness])));
+addEventListener('pagehide', () => {
+  const spot = spots.get(document.body);
+  const isInContent = spot?.around.some((part) => part.matches('main'));
+  sessionStorage.setItem(CARRIED, JSON.stringify(isInContent ? [location.pathname, spot?.likeness, spot?.isByKeys] : []));
+});
+
 addEventListener('DOMContentLoaded', () => {
-  const [path, likeness] = JSON.parse(sessionStorage.getItem(CARRIED) ?? '[]');
-  const isFree = document.activeElement === document.body && !location.hash && !find('[autofocus]');
-  if (likeness && path === location.pathname && isFree) successorOf(likeness)?.focus();
+  const [path, likeness, isByKeys] = JSON.parse(sessionStorage.getItem(CARRIED) ?? '[]');
+  if (path !== location.pathname || document.activeElement !== document.body || location.hash || find('[autofocus]')) return;
+  if (isByKeys) successorOf(likeness)?.focus();
+  else successorOf(likeness)?.scrollIntoView({ block: 'nearest' });
 });
 
 on('click', '.skip', (_, event) => {

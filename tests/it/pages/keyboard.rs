@@ -16,8 +16,9 @@ async fn press(tab: &Tab, keys: &str) {
     }
 }
 
+/// Pastes into whatever has the focus.
 async fn write(tab: &Tab, text: &str) {
-    tab.command("Input.insertText", json!({"text": text})).await.unwrap();
+    tab.evaluate(&format!("document.execCommand('insertText', false, {text:?})")).await;
 }
 
 async fn is_on(tab: &Tab, name: &str) {
