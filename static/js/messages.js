@@ -49,7 +49,8 @@ on('htmx:afterSwap', '#dialog', () => {
   dialog.ariaLabel = find('h2', dialog)?.textContent ?? null;
   if (!dialog.open) {
     dialog.showModal();
-    /** @type {HTMLInputElement | null} */ (find('input[autofocus]', dialog))?.select();
+    const name = /** @type {HTMLInputElement | null} */ (find('[name=name][autofocus]', dialog));
+    name?.setSelectionRange(0, name.value.replace(/\.\w+$/, '').length);
   }
   if (find('[data-changed]', dialog)) announce({ select: [] });
 });

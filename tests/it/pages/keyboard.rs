@@ -126,7 +126,7 @@ async fn the_tree_a_review_and_the_live_view_need_no_mouse_and_trap_nothing() {
     tab_to(&tab, "More actions", 4).await;
     press(&tab, "Tab End Space ArrowUp ArrowUp ArrowUp Enter").await;
     is_on(&tab, "New name").await;
-    write(&tab, "seen.yaml").await;
+    write(&tab, "seen").await;
     tab.press("Enter").await;
     tab.sees("seen.yaml").await;
     eventually(async || count(&tab, "#tree[aria-activedescendant]:focus").await == 1).await;
