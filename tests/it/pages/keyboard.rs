@@ -67,7 +67,7 @@ async fn an_editor_signs_in_finds_edits_and_runs_a_case_and_reads_the_report() {
     tab.press("Enter").await;
     tab.sees_value("Title", "A wrong password is refused").await;
     // The other rows are not in the way.
-    tab_to(&tab, "Title", 7).await;
+    tab_to(&tab, "Title", 8).await;
     tab.press("Control+a").await;
     write(&tab, "Refused\nagain").await;
     press(&tab, "ArrowLeft Enter").await;
