@@ -47,7 +47,9 @@ export async function refreshTree(select = []) {
   for (const path of select) for (let above = parentOf(path); above; above = parentOf(above)) unfolded.add(above);
   if (select.length) [selected, cursor, anchor] = [new Set(select), select[0], select[0]];
   sessionStorage.setItem(UNFOLDED, JSON.stringify([...unfolded]));
-  await htmx.ajax('GET', link('/tree', [...unfolded].map((path) => ['open', path])), { source: tree, target: tree });
+  // An answer from before the change lacks what is to be selected, and would unselect it.
+  htmx.trigger(tree, 'htmx:abort');
+  await htmx.ajax('GET', link('/tree', [...unfolded].map((path) => ['open', path])), { source: tree, target: tree }).catch(() => {});
 }
 
 function draw() {

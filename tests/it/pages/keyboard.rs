@@ -69,7 +69,7 @@ async fn an_editor_signs_in_finds_edits_and_runs_a_case_and_reads_the_report() {
     // The other rows are not in the way.
     tab_to(&tab, "Title", 8).await;
     tab.press("Control+a").await;
-    write(&tab, "Refused\nagain").await;
+    write(&tab, "Refused again").await;
     press(&tab, "ArrowLeft Enter").await;
     tab.sees("edited").await;
     is_on(&tab, "Title").await;
