@@ -57,9 +57,12 @@ if [ "${1:-}" = --tests ]; then
     has openssl || need OpenSSL openssl openssl@3
     if has apt-get; then
         /usr/bin/python3 -c 'import aiosmtpd' 2>/dev/null || need "an SMTP server" python3-aiosmtpd ""
+        /usr/bin/python3 -c 'import pyftpdlib' 2>/dev/null || need "an FTP server" python3-pyftpdlib ""
     else
         python3 -c 'import aiosmtpd' 2>/dev/null || python3 -m pip install --user aiosmtpd
+        python3 -c 'import pyftpdlib' 2>/dev/null || python3 -m pip install --user pyftpdlib
     fi
+    has curl || need curl curl curl
     python3 -m pip --version >/dev/null 2>&1 || need pip python3-pip python
     has shellcheck || need ShellCheck shellcheck shellcheck
     [ "$(uname)" != Linux ] || has systemd-analyze || need systemd-analyze systemd ""

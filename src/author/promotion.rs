@@ -42,6 +42,9 @@ fn replacement(written: &Node, step: &Step, trace: &Trace) -> Result<Vec<Node>, 
     if trace.given.is_some() {
         return Err("Its way depends on the values of its variables.".into());
     }
+    if trace.way.iter().any(|step| step.get("chat_ask").is_some()) {
+        return Err("Its checks are about an assistant's answer. Write it as a `chat_ask` step.".into());
+    }
     if let Some(key) =
         ["if", "unless", "for_each", "wait_for_content_change"].into_iter().find(|key| written.get(key).is_some())
     {

@@ -7,9 +7,13 @@ use tokio::time::Instant;
 use url::{Origin, Url};
 
 use super::connection::{Connection, text_at};
+use super::tabs::Tabs;
 use super::warden::Warden;
 use super::{Page, Result};
 use crate::case::DEFAULT_TIMEOUT;
+
+const HOLD_MESSAGES: &str = include_str!("inject/hold-messages.js");
+const RELEASE: &str = "casebook-release";
 
 /// Holds until it is dropped.
 pub struct Leash {
@@ -18,6 +22,9 @@ pub struct Leash {
     connection: Arc<Connection>,
     /// Those in which only requests that read go out.
     sessions: Vec<String>,
+    /// The script that holds back the messages of each of them.
+    scripts: Vec<Value>,
+    tabs: Arc<Tabs>,
 }
 
 /// The hosts that the tabs and pop-ups of a page may show.
@@ -42,10 +49,15 @@ impl Page {
         let by = Instant::now() + DEFAULT_TIMEOUT;
         let sessions = if is_read_only { self.look(|state| state.sessions.clone()) } else { Vec::new() };
         let (warden, context) = (self.warden.clone(), self.context.clone());
-        let leash = Leash { warden, context, connection: self.connection.clone(), sessions };
+        let (connection, tabs) = (self.connection.clone(), self.tabs.clone());
+        let mut leash = Leash { warden, context, connection, sessions, scripts: Vec::new(), tabs };
         self.warden.hold(&self.context, hosts, by).await?;
         for session in &leash.sessions {
             self.connection.call(session, "Fetch.enable", json!({}), by).await?;
+            // DevTools cannot pause a WebSocket's messages.
+            let hold =
+                json!({"source": format!("{{ {HOLD_MESSAGES}\nholdMessages('{RELEASE}') }}"), "runImmediately": true});
+            leash.scripts.push(self.connection.call(session, "Page.addScriptToEvaluateOnNewDocument", hold, by).await?);
         }
         Ok(leash)
     }
@@ -62,6 +74,17 @@ impl Drop for Leash {
     fn drop(&mut self) {
         self.warden.release(&self.context);
         self.sessions.iter().for_each(|session| self.connection.send(session, "Fetch.disable", json!({})));
+        for (session, script) in self.sessions.iter().zip(self.scripts.drain(..)) {
+            self.connection.send(session, "Page.removeScriptToEvaluateOnNewDocument", script);
+        }
+        let release = format!("document.dispatchEvent(new Event('{RELEASE}'))");
+        for tab in self.tabs.all().into_iter().filter(|_| !self.sessions.is_empty()) {
+            let worlds: Vec<_> = tab.state.borrow().frames.values().filter_map(|frame| frame.world.clone()).collect();
+            for world in worlds {
+                let event = json!({"expression": release, "uniqueContextId": world.unique_id});
+                self.connection.send(&world.session, "Runtime.evaluate", event);
+            }
+        }
     }
 }
 

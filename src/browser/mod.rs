@@ -59,7 +59,7 @@ pub use leash::Hosts;
 pub use lists::Options;
 pub use login::Login;
 pub use page::Page;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, within_answer};
 pub use tabs::Tab;
 pub use target::Target;
 pub use upload::Upload;

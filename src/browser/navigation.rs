@@ -9,6 +9,7 @@ use tokio::time::sleep;
 use super::connection::text_at;
 use super::target::Clock;
 use super::{Done, Error, Page, Result};
+use crate::case::DEFAULT_TIMEOUT;
 
 /// Errors that mean that the service is missing, not that it misbehaved.
 const NO_SERVICE: &[&str] = &[
@@ -26,6 +27,7 @@ const NO_SERVICE: &[&str] = &[
 const PASSING: &[&str] =
     &["CONNECTION_", "EMPTY_RESPONSE", "NAME_RESOLUTION", "NETWORK_CHANGED", "TIMED_OUT", "UNREACHABLE", "HTTP2_"];
 const PAUSES_BEFORE_RETRIES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(750)];
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// How one attempt to load a page ended.
 enum Load {
@@ -40,7 +42,9 @@ enum Load {
 impl Load {
     fn passing_trouble(&self) -> Option<String> {
         match self {
-            Self::Answered(status @ 502..=504) | Self::Empty(status @ 502..=504) => Some(format!("status {status}")),
+            Self::Answered(status @ (500 | 502..=504)) | Self::Empty(status @ (500 | 502..=504)) => {
+                Some(format!("status {status}"))
+            }
             Self::Failed(error) if PASSING.iter().any(|cause| error.contains(cause)) => Some(cause_of(error).into()),
             _ => None,
         }
@@ -68,14 +72,16 @@ fn cause_of(error: &str) -> &str {
 
 impl Page {
     /// Goes to an address and waits until its document is parsed and its scripts have run.
-    /// After a network error or a gateway's, it tries twice more.
+    /// After a network error or a server's, it tries twice more.
     pub async fn open(&self, url: &str, timeout: Duration) -> Result<Done> {
         self.heed(|fence| fence.against_opening(url))?;
         let clock = Clock::start(timeout);
         self.loading(url, clock, async {
             let mut load = self.navigate(url, clock).await?;
             let mut troubles = Vec::new();
-            for pause in PAUSES_BEFORE_RETRIES {
+            // A step that is given more time gives the server more time to come back.
+            let patience = (timeout.saturating_sub(DEFAULT_TIMEOUT) / 4).min(LONGEST_PAUSE);
+            for pause in PAUSES_BEFORE_RETRIES.map(|pause| pause.max(patience)) {
                 let Some(trouble) = load.passing_trouble().filter(|_| clock.left() > 2 * pause) else { break };
                 troubles.push(trouble);
                 sleep(pause).await;

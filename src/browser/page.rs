@@ -90,7 +90,18 @@ impl Page {
 
     /// Evaluates JavaScript among the page's own scripts, and awaits a promise.
     pub async fn evaluate(&self, expression: &str) -> Result<Value> {
-        let clock = Clock::start(DEFAULT_TIMEOUT);
+        self.evaluate_by(expression, Clock::start(DEFAULT_TIMEOUT)).await
+    }
+
+    /// Runs the body of an async function of `args`. Both the arguments and what it returns are JSON.
+    pub async fn run_function(&self, body: &str, arguments: &str, timeout: Duration) -> Result<String> {
+        let call = format!("(async args => {{{body}\n}})({arguments}).then(it => JSON.stringify(it ?? {{}}))");
+        self.tabs.leave_closed();
+        let returned = self.acting(self.evaluate_by(&call, Clock::start(timeout))).await?;
+        Ok(returned.as_str().unwrap_or("null").to_owned())
+    }
+
+    async fn evaluate_by(&self, expression: &str, clock: Clock) -> Result<Value> {
         self.let_start(clock, false).await?;
         let parameters = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
         returned(self.call("Runtime.evaluate", parameters, clock.end()).await?)

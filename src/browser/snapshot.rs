@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
-use super::locate::{Purpose, Search};
+use super::locate::{Purpose, Query, Search};
 use super::target::Clock;
 use super::traffic::DEBOUNCE;
 use super::{Error, Page, Result, Target};
@@ -13,6 +15,14 @@ use crate::case::DEFAULT_TIMEOUT;
 /// How long the last action's requests may take before the page is shown as it is.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// As in `inject/scope.js`.
+const ANSWER: &str = "the answer";
+
+/// The scope of the marked answer, or of what holds a text within it.
+pub fn within_answer(within: Option<String>) -> String {
+    within.map_or_else(|| ANSWER.to_owned(), |within| format!("{within}” in “{ANSWER}"))
+}
+
 /// Secrets are still in it. No line is cut, so none holds a part of one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Snapshot {
@@ -20,6 +30,9 @@ pub struct Snapshot {
     /// Texts, table rows, and controls such as `button “Save” [disabled]`.
     pub lines: Vec<String>,
 }
+
+#[derive(Deserialize)]
+struct Marked {}
 
 /// A field that is about to be typed into.
 pub struct Destination {
@@ -47,6 +60,22 @@ impl Page {
             return Err(Error::Blocked(format!("The browser shows its error page for {url}.")));
         }
         Ok(Snapshot { lines: self.lines("snapshotOfPage", within, clock).await?, address: self.address(clock).await? })
+    }
+
+    /// Says which lines of a snapshot are an assistant's answer.
+    pub async fn mark_answer(&self, lines: &[String]) -> Result<()> {
+        let query = Query::new(&"".into(), Purpose::Value, 0);
+        self.visit::<Marked>("markAnswer", &query, json!(lines), Clock::start(DEFAULT_TIMEOUT)).await.map(drop)
+    }
+
+    /// What the password fields hold, also those that have since been made to show it.
+    pub async fn passwords(&self) -> Result<Vec<String>> {
+        self.lines("passwordsHeld", None, Clock::start(DEFAULT_TIMEOUT)).await
+    }
+
+    /// What the focused field of each frame holds.
+    pub async fn focused_texts(&self) -> Result<Vec<String>> {
+        self.lines("focusedText", None, Clock::start(DEFAULT_TIMEOUT)).await
     }
 
     /// Of the document that the current tab shows.

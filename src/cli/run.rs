@@ -40,9 +40,9 @@ pub struct Args {
     /// How many cases run at once [default: by the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Try a failed case again up to N times; one that then passes is marked flaky
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    retries: u8,
+    /// Try a failed case again up to N times; one that then passes is marked flaky [default: the environment's]
+    #[arg(long, value_name = "N")]
+    retries: Option<u8>,
     /// Use the Chrome nodes of this Selenium Grid
     #[arg(long, value_name = "URL", env = "CASEBOOK_GRID", hide_env_values = true)]
     grid: Option<Grid>,
@@ -122,6 +122,7 @@ async fn watch(args: &Args) -> Result<u8> {
 async fn run_selected(args: &Args, selected: Selected, signals: &mut Signals) -> Result<(Results, u8)> {
     let Selected { plan, markers, about, share } = selected;
     let files = Files::prepare(&args.destinations)?;
+    files.forget(plan.cases.iter().map(|case| case.file.as_str()))?;
     let mailer = args.mailing.prepare(about, files.pictures())?;
     let mut results =
         Results { environment: plan.environment.clone(), started: Utc::now(), shard: share, ..Results::default() };
@@ -131,7 +132,8 @@ async fn run_selected(args: &Args, selected: Selected, signals: &mut Signals) ->
     }
     let cancel = CancellationToken::new();
     let mut progress = Progress::new(plan.cases.len(), files.pictures());
-    execute(plan, args.settings(files.pictures())?, &cancel, &mut progress, signals).await?;
+    let settings = args.settings(&plan, files.pictures())?;
+    execute(plan, settings, &cancel, &mut progress, signals).await?;
 
     (results.cases, results.duration_ms) = progress.finish(&markers);
     results.cancelled = cancel.is_cancelled();
@@ -152,7 +154,7 @@ impl Args {
         PlanOptions { env: self.env.clone(), base_url: self.base_url.clone(), variables, has_model }
     }
 
-    fn settings(&self, pictures: PathBuf) -> Result<Settings> {
+    fn settings(&self, plan: &Plan, pictures: PathBuf) -> Result<Settings> {
         let defaults = Settings::default();
         Ok(Settings {
             jobs: self.jobs.map_or(if self.headed { 1 } else { defaults.jobs }, NonZeroUsize::get),
@@ -160,7 +162,7 @@ impl Args {
             evidence: self.evidence,
             evidence_dir: Some(pictures),
             secrets: Secrets::from_env(),
-            retries: self.retries.into(),
+            retries: self.retries.unwrap_or(plan.retries).into(),
             model: if self.frozen { None } else { self.model.model()? },
             is_frozen: self.frozen,
             accepts_baselines: self.accept_baselines,

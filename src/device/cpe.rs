@@ -229,6 +229,11 @@ impl Cpe {
         self.shared.update(|state| state.results.give(&state.tree, diagnostic, results))
     }
 
+    /// The state in which a diagnostic is to end: `Complete`, unless the case has set another.
+    pub fn intended_end(&self, diagnostic: Diagnostic) -> String {
+        self.shared.state.lock().results.intended_end(diagnostic).to_owned()
+    }
+
     /// What the ACS has asked so far, but for the first `skipped`.
     pub fn requests(&self, skipped: usize) -> Vec<Request> {
         self.shared.state.lock().requests.iter().skip(skipped).cloned().collect()

@@ -73,7 +73,8 @@ impl Tree {
 
 impl Results {
     pub fn pin(&mut self, tree: &Tree, path: &str, value: &str) {
-        let Some((diagnostic, name)) = tree.diagnostic_at(path) else { return };
+        // A request for a run takes back nothing that was set for it.
+        let Some((diagnostic, name)) = tree.diagnostic_at(path).filter(|_| value != "Requested") else { return };
         let is_error = name == "DiagnosticsState" && value.starts_with("Error");
         let pinned = self.pinned.entry(diagnostic).or_default();
         pinned.retain(|(earlier, _)| earlier != name);
@@ -91,9 +92,17 @@ impl Results {
         Ok(())
     }
 
+    /// A later value replaces an earlier one.
+    fn set_for(&self, diagnostic: Diagnostic) -> impl DoubleEndedIterator<Item = &(String, String)> {
+        [&self.pinned, &self.given].into_iter().filter_map(move |it| it.get(&diagnostic)).flatten()
+    }
+
+    pub fn intended_end(&self, diagnostic: Diagnostic) -> &str {
+        self.set_for(diagnostic).rfind(|(name, _)| name == "DiagnosticsState").map_or("Complete", |(_, state)| state)
+    }
+
     pub fn complete(&self, tree: &mut Tree, diagnostic: Diagnostic) {
-        let set = [&self.pinned, &self.given].into_iter().filter_map(|it| it.get(&diagnostic)).flatten();
-        if complete(tree, diagnostic, &set.cloned().collect()).is_err() {
+        if complete(tree, diagnostic, &self.set_for(diagnostic).cloned().collect()).is_err() {
             let _ = tree.diagnostic(diagnostic).map(|it| tree.set(&format!("{it}DiagnosticsState"), "Error_Internal"));
         }
     }

@@ -33,6 +33,7 @@ pub const LEXICON: &[(&str, &str)] = &[
     ("open", "~open/launch/load/access/reopen [up]"),
     ("log-in", "~log/sign in/on | ~login/logon/signin/log-in/sign-in"),
     ("key", "key/keys [on the/your keyboard] | [button] on/from [the/your] keyboard"),
+    ("assistant", "[the] ([ai] assistant/agent/chatbot/chat | ai)"),
     // Controls
     ("called", "labelled/labeled/named/called/titled/saying/: | that says/reads | with [the] text/label/name/title"),
     (

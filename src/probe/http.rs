@@ -74,6 +74,9 @@ impl Client {
         if let Some(refusal) = self.guard.as_ref().and_then(|guard| guard(url, &[])) {
             return Err(Error::Blocked(refusal));
         }
+        if url.scheme() == "ftp" {
+            return super::ftp::get(url, self.guard.as_ref()).await;
+        }
         let mut outgoing = self.pool(url)?.request(method.clone(), url.clone()).headers(headers.clone());
         let cookie = cookies.header_for(url).await?;
         if !cookie.is_empty() && !headers.contains_key(COOKIE) {

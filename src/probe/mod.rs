@@ -1,5 +1,6 @@
 //! What a step reaches without a browser: an API, a database, a script, a log or an MCP server.
 
+mod ftp;
 pub mod http;
 pub mod json;
 pub mod log;

@@ -62,13 +62,17 @@ pub async fn run(call: Call<'_>, limit: Duration) -> Result<Answer> {
     if output.is_cut {
         return Err(Error::Blocked(format!("The script printed more than {} MiB.", LARGEST_OUTPUT >> 20)));
     }
-    match read(&output.stdout) {
-        Ok(answer) if output.status.success() || answer.checks.iter().any(|check| !check.passed) => Ok(answer),
-        Err(error) if output.status.success() => Err(Error::Blocked(format!(
-            "The script's output could not be read: {error}. It must be empty, or like {FORM}."
-        ))),
+    match answer_in(&output.stdout) {
+        Ok(answer) if answer.checks.iter().any(|check| !check.passed) => Ok(answer),
+        answer if output.status.success() => answer,
         _ => Err(Error::Failed(format!("The script ended with {}. {}", output.status, output.complaint()))),
     }
+}
+
+pub fn answer_in(output: &str) -> Result<Answer> {
+    read(output).map_err(|error| {
+        Error::Blocked(format!("The script's output could not be read: {error}. It must be empty, or like {FORM}."))
+    })
 }
 
 fn read(printed: &str) -> serde_json::Result<Answer> {

@@ -52,6 +52,8 @@ pub struct Environment {
     pub tenants: Vec<Environment>,
     /// The folder of the API tests' debug logs.
     pub debug_logs: Option<ProjectPath>,
+    /// How often a case that failed is tried again.
+    pub retries: u8,
 }
 
 impl Environment {
@@ -207,6 +209,7 @@ impl Reader {
                 "platforms",
                 "tenants",
                 "debug_logs",
+                "retries",
                 "databases",
                 "logs",
                 "acs",
@@ -240,6 +243,7 @@ impl Reader {
             settings: self.settings(node),
             site: self.folder(node, "site"),
             debug_logs: self.folder(node, "debug_logs"),
+            retries: self.retries(node),
             platforms: node.names_at("platforms"),
             tenants: self.entries(node, "tenants").iter().map(|(name, node)| self.environment(name, node)).collect(),
             build: node.get("build").filter(|build| !build.is_absent()).and_then(|build| self.build(build)),
@@ -279,6 +283,14 @@ impl Reader {
             }
         }
         entries.to_vec()
+    }
+
+    fn retries(&mut self, environment: &Node) -> u8 {
+        let Some(text) = self.text(environment, "retries") else { return 0 };
+        text.trim().parse().unwrap_or_else(|_| {
+            self.fault(environment, "retries", format!("`retries` cannot be `{text}`"), "write a number from 0 to 255");
+            0
+        })
     }
 
     fn folder(&mut self, environment: &Node, key: &str) -> Option<ProjectPath> {

@@ -37,6 +37,7 @@ pub use plans::{Occasion, Schedule, Selector, TestPlan, plan_at, plans_at};
 pub use procedures::{PROCEDURES_FOLDER, ProcedureFile, Procedures, Setting};
 pub use revision::Revision;
 pub use rules::{RULES_FOLDER, RuleFile, Rules, read_rule};
+pub use scripts::Program;
 pub use select::{SelectError, Selection, around, locate, select, select_to_check};
 pub use targets::{Database, Dialect, Log, McpTarget};
 pub use tree::{Contents, Paste};

@@ -1,9 +1,11 @@
 //! The programs under `_scripts/`.
 
-use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use nix::unistd::{AccessFlags, access};
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::Project;
@@ -11,15 +13,53 @@ use crate::case::{Problem, nearest};
 
 const FOLDER: &str = "_scripts";
 const DISABLED: &str = ".disabled";
+/// Such a file is the body of a function, which runs in the case's page.
+const FOR_PAGE: &str = ".page.js";
+
+/// A script as it was when it was read.
+#[derive(Debug)]
+pub struct Program {
+    path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Program {
+    pub fn is_for_page(&self) -> bool {
+        is_for_page(&self.path)
+    }
+
+    /// Blocks. Its own file, or once that has changed a copy, beside links to the neighbours that it may load.
+    pub fn runnable(&self) -> io::Result<(PathBuf, Option<TempDir>)> {
+        if fs::read(&self.path).is_ok_and(|now| now == self.bytes) {
+            return Ok((self.path.clone(), None));
+        }
+        let folder = TempDir::with_prefix("casebook-script-")?;
+        let neighbours = self.path.parent().and_then(|it| fs::read_dir(it).ok()).into_iter().flatten().flatten();
+        for neighbour in neighbours.filter(|it| it.path() != self.path) {
+            symlink(neighbour.path(), folder.path().join(neighbour.file_name()))?;
+        }
+        let copy = folder.path().join(self.path.file_name().unwrap_or_default());
+        fs::write(&copy, &self.bytes)?;
+        fs::set_permissions(&copy, fs::Permissions::from_mode(0o700))?;
+        Ok((copy, Some(folder)))
+    }
+}
 
 impl Project {
     /// Those that may be run, as a step names them.
     pub fn script_names(&self) -> Vec<String> {
         let scripts = self.root().join(FOLDER);
         let files = WalkDir::new(&scripts).max_depth(2).sort_by_file_name().into_iter().flatten();
-        let runnable = files.filter(|it| it.file_type().is_file() && access(it.path(), AccessFlags::X_OK).is_ok());
+        let runnable = files.filter(|it| it.file_type().is_file() && is_enabled(it.path()));
         let names = runnable.filter_map(|file| Some(file.path().strip_prefix(&scripts).ok()?.to_str()?.to_owned()));
         names.filter(|name| !name.ends_with(DISABLED)).collect()
+    }
+
+    pub fn program(&self, name: &str) -> Result<Program, Problem> {
+        let path = self.script(name)?;
+        let unreadable =
+            |error| Problem::new(0, format!("the script `{name}` cannot be read: {error}"), "let Casebook read it");
+        Ok(Program { bytes: fs::read(&path).map_err(unreadable)?, path })
     }
 
     /// The file that a `script` step names, with or without its extension, if it may be run.
@@ -51,7 +91,7 @@ impl Project {
         // Editors may change files elsewhere.
         match self.root().join(&file).canonicalize().ok().filter(|real| real.starts_with(&scripts)) {
             None => refuse(&format!("is a link out of {FOLDER}"), "put the file itself there".into()),
-            Some(real) if access(&real, AccessFlags::X_OK).is_err() => {
+            Some(real) if !is_enabled(&real) => {
                 refuse("is disabled, since it is not executable", format!("run `chmod +x {}`", file.display()))
             }
             Some(real) => Ok(real),
@@ -60,5 +100,13 @@ impl Project {
 }
 
 fn stem(file: &str) -> &str {
-    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+    file.strip_suffix(FOR_PAGE).or(file.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(file)
+}
+
+fn is_for_page(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(FOR_PAGE)
+}
+
+fn is_enabled(path: &Path) -> bool {
+    is_for_page(path) || access(path, AccessFlags::X_OK).is_ok()
 }

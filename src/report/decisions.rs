@@ -72,6 +72,11 @@ fn decision(step: &StepResult, place: String, classification: Classification) ->
     let (action_taken, rationale) = reasoning(classification);
     let mut evidence: Vec<String> =
         findings(step).into_iter().map(|(heading, text)| format!("{heading}: {text}")).collect();
+    // A model's failure has these among its findings already.
+    for ruling in step.model.iter().flat_map(|work| &work.rulings).filter(|it| it.outcome == Outcome::Warning) {
+        evidence
+            .extend([format!("Expected: {}", ruling.expectation), format!("Found: {}", ruling.evidence.join(" / "))]);
+    }
     evidence.extend(step.failed_requests.first().map(|request| format!("Request: {request}")));
     evidence.extend(step.console.first().map(|error| format!("Console: {error}")));
     if evidence.is_empty() {
@@ -111,7 +116,10 @@ fn reasoning(classification: Classification) -> (&'static str, &'static str) {
         Classification::AcceptableDeviation => {
             ("Accepted it, and went on.", "The step had its effect, though not exactly as it is written.")
         }
-        Classification::TransientDelay => ("Tried again.", "It held in the end, but only after a reload or a retry."),
+        Classification::TransientDelay => ("Tried again.", "It held in the end, but only after a wait or a retry."),
+        Classification::TransientRendering => {
+            ("Reloaded the page.", "The result was there after a reload, so the page had not shown it by itself.")
+        }
         Classification::OptionalActionFailed => {
             ("Went on.", "The step has `continue_on_error` and checks nothing, so the case does not depend on it.")
         }

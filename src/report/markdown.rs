@@ -20,23 +20,34 @@ pub fn document(report: &Report<'_>) -> String {
     blocks.push(table(["Verdict", "Id", "Title", "Time"], rows));
     let has_evidence = |case: &CaseResult| case.steps.iter().any(|step| !evidence(step).is_empty());
     for case in report.cases.iter().filter(|case| case.verdict != Outcome::Passed || has_evidence(case)) {
-        blocks.extend(section(case));
+        blocks.push(of_case(case));
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn section(case: &CaseResult) -> Vec<String> {
+pub fn of_case(case: &CaseResult) -> String {
     let mut blocks = vec![
         format!("## {} {}", plain(&case.id), plain(&case.title)),
         format!("{} in {}", case.verdict, plain(&case.file)),
     ];
+    let mut chats: Vec<&str> = Vec::new();
+    for url in case.steps.iter().flat_map(|step| &step.model).flat_map(|work| &work.chat_urls) {
+        if !chats.contains(&url.as_str()) {
+            chats.push(url);
+        }
+    }
+    blocks.extend((!chats.is_empty()).then(|| format!("Chat URLs, in order:\n\n{}", code(&chats.join("\n")))));
     let (steps, issues): (Vec<_>, _) = (case.steps.iter().collect(), decisions::of_case(case));
     if issues.is_empty() && !case.message.is_empty() {
         blocks.push(code(&case.message));
     }
     let rows = steps.iter().enumerate().map(|(at, step)| {
         let issue = issues.iter().find(|issue| issue.at == Some(at));
-        let details = issue.map_or_else(|| step.message.clone(), |issue| format!("See issue {}", issue.number));
+        let held = step.expected.as_ref().map(|it| format!("As expected: {it} ")).unwrap_or_default();
+        let details = issue.map_or_else(
+            || format!("{held}{}", step.message).trim().to_owned(),
+            |issue| format!("See issue {}", issue.number),
+        );
         [format!("{}: {}", decisions::place(&steps, at), step.summary), signed(step.outcome), details]
     });
     blocks.extend((!steps.is_empty()).then(|| table(["Step", "Outcome", "Details"], rows)));
@@ -53,7 +64,7 @@ fn section(case: &CaseResult) -> Vec<String> {
             blocks.extend([format!("### {}: {heading}", decisions::place(&steps, at)), code(&text)]);
         }
     }
-    blocks
+    blocks.join("\n\n")
 }
 
 fn signed(outcome: Outcome) -> String {

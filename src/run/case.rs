@@ -242,7 +242,9 @@ impl<'a> CaseRun<'a> {
         let (observations, captures) = (inspected.observations, inspected.captures);
         let (expected, found, nearest) =
             mismatch.map(|it| (Some(it.expected), Some(it.found), it.nearest)).unwrap_or_default();
-        let pending = StepResult::pending(&self.planned.steps[self.steps.len()]);
+        let planned = &self.planned.steps[self.steps.len()];
+        let expected = expected.or_else(|| planned.expected.clone().filter(|_| outcome == Outcome::Passed));
+        let pending = StepResult::pending(planned);
         StepResult {
             outcome,
             message,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use url::{Origin, Url};
 
-use super::steps::web_address;
+use super::steps::{ftp_address, web_address};
 use super::variables::Variables;
 use super::{Redactor, Secrets};
 use crate::browser::{Fence, SecretTest};
@@ -65,7 +65,8 @@ impl Confinement {
 /// A host without a scheme is reached by https.
 fn origin(host: &str) -> Option<Origin> {
     let scheme = if host.contains("://") { "" } else { "https://" };
-    web_address(&format!("{scheme}{}", host.trim()), None).ok().map(|url| url.origin())
+    let written = format!("{scheme}{}", host.trim());
+    web_address(&written, None).ok().or_else(|| ftp_address(&written)).map(|url| url.origin())
 }
 
 #[cfg(test)]

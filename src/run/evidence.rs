@@ -27,6 +27,7 @@ words! {
         NotJudged = "not_judged",
         AcceptableDeviation = "acceptable_deviation",
         TransientDelay = "transient_delay",
+        TransientRendering = "transient_rendering",
         OptionalActionFailed = "optional_action_failed",
         CleanupFailed = "cleanup_failed",
         LogFinding = "log_finding",

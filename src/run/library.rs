@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use super::targets::Targets;
 use super::task::Task;
 use super::variables::Variables;
-use crate::case::catalogue::Op;
+use crate::case::catalogue::{Op, server};
 use crate::case::{Command, MOST_STEPS, Node, ParameterKind, Problem, Procedure, Step, nearest};
 use crate::device::Tree;
 use crate::phrase::Vocabulary;
-use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Project, Rules};
+use crate::project::{Environment, PROCEDURES_FOLDER, Procedures, Program, Project, Rules};
 
 /// Calls that each call others can multiply without end.
 const DEEPEST: usize = 16;
@@ -44,6 +44,7 @@ pub struct Library {
     pub vocabulary: Arc<Vocabulary>,
     routines: HashMap<String, OnceLock<Box<Result<Routine, Problem>>>>,
     trees: parking_lot::Mutex<HashMap<String, Result<Arc<Tree>, Problem>>>,
+    programs: parking_lot::Mutex<HashMap<String, Result<Arc<Program>, Problem>>>,
 }
 
 impl Library {
@@ -58,6 +59,7 @@ impl Library {
             vocabulary,
             routines,
             trees: Default::default(),
+            programs: Default::default(),
         }
     }
 
@@ -72,6 +74,29 @@ impl Library {
             .entry(name.to_owned())
             .or_insert_with(|| Tree::named(self.project(), name).map(Arc::new))
             .clone()
+    }
+
+    /// What a `script` step names, read once: when its case is planned.
+    pub fn program(&self, name: &str) -> Result<Arc<Program>, Problem> {
+        let read = || self.project().program(name.trim()).map(Arc::new);
+        self.programs.lock().entry(name.trim().to_owned()).or_insert_with(read).clone()
+    }
+
+    pub fn needs_page(&self, command: &Command) -> bool {
+        match command.verb.op {
+            Op::Server(server::Op::Script) => self.program(&command.target).is_ok_and(|it| it.is_for_page()),
+            op => matches!(op, Op::Page(_) | Op::Agent(_)),
+        }
+    }
+
+    /// The single steps that a task comes to, without its conditions and expectations.
+    pub fn deeds<'a>(&'a self, task: &'a Task) -> Vec<&'a Task> {
+        match (&task.reading, self.callee(&task.step.command)) {
+            (Some(Ok(parts)), _) | (None, Ok(Some(Routine { steps: parts, .. }))) => {
+                parts.iter().flat_map(|part| self.deeds(part)).collect()
+            }
+            _ => vec![task],
+        }
     }
 
     pub fn knows(&self, procedure: &str) -> bool {

@@ -46,6 +46,8 @@ pub struct Plan {
     pub cases: Vec<PlannedCase>,
     /// It counts only under a `Confinement`.
     pub allowance: Allowance,
+    /// The environment's.
+    pub retries: u8,
 }
 
 #[derive(Debug, Clone)]
@@ -108,7 +110,8 @@ impl Plan {
         let mut planner = Planner { sources, library, suites: HashMap::new() };
         let cases = cases(&mut planner);
         let allowance = Allowance::of(planner.sources.environment, project);
-        Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance })
+        let retries = planner.sources.environment.retries;
+        Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance, retries })
     }
 }
 

@@ -81,7 +81,7 @@ pub fn problems_of(script: &Script) -> Vec<Problem> {
     let is_whole = survey::walk(script, secret, &mut |stop| {
         let command = &stop.task.step.command;
         let is_script = command.verb.op == Op::Server(server::Op::Script);
-        let unrunnable = is_script.then(|| script.library.project().script(command.target.trim()).err()).flatten();
+        let unrunnable = is_script.then(|| script.library.program(&command.target).err()).flatten();
         let rules = (command.verb.op == Op::Page(page::Op::CheckRules)).then(|| script.library.rules());
         let named = rules.filter(|_| !command.is_open(&command.target)).and_then(|it| it.fault_of(&command.target));
         let unrunnable = unrunnable.or(named);

@@ -130,7 +130,7 @@ impl Script {
         survey::walk(self, &|_| None, &mut |Stop { task, .. }| {
             let command = &task.step.command;
             match command.verb.op {
-                Op::Page(_) | Op::Agent(_) => runner = Some(Runner::Browser),
+                _ if self.library.needs_page(command) => runner = Some(Runner::Browser),
                 _ if matches!(task.reading, Some(Err(_))) => runner = Some(Runner::Browser),
                 Op::Server(_) | Op::Device(_) => runner = runner.or(Some(Runner::Server)),
                 _ => {}

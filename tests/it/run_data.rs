@@ -78,3 +78,25 @@ fn generated_values_hold_within_a_case_and_differ_between_cases() {
     assert!(log[0] == log[1] && log[0] != log[2] && log[0] != log[4] && log[0].len() == 10, "{log:?}");
     assert!(log[3].parse::<chrono::NaiveDate>().is_ok(), "{log:?}");
 }
+
+#[test]
+fn a_document_runs_from_its_debug_log_to_a_report_of_its_own() {
+    let chat = "<h1>Account A-7</h1><textarea placeholder=Message></textarea><button onclick='send()'>Send message</button>
+        <script>const send = () => { const asked = document.querySelector('textarea').value; say(asked);
+          history.replaceState(null, '', '/chat/9'); say(asked.includes('Yes') ? 'The PDF is ready' : 'Shall I proceed?') }</script>";
+    let pages = Pages::serve(&[("/apps/account/7", chat)]);
+    let document = "---\nfeature: Bills\n---\n# Print a bill\n\n## Data Extraction\n\n| Variable | Step | Field |\n|---|---|---|
+| `account_id` | Step 1 | `id` |\n\n## Steps\n\n### Step 1: Open the account
+- **Action**: Navigate to `{ui_base_url}/account/{account_id}`\n- **Expected**: \"Account A-7\" is shown\n\n### Step 2: Ask
+- **Action**: Send \"Print the bill\" to the AI assistant, confirming if asked\n- **Wait**: until the agent responds
+- **Expected**: \"PDF is ready\" is shown\n";
+    let project = TempProject::with(&[
+        ("casebook.yaml", &format!("environments: {{qa: {{base_url: '{}/apps'}}}}", pages.url)),
+        ("bills/ui_steps_tr1.md", document),
+        ("execution/debugging/Bills_TR1_20270102.log", "STEP: Step 1: Make it\nRESPONSE DATA:\n{\"id\": 7}"),
+    ]);
+    let run = project.casebook(&["run", "--evidence=steps", "--markdown=_reports/", "--report=_html"]);
+    let report = project.read("_reports/bills/ui_steps_tr1_report.md");
+    let wanted = ["/chat/9", "As expected: \"Account A-7\" is shown", "UI evidence"];
+    assert!(run.code == 0 && wanted.iter().all(|words| report.contains(words)), "{run:?} {report}");
+}

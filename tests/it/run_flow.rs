@@ -63,6 +63,14 @@ fn polling_reloads_a_page_that_stands_still_and_ends_after_five_rounds() {
 }
 
 #[test]
+fn a_steps_checks_share_its_five_rounds() {
+    let step = r#"{action: Wait 1 ms, expected: "\"Ready\" is shown\n\"Done\" is shown", poll: 20ms, continue_on_error: true}"#;
+    let pages = Pages::serve(&[("/", "<p>Busy</p><script>fetch('/log/load')</script>")]);
+    let case = pages.run(step);
+    assert_eq!((case.message.matches("performance_timeout").count(), pages.log().len()), (2, 5), "{case:#?}");
+}
+
+#[test]
 fn a_case_that_passes_when_tried_again_is_flaky() {
     let pages =
         Pages::serve(&[("/", "<script>fetch('/count').then(it => it.text()).then(n => say(`Visit ${n}`))</script>")]);

@@ -30,11 +30,11 @@ fn unsteady_server(answers: &'static [&str]) -> String {
 }
 
 #[test]
-fn open_tries_twice_more_after_a_network_or_gateway_error() {
+fn open_tries_twice_more_after_a_network_or_server_error() {
     let servers: [&[&str]; 4] = [&["503 Busy", "502 "], &[""], &["504 Down"; 3], &["500 Broken"]];
     let steps = servers.map(|answers| format!("open: '{}#/start'", unsteady_server(answers)));
     let case = Pages::serve(&[]).run(&steps.join(", "));
-    let words = ["after status 503 and status 502", "after net::ERR_", "with status 504", "with status 500"];
+    let words = ["after status 503 and status 502", "after net::ERR_", "with status 504", "after status 500"];
     for (step, words) in case.steps.iter().zip(words) {
         assert!(step.outcome == Outcome::Warning && step.message.contains(words), "{case:#?}");
     }

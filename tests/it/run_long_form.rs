@@ -3,7 +3,7 @@
 use casebook::run::{Outcome, Settings};
 
 use crate::support::TempProject;
-use crate::support::pages::{Pages, ends, passes, passes_on};
+use crate::support::pages::{Batch, Pages, ends, passes, passes_on};
 
 const CHECKED: &str = "if (user.value === 'ana' && word.value === 'Sesame-1') location = '/home'; else say('Wrong')";
 const LOGIN: &str = "{type: nav, nav_action: login, username: ana, password: Sesame-1, expected: The user is in}";
@@ -130,4 +130,45 @@ fn a_domain_in_the_switcher_is_not_the_current_one() {
             .verdict
             .is_pass()
     );
+}
+
+#[test]
+fn an_action_does_not_ignore_a_key_or_a_dropdown_that_is_open() {
+    let overlay = "<button onclick='cover.hidden = false'>Band</button><button onclick=\"say('Saved')\">Save</button>
+        <div id=cover hidden style='position:fixed;inset:0'><p role=option>5 GHz</div>
+        <script>onkeydown = event => cover.hidden ||= event.key === 'Escape'</script>";
+    let expand = nav("expand_dropdown", "nav_target: Band");
+    Batch::default()
+        .on(PORTAL)
+        .ends(
+            Outcome::Inconclusive,
+            &nav("modify_and_save", "nav_target: SSID, value: a, with_button: Apply"),
+            "takes no `with_button`",
+        )
+        .warns(&nav("sidebar", "nav_target: Devices, exact: true"), "takes no `exact`")
+        .passes(&nav("sidebar", "nav_target: Devices, x-exact: true"))
+        .on(overlay)
+        .passes(&format!(
+            "{expand}, expect_text: 5 GHz, {}, expect_text: Saved",
+            nav("click_button", "nav_target: Save")
+        ))
+        .run();
+}
+
+#[test]
+fn login_gets_past_single_sign_on_and_closes_what_pops_up() {
+    let form = format!(
+        "<button>Use single sign-on</button><a href=# onclick='box.hidden = false'>Use a password</a>
+        <form id=box hidden onsubmit=\"event.preventDefault(); {CHECKED}\"><input id=user><input id=word type=password><button>Go</button></form>"
+    );
+    let home = "<h1>Home</h1><dialog id=news><button onclick='news.close()'>Got it</button></dialog><script>news.showModal()</script>";
+    let project = TempProject::with(&[
+        (
+            "casebook.yaml",
+            "environments: {qa: {settings: {login_link: Use a password, login_popups: 'Accept, Got it'}}}",
+        ),
+        ("c.yaml", &format!("steps: [{LOGIN}, {{expect_no_text: Got it, timeout: 2s}}]")),
+    ]);
+    let case = Pages::serve(&[("/", &form), ("/home", home)]).run_project(&project, &["c.yaml"], Settings::default());
+    assert_eq!(case[0].verdict, Outcome::Passed, "{case:#?}");
 }

@@ -11,6 +11,7 @@ impl App {
             evidence: Evidence::Steps,
             evidence_dir: Some(self.data.evidence(run)),
             mutes,
+            retries: plan.retries.into(),
             attachments: self.attachments_in(run)?,
             ..self.engine_settings(plan)?
         })

@@ -87,8 +87,9 @@ impl Writer<'_> {
         let granted = wishes.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
         let paths: Vec<ProjectPath> = granted.flat_map(|(&(from, to), _)| [from.clone(), to.clone()]).collect();
         let moves: Vec<Move> = outcomes.iter().flatten().flatten().cloned().collect();
+        let mut traces = crate::run::agent::Traces::follow(&self.app.project, &moves);
         if !paths.is_empty() {
-            self.record(&paths, &both(&moves), Action::Moved, |conn| {
+            self.record(&paths, &[both(&moves), traces.clone()].concat(), Action::Moved, |conn| {
                 for (from, to) in &moves {
                     let row = cases::by_file(conn, from.as_str())?;
                     let (Some(row), Ok(bytes)) = (row, self.app.project.read(to)) else { continue };
@@ -98,7 +99,8 @@ impl Writer<'_> {
                 Ok(Vec::new())
             })?;
         }
-        Ok(outcomes.into_iter().map(|moves| Ok(both(&moves?))).collect())
+        // A job commits what it has touched, so the first outcome carries the traces.
+        Ok(outcomes.into_iter().map(|moves| Ok([both(&moves?), std::mem::take(&mut traces)].concat())).collect())
     }
 
     fn rename(&self, from: &ProjectPath, to: &ProjectPath) -> Result<Vec<Move>> {

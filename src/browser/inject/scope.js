@@ -115,8 +115,27 @@ function isInRow(field) {
   return container.matches(ROWS) || selectAll(ROWS, container).length === 0;
 }
 
+const ANSWER = 'the answer';
+const IN_ANSWER = `” in “${ANSWER}`;
+/** Finds an assistant's last answer, once the driver has marked one. @type {(() => Node[]) | undefined} */
+let answerNodes;
+
 /** @param {string} within @returns {Scope[]} */
 function scopesOf(within) {
+  if (!answerNodes || (within !== ANSWER && !within.endsWith(IN_ANSWER))) return scopesIn(within);
+  const nodes = answerNodes();
+  const anchor = nodes[0] instanceof Element ? nodes[0] : nodes[0] && parentOf(nodes[0]);
+  if (!anchor) return [];
+  if (within === ANSWER) return [{ anchor, nodes, firm: true }];
+  const isOfAnswer = (/** @type {Node} */ node) => nodes.some((each) => holds(each, node));
+  const cut = (/** @type {Node} */ node) => (isOfAnswer(node) ? [node] : nodes.filter((each) => holds(node, each)));
+  return scopesIn(within.slice(0, -IN_ANSWER.length), nodes)
+    .map((scope) => ({ ...scope, nodes: scope.nodes.flatMap(cut), firm: true }))
+    .filter((scope) => scope.nodes.length);
+}
+
+/** @param {string} within @param {Node[]} searched @returns {Scope[]} */
+function scopesIn(within, searched = [document.documentElement]) {
   /** @param {Element} element @returns {Scope} */
   const itself = (element) => ({ anchor: element, nodes: [element], firm: true });
   if (within.startsWith('css='))
@@ -125,7 +144,7 @@ function scopesOf(within) {
       .map(itself);
 
   const phrase = tidy(within);
-  const found = occurrencesOf([document.documentElement], phrase).map(({ element, whole }) => ({
+  const found = occurrencesOf(searched, phrase).map(({ element, whole }) => ({
     element,
     likeness: likenessOf(whole, phrase) ?? CONTAINED,
     named: false,

@@ -41,8 +41,13 @@ pub(super) static VERBS: &[Verb] = &[
         .with(&[
             Field::optional("contains", "Answer contains", Kind::List, "Texts that the answer must hold")
                 .after("for an answer with"),
-            Field::optional("confirm", "Confirmation", Kind::Text, "yes, no, or a reply or button of your own")
-                .after("and answer"),
+            Field::optional(
+                "confirm",
+                "Confirmation",
+                Kind::Text,
+                "yes, no, if asked, or a reply or button of your own",
+            )
+            .after("and answer"),
             Field::optional("field", "Message field", Kind::Text, "Its label; by default the last text field"),
             Field::optional("send", "Send button", Kind::Text, "Its label; by default one called Send, or else Enter"),
         ]),

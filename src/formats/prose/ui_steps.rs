@@ -12,7 +12,13 @@ use crate::formats::role::folded;
 use crate::formats::table::Row;
 
 const DEBUG_LOG: &str = "debug_log";
-const USUAL_INTERVAL: &str = "10";
+
+/// The first wait in seconds, by what is waited for.
+fn usual_interval(condition: &str) -> &'static str {
+    static CONVERSATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:AI|(?i-u:agent|assistant|chatbot))\b"));
+    static LIGHT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)\b(?:chip|dialog|toggle|tooltip)s?\b"));
+    [(&CONVERSATION, "30"), (&LIGHT, "5")].into_iter().find(|(it, _)| it.is_match(condition)).map_or("10", |it| it.1)
+}
 
 /// A wait is one more sentence of the last step's action. One for a condition also has the step's checks polled.
 pub fn add_wait(case: &mut Draft, wait: &Item) {
@@ -48,7 +54,7 @@ pub fn add_wait(case: &mut Draft, wait: &Item) {
     }
     if !TIME.is_match(condition) {
         let interval = INTERVAL.captures(&wait.text).map(|found| found[1].to_owned());
-        step.set("poll", text_at(format!("{}s", interval.as_deref().unwrap_or(USUAL_INTERVAL)), wait.line));
+        step.set("poll", text_at(format!("{}s", interval.as_deref().unwrap_or(usual_interval(condition))), wait.line));
     }
 }
 

@@ -7,8 +7,11 @@ api_username: {default: "", help: "An account of the super domain, if the case's
 api_password: {default: "", help: That account's password}
 api_items: {default: $, help: The JSONPath of the list in a collection's answer}
 api_update_method: {default: PATCH, help: The method that changes some fields of a record}
+api_interference_seed: {default: "", help: "The path that fills a device's interference dashboard after a scan, if the portal needs that"}
 super_domain: {default: "", help: What the API calls the top domain}
 domain_parameter: {default: "", help: "The parameter in which a device names its domain, if the API does not move devices"}
+login_link: {default: "", help: "What to click for the form with a password, if the login page first offers single sign-on"}
+login_popups: {default: "", help: "The buttons that close what may pop up after a login, with commas between them"}
 login_takes_domain: {default: false, help: Whether the login form has a Domain field}
 task_done: {default: Completed, help: The state of a task that has succeeded}
 task_wait: {default: 60s, help: How long a task of the portal may take}
@@ -43,7 +46,7 @@ api_users: The collection of users
 api_usp_security: The collection of USP Security rows
 api_views: The collection of saved views
 api_whitelist: The collection of whitelist entries
-file_server: The HTTP address under which each domain has its folder of files
+file_server: The HTTP or FTP address under which each domain has its folder of files
 csv_request: The request that exports CSV, such as GET /reports/*.csv
 excel_request: The request that exports an Excel file
 

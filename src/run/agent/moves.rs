@@ -9,7 +9,7 @@ use crate::model::{Call, Tool};
 
 /// None of these runs a script, reads a file or makes a request of its own.
 const VERBS: &str = "click double_click right_click hover check uncheck fill type_keys select press drag scroll open reload \
-    back switch_tab close_tab dialog download expect_text";
+    back switch_tab close_tab dialog download expect_text chat_ask";
 const TYPING: [&str; 2] = ["fill", "type_keys"];
 
 #[derive(Debug)]

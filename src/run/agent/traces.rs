@@ -1,6 +1,6 @@
 //! The ways that a model has found, in one file under `_traces/` for each file of steps.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::case::{Node, Step};
 use crate::formats::yaml;
@@ -11,6 +11,7 @@ use crate::run::Phase;
 pub const STABLE_RUNS: u32 = 3;
 /// For a step whose way depends on its values.
 const MOST_WAYS: usize = 50;
+const ENDING: &str = ".trace.yaml";
 const HEAD: &str =
     "# Casebook keeps here how it carried out steps in plain words. Delete an entry to have it found anew.\n";
 
@@ -85,7 +86,28 @@ impl Traces {
     /// `owner` is the case, setup or procedure that holds the steps.
     pub fn path_for(owner: &ProjectPath) -> Result<ProjectPath, ProjectError> {
         let name = owner.as_str();
-        ProjectPath::parse(&format!("_traces/{}.trace.yaml", name.strip_suffix(".yaml").unwrap_or(name)))
+        ProjectPath::parse(&format!("_traces/{}{ENDING}", name.strip_suffix(".yaml").unwrap_or(name)))
+    }
+
+    /// Blocks. Moves the traces of files that have moved, and gives their old and new paths.
+    /// One that cannot be moved stays behind, and its ways are found anew.
+    pub fn follow(project: &Project, moves: &[(ProjectPath, ProjectPath)]) -> Vec<ProjectPath> {
+        let stem = |owner| Some(Self::path_for(owner).ok()?.as_str().strip_suffix(ENDING)?.to_owned());
+        let stems: HashMap<String, String> = moves.iter().filter_map(|(from, to)| stem(from).zip(stem(to))).collect();
+        let folders: HashSet<&str> = stems.keys().filter_map(|stem| Some(stem.rsplit_once('/')?.0)).collect();
+        let files = folders.into_iter().flat_map(|it| project.files_in(it, |_| true).unwrap_or_default());
+        let relocate = |old: ProjectPath| {
+            let whole = old.as_str().strip_suffix(ENDING)?;
+            // Each of several cases in a file has a trace of its own.
+            let stem = if stems.contains_key(whole) { whole } else { whole.rsplit_once('#')?.0 };
+            let new = ProjectPath::parse(&format!("{}{}", stems.get(stem)?, &old.as_str()[stem.len()..])).ok()?;
+            let bytes = project.read(&old).ok()?;
+            let expect = project.read(&new).map_or(Expect::New, |stale| Expect::Revision(Revision::of(&stale)));
+            project.write(&new, &bytes, expect).ok().filter(|written| written.changed)?;
+            project.remove(&old, Revision::of(&bytes)).ok()?;
+            Some([old, new])
+        };
+        files.filter_map(relocate).flatten().collect()
     }
 
     /// Blocks. What cannot be read, as after a conflict in git, is as if it had not been found yet.

@@ -123,6 +123,11 @@ pub(super) fn is_denial(word: &str) -> bool {
     is_negation(word) || is_removal(word)
 }
 
+/// True if a sentence says that something is not so, or has gone.
+pub fn denies(sentence: &str) -> bool {
+    words_of(&outside_quotes(sentence)).iter().any(|word| is_denial(word))
+}
+
 pub(super) fn is_trouble(word: &str) -> bool {
     is_among(TROUBLES, word)
 }

@@ -1,9 +1,9 @@
 //! The eight stages and the phases, as ordinary steps.
 
-use super::DevicePlan;
+use super::{DevicePlan, SERIAL};
 use crate::case::catalogue::Op;
 use crate::case::catalogue::device::{self, Tool};
-use crate::case::{EmulatorPhase, EmulatorSetup, Node, Preflight, Step, Value};
+use crate::case::{DEFAULT_SERIAL, EmulatorPhase, EmulatorSetup, Node, Preflight, Step, Value};
 use crate::phrase::Vocabulary;
 use crate::run::library::Library;
 use crate::run::script::{Item, Work};
@@ -57,15 +57,27 @@ fn is_diagnostic(entry: &Preflight) -> bool {
     action.starts_with("RUN_") && action.contains("DIAGNOSTIC")
 }
 
-/// A diagnostic's results may stand among its other arguments.
-fn call(entry: &Preflight, library: &Library) -> Task {
+/// Stops an action that names another device than the only one that it can work with.
+fn own_device_only(entry: &Preflight, serial: &str, library: &Library) -> Task {
+    let because = format!("{} works only with the case's own device, which is not {serial}.", entry.action);
+    let is_other = Node::text(format!("${{{SERIAL}}} != {serial}"));
+    let step = map([("conclude", Node::text("blocked")), ("because", Node::text(because)), ("if", is_other)]);
+    task(entry.line, step, &library.vocabulary)
+}
+
+/// A diagnostic's results may stand among its other arguments. With `is_pooled`, the default serial is the case's.
+fn call(entry: &Preflight, is_pooled: bool, library: &Library) -> Vec<Task> {
     let name = entry.action.to_lowercase();
     let takes = |key: &str| library.routine(&name).is_ok_and(|it| it.procedure.parameter(key).is_some());
     let (mut with, mut results) = (Node::empty_map(), entry.params.get("results").cloned().unwrap_or_default());
+    let mut parts = Vec::new();
     for (key, value) in entry.params.entries() {
         match key.as_str() {
             key if takes(key) => with.set(key, value.clone()),
-            "device_serial" | "portal" => {}
+            "portal" => {}
+            SERIAL if value.is_absent() || is_pooled && value.inline().trim() == DEFAULT_SERIAL => {}
+            SERIAL if takes("device") => with.set("device", entry.params.get("device").unwrap_or(value).clone()),
+            SERIAL => parts.push(own_device_only(entry, value.inline().trim(), library)),
             "type" | "diagnostic_type" if takes("diagnostic") => with.set("diagnostic", value.clone()),
             "parameter" | "param" if takes("path") => with.set("path", value.clone()),
             key if is_diagnostic(entry) && takes("results") => results.set(key, value.clone()),
@@ -75,7 +87,8 @@ fn call(entry: &Preflight, library: &Library) -> Task {
     if results.is_map() {
         with.set("results", results);
     }
-    task(entry.line, map([("call", Node::text(name)), ("with", with)]), &library.vocabulary)
+    parts.push(task(entry.line, map([("call", Node::text(name)), ("with", with)]), &library.vocabulary));
+    parts
 }
 
 fn count(number: usize, noun: &str) -> String {
@@ -92,8 +105,9 @@ impl DevicePlan {
             let listed = PlannedStep { verb: verb.to_owned(), ..PlannedStep::of(Phase::Emulator, summary) };
             Item { listed, file: None, work: Work::Task(Task { reading: Some(Ok(parts)), ..whole }.into()) }
         };
-        let precondition =
-            |it: &Preflight| stage("ui_preconditions", format!("Run {}", it.action), vec![call(it, library)]);
+        let precondition = |it: &Preflight| {
+            stage("ui_preconditions", format!("Run {}", it.action), call(it, self.takes_any_serial, library))
+        };
         let mut preconditions: Vec<Item> = setup.ui_preconditions.iter().map(precondition).collect();
         if !self.is_emulated {
             return preconditions;
@@ -174,7 +188,7 @@ impl DevicePlan {
         let mut parts = self.changes(phase, library);
         let preflight = self.preflight_of(phase);
         let at = parts.len().min(1);
-        parts.splice(at..at, preflight.iter().map(|entry| call(entry, library)));
+        parts.splice(at..at, preflight.iter().flat_map(|entry| call(entry, self.takes_any_serial, library)));
         parts.push(rest_of(&task.step, &library.vocabulary));
         let reading = Some(Ok(parts));
         item.work = Work::Task(Task { reading, ..task.clone() }.into());

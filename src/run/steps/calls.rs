@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Context, Judged, Judgement, Performer, on_heap};
-use crate::case::{Command, Node, ParameterKind};
+use crate::case::catalogue::Op;
+use crate::case::{Command, DEFAULT_TIMEOUT, Key, Node, ParameterKind};
 use crate::project::PROCEDURES_FOLDER;
 use crate::run::library::Routine;
 use crate::run::task::Task;
@@ -49,7 +50,18 @@ impl<'a> Performer<'a> {
             )));
         };
         let arguments = self.arguments(routine, routine.arguments(command).map_err(refused)?)?;
+        let long_form = Some(command.verb.name).filter(|_| command.verb.op == Op::LongForm);
+        // An open dropdown would cover what another action is to click.
+        if long_form.is_some_and(|name| name != "select_option")
+            && !routine.procedure.verifies
+            && std::mem::take(&mut self.session().has_open_dropdown)
+        {
+            on_heap(|| self.press_escape()).await?;
+        }
         let (judgement, returned) = self.enter(routine, &arguments, context).await;
+        if long_form == Some("expand_dropdown") {
+            self.session().has_open_dropdown = judgement.outcome.is_pass();
+        }
         let renamed = command.data("remember").entries();
         for (name, value) in returned {
             let mut names = renamed.iter().filter(|(_, theirs)| theirs.inline().trim() == name).peekable();
@@ -59,6 +71,11 @@ impl<'a> Performer<'a> {
             }
         }
         Ok(judgement)
+    }
+
+    async fn press_escape(&mut self) -> Judged<()> {
+        self.open_page().await?.press(&Key::ESCAPE, DEFAULT_TIMEOUT).await?;
+        Ok(())
     }
 
     /// For a procedure that stands in for Casebook's own work. It gets those of `given` that it declares.

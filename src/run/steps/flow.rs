@@ -111,6 +111,7 @@ impl<'a> Performer<'a> {
 
     async fn once(&mut self, task: &'a Task, outer: Context<'a>) -> Judged {
         let step = &task.step;
+        self.agent.is_answered &= task.is_from_sentence;
         if let Some(user) = &step.user {
             self.user = self.expand(user)?.trim().to_owned();
         }
@@ -152,7 +153,9 @@ impl<'a> Performer<'a> {
             task.evidence.iter().chain(&task.expectations).filter(|_| !was_skipped).collect();
         // What is measured goes first, so a model is not asked about a step that has failed.
         expectations.sort_by_key(|expectation| expectation.is_err() && self.has_model());
+        let is_answered = self.agent.is_answered;
         for expectation in expectations {
+            self.agent.is_answered = is_answered;
             if judgement.stops_the_case() && (judgement.outcome == Outcome::Blocked || !step.continue_on_error) {
                 break;
             }
@@ -173,6 +176,9 @@ impl<'a> Performer<'a> {
 
     /// What the step itself does, apart from its expectations.
     pub(super) async fn deed(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
+        if !task.step.command.is_check() || task.step.poll.is_some() {
+            self.episode = None;
+        }
         match &task.reading {
             _ if matches!(task.step.command.verb.op, Op::Agent(_)) => on_heap(|| self.with_agent(task, context)).await,
             Some(Ok(tasks)) => Ok(self.tasks(tasks, context, &|_| None).await),

@@ -3,6 +3,7 @@
 mod agent;
 mod calls;
 mod device;
+mod episode;
 mod flow;
 mod ignored_keys;
 mod inspection;
@@ -84,6 +85,8 @@ struct Session {
     restriction: Option<&'static str>,
     /// Cleanup has skipped a step, so the page is not where the next one expects it.
     is_astray: bool,
+    /// Its last action was `expand_dropdown`.
+    has_open_dropdown: bool,
 }
 
 impl Session {
@@ -91,7 +94,8 @@ impl Session {
         match command.verb.op {
             Op::Page(OnPage::Open) if !self.has_acted => self.opened.push(command.target.clone()),
             Op::Page(_) if command.verb.family == Family::Check => {}
-            Op::Page(_) | Op::Server(Server::Http) => self.has_acted = true,
+            Op::Page(_) => (self.has_acted, self.has_open_dropdown) = (true, false),
+            Op::Server(Server::Http) => self.has_acted = true,
             _ => {}
         }
     }
@@ -115,6 +119,8 @@ pub struct Performer<'a> {
     sessions: HashMap<String, Session>,
     calls: calls::Calls<'a>,
     agent: agent::Agent<'a>,
+    /// The rounds that the checks since the last action have used.
+    episode: Option<episode::Episode>,
     is_cleaning: bool,
     /// Its pages are drawn at full size from the start, which saves a capture a frame.
     is_captured: bool,
@@ -146,6 +152,7 @@ impl<'a> Performer<'a> {
             user,
             sessions,
             calls,
+            episode: None,
             is_cleaning: false,
             is_captured: script.has_captures(),
         }
@@ -291,6 +298,7 @@ impl<'a> Performer<'a> {
         command.passwords().into_iter().for_each(|password| self.redactor.hide_typed(password));
         command.validate().map_err(|it| Judgement::blocked(format!("With its variables, {it}; {}.", it.fix)))?;
         let Context { within, nth, is_from_sentence, timeout, next, dialogs, .. } = context.clone();
+        let within = self.agent.scope_of(&command, within);
         Ok(Instruction {
             command,
             within,
@@ -321,4 +329,8 @@ pub fn web_address(written: &str, base: Option<&Url>) -> browser::Result<Url> {
             "`{written}` is not a web address. Start it with `/`, `https://` or `http://`."
         ))),
     }
+}
+
+pub fn ftp_address(written: &str) -> Option<Url> {
+    Url::parse(written).ok().filter(|url| url.scheme() == "ftp")
 }

@@ -25,6 +25,7 @@ impl Performer<'_> {
         let Instruction { command, timeout, next, dialogs, .. } = instruction;
         let means = Means { base: self.base_url()?, files: self.files(command).await?, value: OnceLock::new() };
         let replies = dialogs.iter().map(|dialog| self.reply_of(dialog)).collect();
+        self.agent.is_answered &= command.is_check();
         let session = self.session();
         session.is_astray &= op != Op::Open;
         let has_opened = session.has_opened;

@@ -5,13 +5,13 @@ use std::time::Duration;
 use humantime::format_duration;
 use tokio::time::{Instant, sleep};
 
+use super::episode::Episode;
 use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::catalogue::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT, Step};
+use crate::run::Outcome;
 use crate::run::task::Task;
-use crate::run::{Classification, Outcome};
 
-const ROUNDS: u32 = 5;
 /// A check on the server answers at once, so within a round it is asked again this often.
 pub(super) const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
@@ -39,47 +39,32 @@ impl<'a> Performer<'a> {
     pub(super) async fn polled(&mut self, step: &'a Step, context: &Context<'a>) -> Judged {
         let command = &step.command;
         let is_asked_for = step.poll.is_some() && step.expected.is_none() && command.may_be_polled();
-        let Some(first_wait) = context.poll.filter(|_| is_asked_for || command.is_check() && command.is_repeatable())
-        else {
-            return self.command(command, context).await;
-        };
+        // An assistant's answer has had its rounds.
+        let is_polled = (is_asked_for || command.is_check() && command.is_repeatable()) && !self.agent.is_answered;
+        let Some(first_wait) = context.poll.filter(|_| is_polled) else { return self.command(command, context).await };
         on_heap(|| self.in_rounds(command, context, first_wait)).await
     }
 
     async fn in_rounds(&mut self, command: &'a Command, context: &Context<'a>, first_wait: Duration) -> Judged {
         let is_on_page = matches!(command.verb.op, Op::Page(_));
-        let (start, mut reloads, mut seen) = (Instant::now(), 0, None);
         // A reload would wipe a message that is to go away by itself.
         let may_reload = is_on_page && command.verb.name != "expect_no_text" && command.text("value") != "hidden";
-        if may_reload {
-            seen = Some(self.open_page().await?.fingerprint().await?);
-        }
-        for round in 0.. {
-            let mut judgement = self.round(command, context, first_wait * 2_u32.pow(round), is_on_page).await?;
-            let waited = format_duration(Duration::from_millis(start.elapsed().as_millis() as u64 / 100 * 100));
-            let story = format!("round {} of {ROUNDS}, after {waited} and {reloads} reloads", round + 1);
-            if judgement.outcome.is_pass() && round > 0 {
-                judgement.add(
-                    Judgement::new(Outcome::Warning, format!("It held only in {story}."))
-                        .classified(Classification::TransientDelay),
-                );
-            } else if judgement.outcome == Outcome::Failed && round + 1 == ROUNDS {
-                judgement.message = format!("performance_timeout in {story}. {}", judgement.message);
-                judgement.classification = Some(Classification::PerformanceTimeout);
+        let mut seen = if may_reload { Some(self.open_page().await?.fingerprint().await?) } else { None };
+        let mut episode = self.episode.take().unwrap_or_else(|| Episode::new(first_wait));
+        let judgement = loop {
+            let judgement = self.round(command, context, episode.time_for_a_check(), is_on_page).await?;
+            if !matches!(judgement.outcome, Outcome::Failed | Outcome::Inconclusive) || episode.is_in_last_round() {
+                break judgement;
             }
-            if !matches!(judgement.outcome, Outcome::Failed | Outcome::Inconclusive) || round + 1 == ROUNDS {
-                return Ok(judgement);
-            }
+            let is_unchanged = may_reload && seen == Some(self.open_page().await?.fingerprint().await?);
+            self.begin_next_round(&mut episode, is_unchanged).await?;
             if may_reload {
-                let page = self.open_page().await?;
-                if seen == Some(page.fingerprint().await?) {
-                    page.within_fence(page.reload(DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await?;
-                    reloads += 1;
-                }
-                seen = Some(page.fingerprint().await?);
+                seen = Some(self.open_page().await?.fingerprint().await?);
             }
-        }
-        unreachable!("the last round returns")
+        };
+        let judgement = episode.ended_with(judgement);
+        self.episode = Some(episode);
+        Ok(judgement)
     }
 
     /// Ends the moment that the check holds.

@@ -197,7 +197,15 @@ async fn requests_and_credentials_are_judged_at_the_device() {
             ("steps: [{type: cred_length_verify, mode: accepted, login: cpe, password: sesame}]", Passed, ""),
             ("steps: [{type: cred_length_verify, mode: accepted, login: cpe, password: other}]", Failed, "refused"),
             ("steps: [{type: cred_length_verify, mode: refused, login: cpe, password: sesame}]", Failed, "let the device in"),
-            ("steps: [{type: cred_length_verify, mode: individual, login: acs}]", Passed, ""),
+            ("steps: [{type: cred_length_verify, mode: individual, login: acs, poll_seconds: 1}]", Failed, "no credentials"),
+            ("steps: [{type: cred_length_verify, min_len: 1, poll_seconds: 1}]", Failed, "no credentials"),
+            (
+                "steps: [{http: 'POST /devices/${device_serial}/tasks', json: {name: setParameterValues,
+                    parameterValues: [[Device.ManagementServer.Password, sesame]]}},
+                  {type: cred_length_verify, mode: individual, password: sesame}]",
+                Passed,
+                "",
+            ),
             (
                 "steps: [{http: PUT /config, json: {generateCredentials: true}}, {type: cred_length_verify, min_len: 11}]",
                 Failed,
@@ -207,6 +215,49 @@ async fn requests_and_credentials_are_judged_at_the_device() {
         ],
     );
     assert!(!format!("{cases:?}").contains("sesame"));
+}
+
+#[tokio::test]
+async fn a_precondition_works_with_the_device_that_it_names_or_not_at_all() {
+    let acs = Acs::start();
+    let project = project_at(&acs, "acs: {cwmp_url: 'CWMP/'}, settings: {api_interference_seed: /files/scan}");
+    project.write("_procedures/seed.yaml", "{parameters: {device: own}, steps: [{http: 'PUT /files/${device}'}]}");
+    project.write(
+        "_procedures/portal_request.yaml",
+        "{parameters: [method, path, body], steps: [{http: 'PUT ${path}-${body.device}'}]}",
+    );
+    let case = |action: &str, params: &str| {
+        format!(
+            "emulator_setup: {{ui_preconditions: [{{action: {action}, params: {{{params}}}}}]}}, steps: [wait: 1ms]"
+        )
+    };
+    tell(
+        &project,
+        &[
+            (&case("SEED", "device_serial: other-7"), Passed, ""),
+            (&case("SEED", "device_serial: test-runner-001"), Passed, ""),
+            (&case("RUN_INTERFERENCE_DIAGNOSTICS", ""), Passed, ""),
+            (&case("RUN_DIAGNOSTICS", "device_serial: other-7"), Blocked, "which is not other-7"),
+            ("steps: [{emulator_action: reboot, params: {device_serial: other-7}}]", Blocked, "which is not other-7"),
+            (&case("RUN_DIAGNOSTICS", "DiagnosticsState: Error_Other"), Passed, ""),
+            (
+                "emulator_setup: {parameters: {IP.Diagnostics.IPPing.DiagnosticsState: Error_Other}},
+                 steps: [call: run_diagnostics, {param_gpv: IP.Diagnostics.IPPing.DiagnosticsState, value: Error_Other}]",
+                Passed,
+                "",
+            ),
+            (
+                "steps: [{call: run_diagnostics, with: {diagnostic: NeighboringWiFi}},
+                  {emulator_action: set_parameters_batch, params: {WiFi.NeighboringWiFiDiagnostic.Result.3.Channel: 6}},
+                  {call: run_diagnostics, with: {diagnostic: NeighboringWiFi, results: {ResultNumberOfEntries: 0}}}]",
+                Failed,
+                "ended as Error_Internal, not as Complete",
+            ),
+        ],
+    );
+    let log = acs.list("log").await;
+    let calls: Vec<_> = log.iter().filter_map(|entry| entry["file"].as_str()).collect();
+    assert_eq!(calls, ["other-7", "own", "scan-test-runner-001"]);
 }
 
 #[tokio::test]

@@ -198,3 +198,46 @@ fn a_target_hint_reaches_the_model() {
     let step = "{type: interact, action: Rechristen it, nav_target: Hall light}";
     all_end(&Pages::serve(&[("/", DEVICES)]), with_model(&model), &[(step, Failed, "Hinted")]);
 }
+
+#[test]
+fn exploring_sends_nothing_on_an_open_socket() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let page = format!(
+        "<button role=tab onclick=\"socket.send('looking')\">More</button><button onclick=\"socket.send('acting')\">Save</button>
+        <script>const socket = new WebSocket('ws://{}'); socket.onopen = () => say('Open'); socket.onmessage = it => say(it.data)</script>",
+        listener.local_addr().unwrap()
+    );
+    std::thread::spawn(move || {
+        let mut socket = tokio_tungstenite::tungstenite::accept(listener.accept().unwrap().0).unwrap();
+        let first = socket.read().unwrap();
+        socket.send(format!("First came {first}").into()).unwrap();
+        let _ = socket.read();
+    });
+    let report = Says::call("report", json!({"summary": "A list.", "cases": []}));
+    let model = ScriptedModel::saying([Says::Calls(vec![click("More")]), report]);
+    let steps = "expect_text: Open, explore: true, click: Save, expect_text: First came acting";
+    all_end(&Pages::serve(&[("/", &page)]), with_model(&model), &[(steps, Inconclusive, "A survey")]);
+    assert!(model.asked()[1].question.contains("“More”: done"));
+}
+
+#[test]
+fn a_password_that_is_revealed_or_edited_does_not_reach_the_model() {
+    let page = r#"<input id=word type=password placeholder=Passphrase value=Stored-Otter-7><input placeholder=Token>
+        <button onclick="word.type = 'text'">Show</button><button onclick="word.outerHTML = `<input value='${word.value}'>`">Swap</button>"#;
+    let model = ScriptedModel::answering(|asked| {
+        let erase = || ("press", json!({"target": "Backspace"}));
+        Says::Calls(match asked.question.split_whitespace().nth(3).unwrap() {
+            _ if asked.question.contains("So far") => vec![done()],
+            "stored" => vec![click("Show"), click("Passphrase"), erase()],
+            "swapped" => vec![click("Swap")],
+            "typed" => vec![fill("Passphrase", "${secrets.PW}"), erase(), click("Swap")],
+            _ => vec![fill("Token", "${secrets.PW}"), erase()],
+        })
+    });
+    let steps = ["stored", "swapped", "typed", "token"].map(|it| format!("'Conjure {it} from ${{secrets.PW}}'"));
+    let cases = steps.each_ref().map(|step| (step.as_str(), Inconclusive, "Only the model says"));
+    let (_, results) = all_end(&Pages::serve(&[("/", page)]), with_model(&model), &cases);
+    let said = format!("{:?} {results:?}", model.asked());
+    assert!(!said.contains("Otter") && !said.contains(&PASSWORD[..6]), "{said}");
+    assert_eq!(model.asked().iter().filter(|it| it.question.contains("may not be edited")).count(), 3);
+}

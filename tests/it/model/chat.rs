@@ -1,9 +1,10 @@
 //! `chat_ask`, against an assistant that thinks, streams, asks back, or stays silent.
 
 use casebook::run::Outcome::{Failed, Inconclusive, Passed};
+use serde_json::json;
 
-use super::{all_end, verdict, with_model};
-use crate::support::model::ScriptedModel;
+use super::{all_end, done, verdict, with_model};
+use crate::support::model::{Says, ScriptedModel};
 use crate::support::pages::Pages;
 
 const CHAT: &str = r#"<div id=talk><p>Yesterday the router was offline</p></div><textarea placeholder=Message></textarea><button onclick="send()">Send message</button>
@@ -39,10 +40,12 @@ fn only_the_new_answer_is_judged() {
             ("{chat_ask: How is it doing, confirm: yes, poll: 3s}", Failed, "did not ask for confirmation"),
             ("{chat_ask: Anyone there, contains: there, poll: 20ms}", Failed, "performance_timeout"),
             (
-                r#"{chat_ask: Is the router offline today, expected: '"offline" is shown', poll: 3s}"#,
+                r#"{chat_ask: Is the router offline today, expected: '"offline" is shown', poll: 3s, timeout: 3s}"#,
                 Failed,
-                "does not contain “offline”",
+                "“offline” in “the answer” is not shown",
             ),
+            ("{chat_ask: Restart the router, confirm: if asked, contains: has restarted}", Passed, ""),
+            ("{chat_ask: How is it doing, confirm: if asked, contains: healthy}", Passed, ""),
             (r#"{chat_ask: How is it doing, expected: '"healthy" is shown'}"#, Passed, ""),
             ("chat_ask: How is it doing", Inconclusive, "Nothing checks the answer"),
         ],
@@ -52,5 +55,29 @@ fn only_the_new_answer_is_judged() {
     assert!(
         asked.len() == 1 && !asked[0].question.contains("Yesterday") && !asked[0].question.contains("You:"),
         "{asked:?}"
+    );
+}
+
+#[test]
+fn checks_look_at_the_answer_however_it_was_asked_for() {
+    let page = r#"<div id=talk><p>Access denied</p><table><tr><th>Device<th>State<tr><td>dev-1<td>Online<tr><td>dev-2<td>Online</table></div>
+        <textarea placeholder=Message></textarea><button onclick="send()">Send</button>
+        <script>const send = () => talk.insertAdjacentHTML('beforeend', `<p>You: ${document.querySelector('textarea').value}</p>
+          One is <b>down</b><table><tr><th>Device<th>State<tr><td>dev-1<td>Offline</table>`)</script>"#;
+    let model = ScriptedModel::saying([Says::Calls(vec![("chat_ask", json!({"target": "List the routers"})), done()])]);
+    let step = |asking: &str, expected: &str| format!("{{{asking}, expected: '{expected}', poll: 3s, timeout: 3s}}");
+    let (verb, sentence) = ("chat_ask: List the routers", r#"action: 'Ask the assistant "List the routers"'"#);
+    all_end(
+        &Pages::serve(&[("/", page)]),
+        with_model(&model),
+        &[
+            (&step(verb, r#""denied" is not shown. The table has 1 row. "One is down" is shown"#), Passed, ""),
+            (&step(verb, r#""down" is not shown"#), Failed, "is still shown"),
+            (&step(verb, r#"The State column for "dev-1" is "Online""#), Failed, "Online"),
+            (&step(sentence, r#""Offline" is shown in the "dev-1" row"#), Passed, ""),
+            (&step(sentence, r#""routers" is shown"#), Failed, "in “the answer”"),
+            (&step("action: Pester it", r#""routers" is shown"#), Failed, "in “the answer”"),
+            (&format!("{}, expect_text: Access denied", step("action: Pester it", r#""down" is shown"#)), Passed, ""),
+        ],
     );
 }

@@ -218,3 +218,36 @@ fn conditions_are_judged_in_the_same_way() {
     assert!(cases[1].verdict == Skipped && cases[1].has_unmet_precondition(), "{:#?}", cases[1]);
     assert_eq!(cases[2].verdict, Inconclusive);
 }
+
+#[test]
+fn a_call_that_leaves_the_page_alone_is_not_judged_by_it() {
+    let model = ScriptedModel::saying([verdict("passed", &["order is shipped"], &[])]);
+    let case =
+        |name: &str| format!("steps: [open: /, {{call: {name}, expected: It tells us that the order is shipped}}]");
+    let project = TempProject::with(&[
+        ("_procedures/ship.yaml", "steps: [http: POST /ship]"),
+        ("_procedures/ship_and_look.yaml", "steps: [call: ship, reload: true]"),
+        ("a.yaml", &case("ship")),
+        ("b.yaml", &case("ship_and_look")),
+    ]);
+    let pages = Pages::serve(&[("/", "The order is shipped")]);
+    let results = pages.run_project(&project, &["a.yaml", "b.yaml"], with_model(&model));
+    assert_eq!((results[0].verdict, results[1].verdict, model.asked().len()), (Inconclusive, Passed, 1));
+}
+
+#[test]
+fn a_polled_expectation_gets_its_reloads_and_its_time_out() {
+    let second = "<script>say((localStorage.loads = Number(localStorage.loads ?? 0) + 1) > 1 ? 'The order is shipped' : 'Packing')</script>";
+    let model = ScriptedModel::answering(|asked| match asked.question.contains("Packing") {
+        true => verdict("failed", &["Packing"], &[]),
+        false => verdict("passed", &["order is shipped"], &[]),
+    });
+    let step = "{expected: It tells us that the order is shipped, poll: 40ms}";
+    let (_, results) = all_end(
+        &Pages::serve(&[("/", second), ("/stuck", "Packing")]),
+        with_model(&model),
+        &[(step, Warning, "1 reloads"), (&format!("open: /stuck, {step}"), Failed, "performance_timeout in round 5")],
+    );
+    assert_eq!(results[0].steps[0].classification, Some(casebook::run::Classification::TransientRendering));
+    assert_eq!(results[1].usage.calls, 1);
+}

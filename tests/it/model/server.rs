@@ -107,3 +107,25 @@ async fn a_fix_and_a_draft_reach_the_files_only_when_a_person_accepts_them() {
     eventually(async || site.project.dir().join("open-the-manual.yaml").exists()).await;
     assert_eq!(site.api("Ana").run(json!({"files": ["open-the-manual.yaml"]})).await["verdict"], "passed");
 }
+
+#[tokio::test]
+async fn traces_follow_their_file_and_an_environment_has_its_retries() {
+    let (pages, model) = (Pages::serve(&[("/", DEVICES)]), ScriptedModel::answering(renaming));
+    let project = project(&pages, CASE);
+    project.write("casebook.yaml", format!("environments: {{test: {{base_url: '{}', retries: 1}}}}", pages.url));
+    project.write("flaky.yaml", "steps: [{http: GET /count, expect: {body: '2'}}]");
+    project.write("many.csv", "ID,Title,Action\nA,One,Open /\nB,Two,Open /\n");
+    project.write("_traces/many.csv#B.trace.yaml", "traces: []");
+    assert_eq!(project.casebook(&[&["run", "a.yaml"][..], &model.flags()].concat()).code, 0);
+    let site = TestSite::serving(project, &[]);
+    for (from, to) in [("a.yaml", "suite/b.yaml"), ("many.csv", "suite/more.csv")] {
+        let moved = site.api("Ana").post(&format!("/api/tests/{from}/move"), json!({"to": to})).await;
+        assert!(moved.status == 200, "{moved:?}");
+    }
+    assert_eq!(site.project.read("_traces/suite/more.csv#B.trace.yaml"), "traces: []");
+    assert!(!site.project.dir().join("_traces/a.trace.yaml").exists());
+    for (file, verdict) in [("suite/b.yaml", "passed"), ("flaky.yaml", "warning")] {
+        let run = site.api("Ana").run(json!({"files": [file]})).await;
+        assert_eq!(run["cases"][0]["verdict"], verdict, "{run:#}");
+    }
+}

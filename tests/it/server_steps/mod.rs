@@ -1,6 +1,7 @@
 //! The steps that need no browser, against real servers.
 
 mod databases;
+mod ftp;
 mod http;
 mod logs;
 mod scripts;

@@ -3,6 +3,7 @@ use nix::fcntl::{Flock, FlockArg};
 use serde_json::json;
 
 use super::{project_in, tell};
+use crate::support::pages::Batch;
 use crate::support::site::TestSite;
 
 #[test]
@@ -89,4 +90,30 @@ async fn a_missing_or_disabled_script_stops_the_save_and_names_the_step() {
             assert!(run.code == 2 && told.starts_with("b.yaml:1: step 2: ") && told.contains(words), "{run:#?}");
         }
     }
+}
+
+#[test]
+fn a_run_keeps_the_script_that_it_started_with() {
+    let project = project_in("");
+    project.script("edit.sh", "echo 'exit 3' > _scripts/check.sh");
+    project.script("check.sh", r#". "$(dirname "$0")/shared""#);
+    project.write("_scripts/shared", r#"echo '{"values": {"said": "old"}}'"#);
+    tell(&project, &[("script: edit, script: check, {compare: '${said}', equals: old}", Passed, "")]);
+    assert_eq!(project.read("_scripts/check.sh"), "exit 3\n");
+}
+
+#[test]
+fn a_script_for_the_page_runs_in_it() {
+    let count = "const found = document.querySelectorAll(args.selector).length;
+        return {checks: [{name: 'Two bars', passed: found === 2, found}], values: {found}}; // the end";
+    Batch::default()
+        .with_file("_scripts/bars.page.js", count)
+        .with_file("_scripts/vague.page.js", "return false")
+        .with_file("_scripts/broken.page.js", "missing()")
+        .on("<svg><rect /><rect /></svg>")
+        .passes("{script: bars, with: {selector: rect}}, {compare: '${found}', equals: 2}")
+        .fails("{script: bars, with: {selector: circle}}", "Two bars")
+        .ends(Blocked, "{script: vague}", "could not be read")
+        .ends(Blocked, "{script: broken}", "missing is not defined")
+        .run();
 }

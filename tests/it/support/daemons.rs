@@ -1,4 +1,4 @@
-//! A real MariaDB and a real sshd on loopback, as whichever user runs the tests.
+//! A real MariaDB, sshd and FTP server on loopback, as whichever user runs the tests.
 
 use std::fs::{self, File};
 use std::net::TcpStream;
@@ -10,6 +10,9 @@ use nix::unistd::{Uid, User};
 use tempfile::TempDir;
 
 use super::nginx::free_port;
+
+/// Debian's packages serve only Debian's own Python.
+pub const PYTHON: &str = if cfg!(target_os = "linux") { "/usr/bin/python3" } else { "python3" };
 
 pub struct Daemon {
     child: Child,
@@ -71,6 +74,15 @@ impl Daemon {
         }
         let mut command = Command::new(program("sshd"));
         command.args(["-D", "-e", "-f", &at("settings")]);
+        Self::start(command, port, folder)
+    }
+
+    /// It serves its folder to the user `qa`.
+    pub fn ftpd(password: &str) -> Self {
+        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        let mut command = Command::new(PYTHON);
+        command.args(["-m", "pyftpdlib", "-i", "127.0.0.1", "-u", "qa", "-P", password, "-p", &port.to_string(), "-d"]);
+        command.arg(folder.path());
         Self::start(command, port, folder)
     }
 

@@ -68,9 +68,7 @@ impl Smtp {
 
     /// Starts it again on the same port.
     pub fn start(&mut self) {
-        // Debian's packages serve only Debian's own Python.
-        let python = if cfg!(target_os = "linux") { "/usr/bin/python3" } else { "python3" };
-        let mut command = Command::new(python);
+        let mut command = Command::new(super::daemons::PYTHON);
         command.args(["-c", include_str!("smtp.py")]).arg(self.folder.path());
         command.args([&self.port.to_string(), self.security]).args(self.password);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

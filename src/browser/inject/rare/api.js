@@ -42,6 +42,9 @@ Object.assign(casebook, {
   },
   outline: () => withFrames(outlineOfPage()),
   snapshotOfPage,
+  markAnswer,
+  passwordsHeld: () => withFrames(selectAll('input').filter(takesPassword).map(valueIn).filter(Boolean)),
+  focusedText: () => withFrames(selectAll(':focus').map(valueIn).filter(Boolean)),
   title: () => tidy(document.title),
   storage: () => ({
     address: location.href,

@@ -31,7 +31,7 @@ function quoted(text) {
 /** @param {Element} control */
 function controlLine(control) {
   const name = namesOf(control)[0] ?? borrowedNamesOf(control)[0];
-  const value = control.matches(FIELDS) && !control.matches('[type=password]') ? valueIn(control) : '';
+  const value = control.matches(FIELDS) && !takesPassword(control) ? valueIn(control) : '';
   const isToggle = control.matches(TOGGLES);
   return [
     roleOf(control),

@@ -4,6 +4,16 @@ const MOST_LISTED_OPTIONS = 50;
 /** The dialog that the snapshot under way has begun with. @type {Element | undefined} */
 let listedDialog;
 
+/** Fields that have been password fields, since a page may show one as text. @type {WeakSet<Element>} */
+const passwordFields = new WeakSet();
+
+/** @param {Element} field */
+function takesPassword(field) {
+  const isMasked = getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
+  if (isMasked || field.matches('[type=password],[autocomplete$=-password]')) passwordFields.add(field);
+  return passwordFields.has(field);
+}
+
 /** A selector for a control that has no name. @param {Element} element @returns {string} */
 function selectorOf(element) {
   if (/^[A-Za-z][\w-]*$/.test(element.id)) return `#${element.id}`;
@@ -16,7 +26,7 @@ function selectorOf(element) {
 
 /** @param {Element} element @param {string} role @param {string | undefined} name */
 function snapshotOfControl(element, role, name) {
-  const [isToggle, isMasked] = [element.matches(TOGGLES), element.matches('input[type=password]')];
+  const [isToggle, isMasked] = [element.matches(TOGGLES), takesPassword(element)];
   const isList = element.matches(DRAWN_LISTS) || standInOf(element) !== null;
   const value = isList ? choiceIn(element) : element.matches(FIELDS) ? valueIn(element) : '';
   const options = element instanceof HTMLSelectElement ? Array.from(element.options, ({ label }) => tidy(label)) : [];
@@ -37,31 +47,62 @@ function snapshotOfControl(element, role, name) {
     .join(' ');
 }
 
-/** The lines of some sibling nodes. Inline texts that follow each other make one. @param {Node[]} nodes @returns {string[]} */
-function snapshotOfNodes(nodes) {
-  /** @type {string[]} */
-  const lines = [];
-  /** @type {Node[]} */
-  let run = [];
-  const endRun = () => {
-    const { text, pieces } = proseOf(run);
-    const legible = pieces.filter(({ node }) => isLegible(node));
-    const shown = legible.length === pieces.length ? text : legible.map((piece) => piece.text).join(' ');
-    if (legible.length) lines.push(tidy(shown.replaceAll(GAP, ' ')));
-    run = [];
-  };
+/** Sibling nodes in groups: inline ones that follow each other, and each other element alone. @param {Node[]} nodes */
+function runsOf(nodes) {
   const apart = `${CONTROLS},${DESCRIBED},label,br`;
+  /** @type {{nodes: Node[], block?: Element}[]} */
+  const runs = [];
   for (const node of nodes) {
+    const last = runs.at(-1);
     if (
       node instanceof Element &&
       (getComputedStyle(node).display !== 'inline' || node.matches(apart) || selectAll(apart, node).length)
-    ) {
-      endRun();
-      for (const line of snapshotOf(node)) lines.push(line);
-    } else run.push(node);
+    )
+      runs.push({ nodes: [node], block: node });
+    else if (last && !last.block) last.nodes.push(node);
+    else runs.push({ nodes: [node] });
   }
-  endRun();
-  return lines;
+  return runs;
+}
+
+/** @param {ReturnType<typeof runsOf>[number]} run @returns {string[]} */
+function snapshotOfRun({ nodes, block }) {
+  if (block) return snapshotOf(block);
+  const { text, pieces } = proseOf(nodes);
+  const legible = pieces.filter(({ node }) => isLegible(node));
+  const shown = legible.length === pieces.length ? text : legible.map((piece) => piece.text).join(' ');
+  return legible.length ? [tidy(shown.replaceAll(GAP, ' '))] : [];
+}
+
+/** @param {Node[]} nodes @returns {string[]} */
+function snapshotOfNodes(nodes) {
+  return runsOf(nodes).flatMap(snapshotOfRun);
+}
+
+/** The nodes that a snapshot shows as these lines, which it uses up. Of two that read alike, the later one is taken.
+ * @param {Node[]} nodes @param {string[]} wanted @returns {Node[]} */
+function nodesShownAs(nodes, wanted) {
+  /** @type {Node[]} */
+  const found = [];
+  for (const run of runsOf(nodes).reverse()) {
+    const [lines, rest] = [wanted.length ? snapshotOfRun(run).map((line) => line.trim()) : [], [...wanted]];
+    const taken = lines.filter((line) => rest.includes(line) && rest.splice(rest.indexOf(line), 1));
+    if (!taken.length) continue;
+    if (taken.length === lines.length) {
+      wanted.splice(0, wanted.length, ...rest);
+      found.unshift(...run.nodes);
+    } else if (run.block) found.unshift(...nodesShownAs(childrenOf(run.block), wanted));
+  }
+  return found;
+}
+
+/** @param {Query} _query @param {string[]} lines */
+function markAnswer(_query, lines) {
+  answerNodes = () => {
+    listedDialog = undefined;
+    return nodesShownAs([document.body ?? document.documentElement], [...lines]);
+  };
+  return { frames: visibleFrames(null, []) };
 }
 
 /** @param {Element} element @returns {string[]} */

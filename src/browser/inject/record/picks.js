@@ -1,17 +1,8 @@
 // With Alt held, a click picks something to check, and with Shift too, something to hover over.
 
 const LONGEST_CHECKED_TEXT = 120;
-/** Fields that have been password fields, since a page may show one as text. @type {WeakSet<Element>} */
-const passwordFields = new WeakSet();
 /** @type {Animation | null} */
 let outlined = null;
-
-/** @param {Element} field */
-function takesPassword(field) {
-  const isMasked = getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
-  if (isMasked || field.matches('[type=password],[autocomplete$=-password]')) passwordFields.add(field);
-  return passwordFields.has(field);
-}
 
 /** A word in bold stands for its line. @param {MouseEvent} event */
 function pickedAt(event) {

@@ -1,42 +1,33 @@
-//! `chat_ask`: asks an assistant in the page, and waits for its answer. Only judging the answer's meaning needs a model.
+//! `chat_ask`: asks an assistant in the page. Only judging the answer's meaning needs a model.
 
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use humantime::format_duration;
 use regex::Regex;
-use tokio::time::{Instant, sleep};
 
-use super::fresh_lines;
-use crate::browser::{Mismatch, Snapshot};
+use super::answer::Exchange;
+use crate::browser::Snapshot;
 use crate::case::catalogue::{Op, page};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step, scalars};
 use crate::patterns::pattern;
+use crate::run::Outcome;
 use crate::run::agent::{holds_words, words_of};
 use crate::run::steps::{Context, Instruction, Judged, Judgement, Performer};
 use crate::run::task::Task;
-use crate::run::{Classification, Outcome};
 
 const FIRST_WAIT: Duration = Duration::from_secs(30);
-const ROUNDS: u32 = 5;
-/// An answer that has not grown for this long has ended.
-const STILLNESS: Duration = Duration::from_secs(1);
-const PAUSE: Duration = Duration::from_millis(200);
+const IF_ASKED: &str = "if asked";
 
-/// The last message that was sent.
-#[derive(Clone)]
-pub(super) struct Exchange {
-    message: String,
-    before: Vec<String>,
-    within: Option<String>,
+/// True also for an offer, such as “Would you like a summary?”.
+fn asks_back(answer: &Snapshot) -> bool {
+    static OFFERING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)(?:shall i|should i|do you want|would you like)[^?\n]*\?"));
+    asks_to_proceed(answer) || answer.lines.iter().any(|line| OFFERING.is_match(line))
 }
 
-fn asks_for_confirmation(answer: &Snapshot) -> bool {
-    static ASKING: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)(?:shall i|should i|do you want|would you like|are you sure|proceed|continue|confirm)[^?\n]*\?|please confirm",
-        )
-    });
+fn asks_to_proceed(answer: &Snapshot) -> bool {
+    static ASKING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)(?:are you sure|proceed|continue|go ahead|confirm)[^?\n]*\?|please confirm"));
     answer.lines.iter().any(|line| ASKING.is_match(line))
 }
 
@@ -45,94 +36,98 @@ fn holds(answer: &str, wanted: &str) -> bool {
     holds_words(answer, wanted) || words_of(wanted).is_empty() && answer.contains(wanted.trim())
 }
 
-/// False for nothing, and for a sign that the assistant is still at work.
-fn is_answer(answer: &Snapshot) -> bool {
-    static AT_WORK: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)^.{0,60}(?:…|\.\.\.)$|^.{0,30}\b(?:thinking|typing|generating|loading)\W*$"));
-    answer.lines.last().is_some_and(|last| !AT_WORK.is_match(last.trim()))
-}
-
 impl<'a> Performer<'a> {
     pub(super) async fn chat(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
-        let command = self.instruction(&task.step.command, context)?.command;
-        let question = match (command.target.trim(), &task.step.action) {
-            ("", Some(action)) => self.expand(action)?,
-            ("", None) => return Err(Judgement::blocked("There is no question. Write it after `chat_ask:`.")),
-            (question, _) => question.to_owned(),
+        let mut command = self.instruction(&task.step.command, context)?.command;
+        if command.target.trim().is_empty() {
+            let lacking = || Judgement::blocked("There is no question. Write it after `chat_ask:`.");
+            command.target = self.expand(task.step.action.as_deref().ok_or_else(lacking)?)?;
+        }
+        let mut judgement = self.converse(&command, task, context).await?;
+        if !command.list("contains").is_empty() {
+            self.note_check();
+        } else if task.expectations.is_empty() && !task.is_from_sentence {
+            judgement
+                .add(Judgement::new(Outcome::Inconclusive, "Nothing checks the answer. Add `contains` or `expected`."));
+        }
+        Ok(judgement)
+    }
+
+    /// Sends the command's question, and any confirmation. `command` has its values already.
+    pub(super) async fn converse(&mut self, command: &Command, task: &'a Task, context: &Context<'a>) -> Judged {
+        let (required, first_wait) = (command.list("contains"), context.poll.unwrap_or(FIRST_WAIT));
+        // An answer may pause for longer than it is watched, so what is expected of it is waited for.
+        let mut awaited = required.clone();
+        let checks = task.expectations.iter().flatten().flatten().chain(context.next.filter(|it| it.is_from_sentence));
+        for step in checks.map(|check| &check.step).filter(|it| it.command.verb.op == Op::Page(page::Op::ExpectText)) {
+            awaited.push(self.expand(&step.command.target)?);
+        }
+        let is_wanted = |answer: &Snapshot| awaited.iter().all(|text| holds(&answer.lines.join("\n"), text));
+        let mut judgement = self.send(command.target.trim(), command, task, context).await?;
+        let reply = command.optional("confirm").map(str::trim);
+        let is_optional = reply.is_some_and(|reply| reply.eq_ignore_ascii_case(IF_ASKED));
+        let is_first = |answer: &Snapshot| match reply {
+            Some(_) if is_optional => asks_to_proceed(answer) || is_wanted(answer),
+            Some(_) => asks_back(answer),
+            None => is_wanted(answer),
         };
-        let mut wanted = command.list("contains");
-        // On the page, the question's own echo or an earlier answer would satisfy these.
-        for Task { step, .. } in task.expectations.iter().flatten().flatten() {
-            if step.command.verb.op == Op::Page(page::Op::ExpectText) && step.within.is_none() {
-                wanted.push(self.expand(&step.command.target)?);
+        let mut answer = self.await_answer(is_first, first_wait, &mut judgement).await?;
+        if let Some(reply) = reply.filter(|_| !is_optional || asks_to_proceed(&answer)) {
+            if !asks_back(&answer) {
+                let expected = "a question such as “Shall I proceed?”";
+                return Err(self.unlike("The assistant did not ask for confirmation.", expected, &answer));
             }
+            judgement.add(self.confirm(if is_optional { "yes" } else { reply }, command, task, context).await?);
+            answer = self.await_answer(is_wanted, first_wait, &mut judgement).await?;
         }
-        let is_wanted = |answer: &Snapshot| wanted.iter().all(|text| holds(&answer.lines.join("\n"), text));
-        let mut judgement = self.send(&question, &command, task, context).await?;
-        if let Some(reply) = command.optional("confirm").map(str::trim) {
-            let asked = self.await_answer(asks_for_confirmation, context, &mut judgement).await?;
-            if !asks_for_confirmation(&asked) {
-                return Ok(unlike(
-                    "The assistant did not ask for confirmation.",
-                    "a question such as “Shall I proceed?”",
-                    &asked,
-                ));
-            }
-            let page = self.snapshot(context.within.clone()).await?;
-            let buttons = page.labels("button").filter(|label| *label == reply).count();
-            judgement.add(match (buttons, scalars::flag(reply)) {
-                (count @ 1.., _) => {
-                    self.agent.chat = Some(Exchange {
-                        message: reply.to_owned(),
-                        before: page.lines,
-                        within: context.within.clone(),
-                    });
-                    self.act(&[("click", reply), ("nth", &count.to_string())], task, context).await?
-                }
-                (_, Some(true)) => self.send("Yes, please proceed.", &command, task, context).await?,
-                (_, Some(false)) => self.send("No, do not proceed.", &command, task, context).await?,
-                (_, None) => self.send(reply, &command, task, context).await?,
-            });
-        }
-        let answer = self.await_answer(is_wanted, context, &mut judgement).await?;
         let text = answer.lines.join("\n");
-        for wanted in &wanted {
+        for wanted in &required {
             if !holds(&text, wanted) {
-                return Ok(unlike(
-                    &format!("The answer does not contain “{wanted}”."),
-                    &format!("“{wanted}”"),
-                    &answer,
-                ));
+                let message = format!("The answer does not contain “{wanted}”.");
+                return Err(self.unlike(&message, &format!("“{wanted}”"), &answer));
             }
             if !text.contains(wanted.trim()) {
                 judgement
                     .add(Judgement::new(Outcome::Warning, format!("The answer does not write “{wanted}” exactly so.")));
             }
         }
-        match (wanted.is_empty(), task.expectations.is_empty()) {
-            (true, true) => judgement
-                .add(Judgement::new(Outcome::Inconclusive, "Nothing checks the answer. Add `contains` or `expected`.")),
-            (false, _) => self.note_check(),
-            _ => {}
-        }
+        self.mark_answer().await?;
         Ok(Judgement { answer: Some(text), ..judgement })
     }
 
+    async fn confirm(&mut self, reply: &str, command: &Command, task: &'a Task, context: &Context<'a>) -> Judged {
+        let (page, within) = (self.chat_panel(context).await?, context.within.clone());
+        let buttons = page.labels("button").filter(|label| *label == reply).count();
+        match (buttons, scalars::flag(reply)) {
+            (count @ 1.., _) => {
+                self.agent.chat = Some(Exchange { message: reply.to_owned(), before: page.lines, within });
+                self.act(&[("click", reply), ("nth", &count.to_string())], task, context).await
+            }
+            (_, Some(true)) => self.send("Yes, please proceed.", command, task, context).await,
+            (_, Some(false)) => self.send("No, do not proceed.", command, task, context).await,
+            (_, None) => self.send(reply, command, task, context).await,
+        }
+    }
+
+    async fn chat_panel(&mut self, context: &Context<'a>) -> Judged<Snapshot> {
+        Ok(self.open_page().await?.snapshot(context.within.clone()).await?)
+    }
+
     async fn send(&mut self, message: &str, command: &Command, task: &'a Task, context: &Context<'a>) -> Judged {
-        let before = self.snapshot(context.within.clone()).await?;
+        let before = self.chat_panel(context).await?;
         let field = command.optional("field").or(before.labels("textbox").last());
         let field = field.ok_or_else(|| Judgement::new(Outcome::Failed, "The page has no field for a message."))?;
         let mut judgement = self.act(&[("fill", field), ("value", message)], task, context).await?;
         // The button may come only once there is something to send.
-        let typed = self.snapshot(context.within.clone()).await?;
+        let typed = self.chat_panel(context).await?;
         let sends = |label: &&str| words_of(label).first().is_some_and(|word| word == "send");
         let button = command.optional("send").or(typed.labels("button").filter(sends).last());
         judgement.add(match button {
             Some(button) => self.act(&[("click", button)], task, context).await?,
             None => self.act(&[("press", "Enter")], task, context).await?,
         });
-        let message = self.redactor.redact(message);
-        self.agent.chat = Some(Exchange { message, before: before.lines, within: context.within.clone() });
+        let (message, within) = (message.to_owned(), context.within.clone());
+        self.agent.chat = Some(Exchange { message, before: before.lines, within });
         Ok(judgement)
     }
 
@@ -145,86 +140,4 @@ impl<'a> Performer<'a> {
         let judgement = self.carry_out(&Instruction { within: context.within.clone(), nth, ..plain }).await;
         if judgement.outcome.is_pass() { Ok(judgement) } else { Err(judgement) }
     }
-
-    /// The texts that have come since the last message, without that message, which must not answer itself.
-    pub(super) async fn chat_answer(&mut self) -> Judged<Snapshot> {
-        static FURNITURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(?:button|textbox|icon|image) “|\w+:$)"));
-        let Exchange { message, before, within } =
-            self.agent.chat.clone().ok_or_else(|| Judgement::blocked("Nothing was asked."))?;
-        let page = self.snapshot(within).await?;
-        let is_echo = |line: &str| {
-            let said = line.trim_start_matches("# ").trim_start_matches("link “");
-            let (words, said) = (words_of(line), words_of(said));
-            // Its sender's name may stand before it and a time after it, and a list of chats may show its start.
-            let is_time = |word: &String| word.starts_with(char::is_numeric) || word == "am" || word == "pm";
-            let frames = |part: Vec<String>| {
-                let mut rests = (0..4).filter_map(|skipped| words.get(skipped..)?.strip_prefix(&part[..]));
-                !part.is_empty() && rests.any(|rest| rest.iter().all(is_time) || part.len() > 3 && rest.len() < 4)
-            };
-            message.lines().map(words_of).any(frames) || said.len() > 2 && words_of(&message).starts_with(&said)
-        };
-        let mut lines = fresh_lines(&before, &page.lines);
-        // What stands above the message is not its answer.
-        lines.drain(..lines.iter().position(|line| is_echo(line.trim())).unwrap_or(0));
-        lines.retain(|line| !FURNITURE.is_match(line.trim()) && !is_echo(line.trim()));
-        let lines: Vec<String> = lines.iter().map(|line| line.trim().to_owned()).collect();
-        let urls = &mut self.agent.work.chat_urls;
-        if !urls.contains(&page.address) {
-            urls.push(page.address.clone());
-        }
-        Ok(Snapshot { address: page.address, lines })
-    }
-
-    /// Bounded polling. An answer that is not the wanted one has the rest of its round to become it.
-    async fn await_answer(
-        &mut self,
-        is_wanted: impl Fn(&Snapshot) -> bool,
-        context: &Context<'a>,
-        judgement: &mut Judgement,
-    ) -> Judged<Snapshot> {
-        let (start, first_wait, mut reloads) = (Instant::now(), context.poll.unwrap_or(FIRST_WAIT), 0);
-        let (mut answer, mut since) = (self.chat_answer().await?, Instant::now());
-        for round in 0..ROUNDS {
-            let (began, wait) = (Instant::now(), first_wait * 2_u32.pow(round));
-            loop {
-                sleep(PAUSE).await;
-                let now = self.chat_answer().await?;
-                if now.lines != answer.lines {
-                    (answer, since) = (now, Instant::now());
-                }
-                let is_over = began.elapsed() >= wait;
-                if since.elapsed() >= STILLNESS && is_answer(&answer) && (is_over || is_wanted(&answer)) {
-                    if since > start + first_wait {
-                        let message = format!(
-                            "The answer came only in round {} of {ROUNDS}, after {reloads} reloads.",
-                            round + 1
-                        );
-                        judgement
-                            .add(Judgement::new(Outcome::Warning, message).classified(Classification::TransientDelay));
-                    }
-                    return Ok(answer);
-                }
-                if is_over {
-                    break;
-                }
-            }
-            // The same chat is loaded again. A new one would hide that this one hung.
-            if round + 1 < ROUNDS && !is_answer(&answer) && since.elapsed() >= wait {
-                let page = self.open_page().await?;
-                page.within_fence(page.reload(DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await?;
-                reloads += 1;
-            }
-        }
-        let waited = format_duration(Duration::from_secs(start.elapsed().as_secs()));
-        let message = format!(
-            "performance_timeout: no whole answer came in {ROUNDS} rounds, after {waited} and {reloads} reloads."
-        );
-        Err(unlike(&message, "an answer", &answer).classified(Classification::PerformanceTimeout))
-    }
-}
-
-fn unlike(message: &str, expected: &str, answer: &Snapshot) -> Judgement {
-    let found = if answer.lines.is_empty() { "nothing".to_owned() } else { answer.lines.join("\n") };
-    let mismatch = Mismatch { expected: expected.to_owned(), found, ..Mismatch::default() };
-    Judgement { mismatch: Some(mismatch.into()), is_failed_check: true, ..Judgement::new(Outcome::Failed, message) }
 }

@@ -43,7 +43,7 @@ impl<'a> Performer<'a> {
         }
         let brief = self.brief(task.step.action.as_deref().unwrap_or("Survey this screen."))?;
         let mut walk = self.begin_walk(task, context, brief).await?;
-        let mut page = self.snapshot(None).await?;
+        let mut page = self.snapshot().await?;
         let _leash = self.open_page().await?.leash(walk.hosts.clone(), true).await?;
         let mut tools = move_tools(|verb| LOOKING.contains(&verb));
         tools.push(report_tool());
@@ -66,7 +66,7 @@ impl<'a> Performer<'a> {
                 continue;
             }
             let taken = self.take_move(&mut walk, std::slice::from_ref(&written)).await?;
-            let now = self.snapshot(None).await?;
+            let now = self.snapshot().await?;
             self.heed_leash()?;
             // Each question stands alone, so what this action hides has to be carried along.
             let gone = super::fresh_lines(&now.lines, &page.lines).into_iter().take(60).collect::<Vec<_>>().join(" / ");

@@ -1,21 +1,22 @@
 //! Has the model judge an expectation that the grammar cannot read, and checks its evidence.
 
 use serde_json::json;
+use tokio::time::{Instant, sleep};
 
 use super::{Question, fresh_lines, text_in};
-use crate::browser::{Mismatch, Snapshot};
+use crate::browser::{Fingerprint, Mismatch, Snapshot};
 use crate::case::DEFAULT_TIMEOUT;
-use crate::case::catalogue::{Op, agent};
+use crate::case::catalogue::{Op, agent, device};
 use crate::model::{Call, Model, Usage};
 use crate::run::Outcome;
-use crate::run::agent::{Claim, Proof, Ruling, tool};
+use crate::run::agent::{Claim, Proof, Ruling, denies, tool};
+use crate::run::steps::episode::Episode;
 use crate::run::steps::{Context, Judged, Judgement, Performer};
 use crate::run::task::{Misread, Task};
 
 const VERDICTS: [&str; 4] = ["passed", "deviation", "failed", "cannot_tell"];
-/// How often a page that goes on changing is judged, without `poll` and with it.
+/// How often a page that goes on changing is judged, without `poll`.
 const LOOKS: u32 = 3;
-const POLLED_LOOKS: u32 = 6;
 
 impl<'a> Performer<'a> {
     /// Before a step acts: starts its count against the limits, and gives the page if the model is to judge it afterwards.
@@ -29,7 +30,7 @@ impl<'a> Performer<'a> {
         if !is_judged || is_chat || !acts || !self.has_model() || self.page().is_none() {
             return None;
         }
-        Box::pin(self.snapshot(None)).await.ok()
+        Box::pin(self.snapshot()).await.ok()
     }
 
     pub(in crate::run::steps) async fn judge(
@@ -43,45 +44,61 @@ impl<'a> Performer<'a> {
             |why: &str| Judgement::new(Outcome::Inconclusive, format!("Nothing could judge “{sentence}”. {why}"));
         let Some(model) = self.model() else { return unjudged(advice) };
         // The page says nothing of an API's answer or a query's rows.
-        if matches!(task.step.command.verb.op, Op::Server(_))
-            || self.page().is_none() && !self.variables.has_value("base_url")
-        {
+        if self.is_off_page(task) || self.page().is_none() && !self.variables.has_value("base_url") {
             return unjudged(advice);
         }
-        match Box::pin(self.rule_in_time(model, task, sentence, before, context)).await {
+        match Box::pin(self.rule_in_time(model, sentence, before, context)).await {
             Ok(judgement) => judgement,
             Err(early) if early.outcome == Outcome::Inconclusive => unjudged(&early.message),
             Err(early) => early,
         }
     }
 
+    /// True for a step that, with all that it calls, asks a server and leaves the page alone.
+    fn is_off_page(&self, task: &Task) -> bool {
+        let deeds = self.library.deeds(task);
+        let is_on_page = |Task { reading, step, .. }: &&Task| {
+            reading.is_some()
+                || self.library.needs_page(&step.command)
+                || step.command.verb.op == Op::Device(device::Op::Phase)
+        };
+        let asks = |task: &&Task| matches!(task.step.command.verb.op, Op::Server(_) | Op::Device(device::Op::ParamGpv));
+        !task.has_evidence() && deeds.iter().any(asks) && !deeds.iter().any(is_on_page)
+    }
+
     /// A page that is still changing gets another look. The same page is never asked about until the answer suits.
     async fn rule_in_time(
         &mut self,
         model: &Model,
-        task: &'a Task,
         sentence: &str,
         before: Option<&Snapshot>,
         context: &Context<'a>,
     ) -> Judged {
-        let expectation = self.brief(sentence)?.spelled_out();
-        let is_chat = task.step.command.verb.op == Op::Agent(agent::Op::ChatAsk);
-        let looks = if context.poll.is_some() { POLLED_LOOKS } else { LOOKS };
-        let patience = context.poll.map_or(context.timeout.unwrap_or(DEFAULT_TIMEOUT), |first| first * 31);
-        let end = tokio::time::Instant::now() + patience;
+        let (expectation, is_chat) = (self.brief(sentence)?.spelled_out(), self.agent.is_answered);
+        let first_wait = context.poll.filter(|_| !is_chat);
+        let mut episode = first_wait.map(|first| self.episode.take().unwrap_or_else(|| Episode::new(first)));
+        let end = Instant::now() + context.timeout.unwrap_or(DEFAULT_TIMEOUT);
         for look in 1.. {
             let seen = self.open_page().await?.fingerprint().await?;
-            let page = if is_chat { self.chat_answer().await? } else { self.snapshot(None).await? };
+            let page = if is_chat { self.chat_answer().await? } else { self.open_page().await?.snapshot(None).await? };
+            let page = self.without_secrets(page).await?;
             let fresh = match before {
                 _ if is_chat => page.lines.clone(),
                 Some(before) => fresh_lines(&before.lines, &page.lines),
                 None => Vec::new(),
             };
             let (ruling, mut judgement) = self.rule(model, &expectation, &page, &fresh).await?;
-            let is_open =
-                !ruling.outcome.is_pass() && look < looks && (ruling.said == "failed" || context.poll.is_some());
-            let left = end.saturating_duration_since(tokio::time::Instant::now());
-            if is_open && self.open_page().await?.wait_for_change(seen, left).await? {
+            let has_changed = match &mut episode {
+                _ if ruling.outcome.is_pass() => false,
+                // A reload would wipe a message that is to go away by itself.
+                Some(episode) => self.poll_for_change(seen, look, !denies(&expectation), episode).await?,
+                None if look < LOOKS && ruling.said == "failed" => {
+                    let left = end.saturating_duration_since(Instant::now());
+                    self.open_page().await?.wait_for_change(seen, left).await?
+                }
+                None => false,
+            };
+            if has_changed {
                 continue;
             }
             self.agent.has_decided = true;
@@ -90,9 +107,40 @@ impl<'a> Performer<'a> {
                 self.note_check();
             }
             judgement.is_failed_check = judgement.outcome == Outcome::Failed;
+            let judgement = match &mut episode {
+                Some(episode) => episode.ended_with(judgement),
+                None => judgement,
+            };
+            self.episode = episode;
             return Ok(judgement);
         }
         unreachable!("the last look returns")
+    }
+
+    /// False once the rounds are over. Looks cost tokens, so a page that keeps changing gets one at each round's end.
+    async fn poll_for_change(
+        &mut self,
+        seen: Fingerprint,
+        looks: u32,
+        may_reload: bool,
+        episode: &mut Episode,
+    ) -> Judged<bool> {
+        let mut is_unchanged = false;
+        loop {
+            if episode.left().is_zero() {
+                if episode.is_in_last_round() {
+                    return Ok(false);
+                }
+                self.begin_next_round(episode, may_reload && is_unchanged).await?;
+            }
+            if looks > episode.round {
+                sleep(episode.left()).await;
+            }
+            if self.open_page().await?.wait_for_change(seen, episode.left()).await? {
+                return Ok(true);
+            }
+            is_unchanged = true;
+        }
     }
 
     /// A verdict whose evidence is void may be mended once.

@@ -1,5 +1,6 @@
 //! The steps in which a language model has a part. It finds ways and gives opinions; what is measured decides.
 
+mod answer;
 mod chat;
 mod explore;
 mod judge;
@@ -36,13 +37,15 @@ pub(super) struct Agent<'a> {
     step_usage: Usage,
     case_usage: Usage,
     lessons: Vec<learning::Lesson>,
-    chat: Option<chat::Exchange>,
+    chat: Option<answer::Exchange>,
+    /// The running step's last action was a question, so its checks are about the answer.
+    pub is_answered: bool,
 }
 
 impl<'a> Agent<'a> {
     pub fn new(script: &'a Script) -> Self {
         let (work, step_usage, case_usage, lessons) = Default::default();
-        Self { script, work, has_decided: false, step_usage, case_usage, lessons, chat: None }
+        Self { script, work, has_decided: false, step_usage, case_usage, lessons, chat: None, is_answered: false }
     }
 }
 
@@ -103,8 +106,15 @@ impl<'a> Performer<'a> {
     }
 
     /// Without secrets, and so what the model sees is what its quotes are held against.
-    async fn snapshot(&mut self, within: Option<String>) -> Judged<Snapshot> {
-        let Snapshot { address, lines } = self.open_page().await?.snapshot(within).await?;
+    async fn snapshot(&mut self) -> Judged<Snapshot> {
+        let page = self.open_page().await?.snapshot(None).await?;
+        self.without_secrets(page).await
+    }
+
+    /// What a password field holds is a secret, whoever put it there.
+    async fn without_secrets(&mut self, Snapshot { address, lines }: Snapshot) -> Judged<Snapshot> {
+        let passwords = self.open_page().await?.passwords().await?;
+        passwords.iter().for_each(|password| self.redactor.hide_typed(password));
         self.hide_page_cookies().await;
         let text = self.redactor.redact_foreign(&lines.join("\n"));
         let cut = |line: &str| line[..line.floor_char_boundary(LONGEST_LINE)].to_owned();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::browser::{Download, Hosts, Target};
 use crate::case::catalogue::{Op, page};
-use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step};
+use crate::case::{Command, DEFAULT_TIMEOUT, Key, Node, Step};
 use crate::run::agent::{Brief, Refusal, admit};
 use crate::run::steps::{Context, Instruction, Judged, Judgement, Performer, web_address};
 use crate::run::task::Task;
@@ -83,7 +83,17 @@ impl<'a> Performer<'a> {
                 )));
             }
         }
-        let judgement = if command.verb.op == Op::Page(page::Op::Download) {
+        if edits_in_place(&command) && self.has_secret_in_focus().await? {
+            let fault = "The focused field holds a secret, which may not be edited or copied. Replace it with `fill`.";
+            return Ok(Err(Judgement::new(Outcome::Failed, fault)));
+        }
+        let judgement = if matches!(command.verb.op, Op::Agent(_)) {
+            match Box::pin(self.converse(&command, walk.task, walk.context)).await {
+                // To ask again would hide that the assistant did not answer.
+                Err(failure) if failure.is_failed_check => return Err(failure),
+                judged => judged.unwrap_or_else(|early| early),
+            }
+        } else if command.verb.op == Op::Page(page::Op::Download) {
             let (page, file) = (self.open_page().await?, &mut walk.file);
             let catching = async {
                 let (download, done) = page.download(target, true).await?;
@@ -103,6 +113,12 @@ impl<'a> Performer<'a> {
             walk.judgement.add(judgement);
             walk.way.push(written);
         }))
+    }
+
+    async fn has_secret_in_focus(&mut self) -> Judged<bool> {
+        let page = self.open_page().await?;
+        let (passwords, focused) = (page.passwords().await?, page.focused_texts().await?);
+        Ok(focused.iter().any(|text| passwords.contains(text) || self.redactor.finds_secret(text)))
     }
 
     /// `command` has its values already.
@@ -128,6 +144,12 @@ impl<'a> Performer<'a> {
     pub(super) fn heed_leash(&self) -> Judged<()> {
         self.page().and_then(|page| page.take_refusal()).map_or(Ok(()), |why| Err(breach(why)))
     }
+}
+
+/// What is left of a secret after such a move would not be recognised.
+fn edits_in_place(command: &Command) -> bool {
+    let only_leaves = |key: Key| ["Enter", "Tab", "Escape"].contains(&&*key.name);
+    command.verb.name == "drag" || command.verb.name == "press" && !command.target.parse().is_ok_and(only_leaves)
 }
 
 /// A failure leaves room for another way. Anything worse ends the step.

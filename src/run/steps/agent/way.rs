@@ -165,7 +165,7 @@ impl<'a> Performer<'a> {
         tools.push(tool("give_up", "The step cannot be carried out.", json!({"reason": {"type": "string"}})));
         let hint =
             if wants_file { "\nThe step brings a file: use `download` for the click that starts it." } else { "" };
-        let first = self.snapshot(None).await?;
+        let first = self.snapshot().await?;
         let (mut page, mut has_changed) = (first.clone(), false);
         loop {
             let past: String = history.iter().map(|line| format!("\n- {line}")).collect();
@@ -199,7 +199,7 @@ impl<'a> Performer<'a> {
                 }
             }
             if count > 0 {
-                page = self.snapshot(None).await?;
+                page = self.snapshot().await?;
                 self.heed_leash()?;
                 has_changed |= page != first;
             }

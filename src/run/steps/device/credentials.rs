@@ -25,7 +25,9 @@ impl Performer<'_> {
         let skipped = if command.flag(REST) { cpe.request_count() } else { 0 };
         cpe.inform(&[BOOTSTRAP.to_owned()]);
         cpe.settle(self.session_limit()).await?;
-        if !cpe.wait_for(skipped, limit, |_, requests| !given_in(requests).is_empty()).await {
+        let awaited =
+            if mode == "individual" && command.optional("password").is_none() { "Username" } else { "Password" };
+        if !cpe.wait_for(skipped, limit, |_, requests| given_in(requests).contains_key(awaited)).await {
             return Err(failed(
                 "The ACS gave the device no credentials. Is SET_CPE_LOGIN_GENERATE among its preconditions?",
             ));
@@ -82,17 +84,14 @@ async fn is_accepted(cpe: &Cpe, login: &Login, limit: Duration) -> Judged<bool> 
     }
 }
 
-/// The latest login for the ACS that it has set, or else the one for connection requests.
+/// The latest login that the ACS has set for itself. It sets one for connection requests even with generation off.
 fn given_in(requests: &[Request]) -> BTreeMap<String, String> {
     let accepted = requests.iter().filter(|it| it.method == "SetParameterValues" && it.fault.is_none());
-    let of_kind = |kind: &str| {
-        let named = accepted.clone().flat_map(|it| &it.arguments).filter_map(|(path, value)| {
-            let name = path.split_once(".ManagementServer.")?.1;
-            ["Username", "Password"].contains(&name.strip_prefix(kind)?).then(|| (name.to_owned(), value.clone()))
-        });
-        Some(named.collect::<BTreeMap<_, _>>()).filter(|given| !given.is_empty())
-    };
-    of_kind("").or_else(|| of_kind("ConnectionRequest")).unwrap_or_default()
+    let named = accepted.flat_map(|it| &it.arguments).filter_map(|(path, value)| {
+        let name = path.split_once(".ManagementServer.")?.1;
+        ["Username", "Password"].contains(&name).then(|| (name.to_owned(), value.clone()))
+    });
+    named.collect()
 }
 
 /// Without the device's OUI, product class and serial before it.

@@ -131,6 +131,9 @@ impl Performer<'_> {
             if !self.lab.cpe()?.wait_for(before, limit, |_: &Tree, requests| requests.iter().any(is_start)).await {
                 return Err(failed(format!("The ACS never asked the device for the {diagnostic}.")));
             }
+            if let Some(fault) = self.lab.cpe()?.requests(before).into_iter().rfind(is_start).and_then(|it| it.fault) {
+                return Err(failed(format!("The device refused the {diagnostic}: {fault}.")));
+            }
         } else {
             cpe.set(&request)?;
         }
@@ -140,6 +143,9 @@ impl Performer<'_> {
             self.await_refresh(Some(refresh), limit).await?;
         }
         let ended = self.lab.cpe()?.read(|tree| tree.get(&state).map(|it| it.value.to_owned())).unwrap_or_default();
-        done(format!("The {diagnostic} ended as {ended}."))
+        match self.lab.cpe()?.intended_end(diagnostic) {
+            intended if intended == ended => done(format!("The {diagnostic} ended as {ended}.")),
+            intended => Err(failed(format!("The {diagnostic} ended as {ended}, not as {intended}."))),
+        }
     }
 }

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::{Context, Judged, Judgement, Performer};
 use crate::case::catalogue::device::Op;
-use crate::case::{Command, DEFAULT_TIMEOUT, Node};
+use crate::case::{Command, DEFAULT_SERIAL, DEFAULT_TIMEOUT, Node};
 use crate::device::{self, AcsDevice, Cpe, Fault, Tree};
 use crate::run::Outcome;
 use crate::run::lab::{self, DevicePlan, REST, SERIAL};
@@ -100,6 +100,9 @@ impl<'a> Performer<'a> {
         let own = seconds.filter(|seconds| *seconds > 0).map(Duration::from_secs).or(context.timeout);
         let limit = own.unwrap_or(self.session_limit());
         let judged = match op {
+            _ if let Some(other) = self.other_device_in(command.data("params")) => Err(Judgement::blocked(format!(
+                "This step works only with the case's own device, which is not {other}."
+            ))),
             Op::Phase => self.end_phase(command).await,
             Op::EmulatorAction => self.emulator_action(command, limit).await,
             Op::AcsTask => self.acs_task(command, limit).await,
@@ -110,6 +113,13 @@ impl<'a> Performer<'a> {
             Op::CredLengthVerify => self.check_credentials(command, limit).await,
         };
         judged.unwrap_or_else(|early| early)
+    }
+
+    /// The default serial stands for the one that a case takes from the pool.
+    fn other_device_in<'p>(&self, params: &'p Node) -> Option<&'p str> {
+        let named = params.text_at(SERIAL).or(params.text_at("serial"))?.trim();
+        let is_leased = named == DEFAULT_SERIAL && self.lab.plan.is_some_and(|plan| plan.takes_any_serial);
+        (!is_leased && self.serial().is_ok_and(|own| own != named)).then_some(named)
     }
 
     /// The phase's own work was done by the parts before this one.

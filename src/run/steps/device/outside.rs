@@ -49,7 +49,13 @@ impl Performer<'_> {
             arguments["periodic_inform"] = plan.informs_periodically().into();
             arguments["settings"] = json!(settings);
         }
-        let mut answer = self.call_outside(server, tool, arguments, limit).await?.0;
+        let (mut answer, data) = self.call_outside(server, tool, arguments, limit).await?;
+        if tool == Tool::RunDiagnostic.as_str() {
+            let intended = params.get("results").and_then(|it| it.text_at("DiagnosticsState")).unwrap_or("Complete");
+            if let Some(ended) = data["DiagnosticsState"].as_str().filter(|ended| *ended != intended) {
+                return Err(failed(format!("The diagnostic ended as {ended}, not as {intended}.")));
+            }
+        }
         if let Some((name, tree)) = plan.and_then(|plan| plan.tree_name.as_ref().zip(plan.tree.as_ref())) {
             answer =
                 self.call_outside(server, "upload_tree", json!({"name": name, "xml": tree.to_xml()}), limit).await?.0;

@@ -15,7 +15,7 @@ use crate::case::{Command, Found, Node, Subject};
 use crate::probe::http::{Request, Response, header_text};
 use crate::probe::json::{self, Document};
 use crate::run::steps::waiting::LONGEST_PAUSE;
-use crate::run::steps::{Judged, Judgement, Performer, web_address};
+use crate::run::steps::{Judged, Judgement, Performer, ftp_address, web_address};
 use crate::run::{Check, Outcome};
 
 struct Received {
@@ -101,7 +101,10 @@ impl Performer<'_> {
             |code| expected_status(command).is_some_and(|it| Subject::Status.comparison(it).holds(&Found::count(code)));
         Ok(Request {
             method: method.parse().expect("the catalogue has only valid methods"),
-            url: web_address(address, self.base_url()?.as_ref())?,
+            url: match ftp_address(address).filter(|_| method == "GET") {
+                Some(url) => url,
+                None => web_address(address, self.base_url()?.as_ref())?,
+            },
             headers,
             body,
             // A step that expects a redirect is about the redirect itself.

@@ -12,9 +12,16 @@ steps:
     unless: {expect_state: "css=input[type=password]", nth: 1, value: visible, timeout: 200ms}
   - open: ${page}
     if: ${page}
-  - open: /login
+  - call: reveal_login_form
+    if: ${settings.login_link}
+  - set: has_no_form
+    value: true
     if: ${page} == ""
     unless: {expect_state: "css=input[type=password], input[autocomplete~=username]", nth: 1, value: visible, timeout: 5s}
+  - open: /login
+    if: ${has_no_form}
+  - call: reveal_login_form
+    if: ["${settings.login_link}", "${has_no_form}"]
   # The field for the name is the first of the last of these kinds that the page has.
   - set: kinds
     value: input:is([type=text], [type=email], [type=tel], :not([type])):not([name*=search i], [placeholder*=search i], [name=q], [name*=domain i], [id*=domain i])
@@ -53,3 +60,6 @@ steps:
   - press: Enter
     unless: ${button}
   - expect_login: true
+  - click: ${item}
+    for_each: ${settings.login_popups}
+    if: ["${settings.login_popups}", {expect_state: "${item}", nth: 1, value: visible}]

@@ -5,3 +5,9 @@ parameters:
 steps:
   - call: run_diagnostics
     with: {diagnostic: NeighboringWiFiDiagnostic, results: "${results}"}
+  - call: portal_request
+    with:
+      method: POST
+      path: ${settings.api_interference_seed}
+      body: {"${settings.fields.device}": "${device_serial}"}
+    if: ${settings.api_interference_seed}
