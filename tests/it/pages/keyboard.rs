@@ -136,7 +136,7 @@ async fn the_tree_a_review_and_the_live_view_need_no_mouse_and_trap_nothing() {
     is_on(&tab, "Start recording").await;
     tab.press("Enter").await;
     tab.sees("Steps so far").await;
-    eventually(async || tab.evaluate("!!document.querySelector('fieldset:enabled')").await == true).await;
+    eventually(async || tab.evaluate("!!document.querySelector('#recorder-status .verdict')").await == true).await;
     press(&tab, "Tab Enter").await;
     tab_to(&tab, "Live view", 9).await;
     press(&tab, "Enter Tab a Tab Shift+Escape").await;
