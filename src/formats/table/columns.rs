@@ -155,7 +155,10 @@ impl Columns {
         for at in 0..self.roles.len() {
             let Some(meaning) = self.meanings[at] else { continue };
             self.roles[at] = match meaning.role {
-                Role::Action if mostly(at, &|value| step_number(value).is_some()) => Role::StepNumber,
+                // `Step` may head numbers. `Action` never does, though a step may be no more than a key to press.
+                Role::Action if !self.is_named(at, &["action"]) && mostly(at, &|it| step_number(it).is_some()) => {
+                    Role::StepNumber
+                }
                 Role::Expected
                     if meaning.may_be_a_verdict() && mostly(at, &is_verdict) && !mostly(at, &|it| !is_verdict(it)) =>
                 {

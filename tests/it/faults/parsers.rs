@@ -26,6 +26,7 @@ pub const PARSERS: &[Parser] = &[
         name: "tables",
         samples: &[
             "ID,Title,Steps,Expected Result,Priority\nC1,Log in,\"1. Open /\n2. Click \"\"Go\"\"\",\"1. a\n2. b\",High\n",
+            "Title,Step number,Action,Expected result\nDial,1,5,A tone\n",
             "sep=;\nTest case ID;Test case name;Precondition;Step number;Step description;Expected result\nA;=B;c;1;d;e\n;;;2;f;g\n",
         ],
         check: tables,
