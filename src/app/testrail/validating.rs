@@ -59,6 +59,12 @@ fn read_live(client: Option<&Client>, cases: Vec<u64>, progress: &dyn Fn(usize))
 }
 
 impl App {
+    /// There is a snapshot of the case with this id, or a site to ask for it.
+    pub fn has_testrail_source(&self, id: &str) -> bool {
+        let is_connected = || self.testrail_connection().is_ok_and(|connection| connection.is_some());
+        linked_number(id).is_some_and(|number| self.project.exists(&Snapshot::path(number)) || is_connected())
+    }
+
     /// Against the live case if `is_live` and TestRail gives it, or else against the snapshot.
     pub fn validate_case(&self, user: &User, path: &ProjectPath, is_live: bool) -> Result<Checked> {
         user.require(Role::Editor)?;

@@ -71,6 +71,7 @@ pub struct Editor {
     library: Arc<Library>,
     /// An environment describes a portal.
     has_portal: bool,
+    is_from_testrail: bool,
     trees: Vec<TreeFile>,
     jira: Jira,
     pub problems: Vec<Problem>,
@@ -82,11 +83,6 @@ pub struct Editor {
 }
 
 impl Editor {
-    fn is_from_testrail(&self) -> bool {
-        let is_linked = |id| crate::formats::testrail::linked_number(id).is_some();
-        self.case.as_ref().is_some_and(|case| case.path.is_case() && case.path.is_yaml() && is_linked(&case.header.id))
-    }
-
     pub fn blank(app: &App, visit: Visit, folder: &str) -> Self {
         Self::empty(app, visit, folder, app.library(None).into())
     }
@@ -115,6 +111,7 @@ impl Editor {
             procedures: library.procedures().clone(),
             library,
             has_portal: config.has_environment(|it| !it.settings.is_empty() || !it.portals.is_empty() || it.has_acs()),
+            is_from_testrail: false,
             trees: app.trees(),
             jira: Jira(config.jira_url),
             visit,
@@ -153,6 +150,7 @@ impl Editor {
             preview: case.read.as_ref().map(|read| Preview::of(visit.clone(), &blank.library, read, path, None)),
             base: Some(case.revision),
             problems: case.problems.clone(),
+            is_from_testrail: path.is_case() && path.is_yaml() && app.has_testrail_source(&case.header.id),
             case: Some(case),
             ..blank
         })
