@@ -20,6 +20,8 @@ const NEGATIONS: &str = "no not never without none nothing nobody cannot neither
 /// That something has gone is a claim of absence too.
 const REMOVALS: &str =
     "disappear disappeared gone removed deleted hidden absent empty closed cleared dismissed vanish vanished";
+/// These tell of something going away, though not of its absence by themselves.
+const ENDINGS: &str = "close closing clear dismiss dismisses hide remove vanishes away reset blank collapse collapsed";
 /// Words by which a clause is known to be a statement.
 const STATING: &str = "is are was were has have does should must will can appear disappear show display contain remain \
     stay read say";
@@ -123,9 +125,15 @@ pub(super) fn is_denial(word: &str) -> bool {
     is_negation(word) || is_removal(word)
 }
 
-/// True if a sentence says that something is not so, or has gone.
+/// True if a sentence says that something is not so, has gone, or goes.
 pub fn denies(sentence: &str) -> bool {
-    words_of(&outside_quotes(sentence)).iter().any(|word| is_denial(word))
+    words_of(&outside_quotes(sentence)).iter().any(|word| is_denial(word) || is_among(ENDINGS, word))
+}
+
+/// True if `text` has a word of failure that `original` lacks.
+pub fn adds_failure(text: &str, original: &str) -> bool {
+    let original = words_of(original);
+    words_of(text).iter().any(|word| (is_negation(word) || is_trouble(word)) && !original.contains(word))
 }
 
 pub(super) fn is_trouble(word: &str) -> bool {
@@ -173,4 +181,17 @@ fn amount(word: &str) -> String {
     let plain = if is_grouped { word.replace(',', "") } else { word.replace(',', ".") };
     let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
     format!("{}.{}", whole.trim_start_matches('0'), fraction.trim_end_matches('0')).trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_to_go_away_is_denied() {
+        for sentence in ["The dialog closes", "The spinner goes away", "The form resets", "No error is shown"] {
+            assert!(denies(sentence), "{sentence}");
+        }
+        assert!(!denies(r#"The report offers "Close""#));
+    }
 }

@@ -81,3 +81,15 @@ fn checks_look_at_the_answer_however_it_was_asked_for() {
         ],
     );
 }
+
+#[test]
+fn a_failure_in_the_words_of_the_question_is_part_of_the_answer() {
+    let page = r#"<div id=talk></div><textarea placeholder=Message></textarea><button onclick="send()">Send</button>
+        <script>const send = () => talk.insertAdjacentHTML('beforeend',
+          '<p>You: Restart dev-1</p><p>I have tried.</p><p>Failed to restart dev-1</p>')</script>"#;
+    all_end(
+        &Pages::serve(&[("/", page)]),
+        Default::default(),
+        &[(r#"{chat_ask: Restart dev-1, expected: '"Failed" is not shown', timeout: 3s}"#, Failed, "is still shown")],
+    );
+}

@@ -11,7 +11,7 @@ use crate::browser::{Mismatch, Snapshot, within_answer};
 use crate::case::Command;
 use crate::patterns::pattern;
 use crate::run::Outcome;
-use crate::run::agent::words_of;
+use crate::run::agent::{adds_failure, words_of};
 use crate::run::steps::episode::Episode;
 use crate::run::steps::{Judged, Judgement, Performer};
 
@@ -68,7 +68,10 @@ impl Performer<'_> {
         let mut lines = fresh_lines(&before, &page.lines);
         // What stands above the message is not its answer.
         lines.drain(..lines.iter().position(|line| is_echo(line.trim())).unwrap_or(0));
-        let lines = lines.iter().map(|line| line.trim()).filter(|line| !is_echo(line)).map(str::to_owned).collect();
+        // Below the message, “Failed to restart it” only looks like an echo of “Restart it”.
+        let is_said = |&(at, line): &(usize, &str)| !is_echo(line) || at > 0 && adds_failure(line, &message);
+        let lines = lines.iter().map(|line| line.trim()).enumerate().filter(is_said);
+        let lines = lines.map(|(_, line)| line.to_owned()).collect();
         Ok(Snapshot { address: page.address, lines })
     }
 
