@@ -11,6 +11,8 @@ use crate::project::{ProjectPath, ReadFile, read_bytes};
 /// Nothing tells where a password begins or ends in a file that cannot be read.
 const WITHHELD: &[u8] = b"# This file is not valid YAML and may hold a password, so only editors see it.\n";
 const UNMASKABLE: &[u8] = b"This file may hold a password that cannot be hidden in it, so only editors see it.\n";
+/// How many of a file's passwords are looked for all through it.
+const MOST_PASSWORDS: usize = 100;
 
 /// A file's bytes as this user may see them. Every way of reading a case goes through here or [`visible_cases`].
 pub(super) fn visible<'a>(user: &User, path: &ProjectPath, bytes: &'a [u8]) -> Cow<'a, [u8]> {
@@ -26,28 +28,46 @@ pub(super) fn visible<'a>(user: &User, path: &ProjectPath, bytes: &'a [u8]) -> C
 
 pub(super) fn visible_cases(user: &User, path: &ProjectPath, bytes: &[u8]) -> ReadFile {
     let mut read = read_bytes(path, bytes);
-    read.cases.iter_mut().for_each(|case| hide_from(user, &mut case.document));
+    let labelled = labelled_in(user, path, bytes);
+    read.cases.iter_mut().for_each(|case| hide_from(user, &mut case.document, &labelled));
     // They quote the rows that were left out.
     read.notes.retain(|_| user.can(Role::Editor));
     read
 }
 
-pub(super) fn hide_from(user: &User, document: &mut Node) {
+/// The passwords to hide from this user that the file marks as such anywhere. A step may repeat one bare.
+pub(super) fn labelled_in(user: &User, path: &ProjectPath, bytes: &[u8]) -> Vec<String> {
+    let mut found = match path.format() {
+        _ if user.can(Role::Editor) => Vec::new(),
+        Some(format) if format != Format::Yaml => in_lines(format.whole_text(bytes).lines()),
+        _ => in_comments(&retype::shown(bytes)),
+    };
+    found.truncate(MOST_PASSWORDS);
+    found
+}
+
+/// `labelled` is what [`labelled_in`] gives for the case's file.
+pub(super) fn hide_from(user: &User, document: &mut Node, labelled: &[String]) {
     if !user.can(Role::Editor) {
         mask(document, &passwords(document));
+        mask(document, labelled);
     }
+}
+
+fn in_comments(yaml: &str) -> Vec<String> {
+    in_lines(yaml.lines().filter_map(|line| Some(line.split_once('#')?.1)))
 }
 
 fn masked_yaml(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Ok(mut document) = yaml::read_case(bytes) else {
         return Cow::Borrowed(if names_credential(&retype::shown(bytes)) { WITHHELD } else { bytes });
     };
-    let (passwords, text) = (passwords(&document), retype::shown(bytes));
-    let in_comments = in_lines(text.lines().filter_map(|line| Some(line.split_once('#')?.1)));
+    let (passwords, in_comments) = (passwords(&document), in_comments(&retype::shown(bytes)));
     if passwords.is_empty() && in_comments.is_empty() {
         return Cow::Borrowed(bytes);
     }
     mask(&mut document, &passwords);
+    mask(&mut document, &in_comments[..in_comments.len().min(MOST_PASSWORDS)]);
     // The layout is kept only if no comment has a password.
     let shows_one = |bytes: &Vec<u8>| passwords.iter().chain(&in_comments).any(|it| retype::shown(bytes).contains(it));
     let edited = yaml::edit(bytes, &document).ok().filter(|edited| !shows_one(edited));
@@ -56,7 +76,6 @@ fn masked_yaml(bytes: &[u8]) -> Cow<'_, [u8]> {
 
 /// The file may spell a password otherwise than its case holds it, so the result is read again to be sure.
 fn masked_text<'a>(path: &ProjectPath, format: Format, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-    const MOST_PASSWORDS: usize = 100;
     let found_in = |read: &ReadFile| {
         let all = read.cases.iter().flat_map(|case| passwords(&case.document)).filter(|password| password != MASK);
         all.collect::<std::collections::BTreeSet<_>>()

@@ -1,12 +1,14 @@
 //! Files in and out, as they are or as one table.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::masking::{hide_from, visible};
+use super::masking::{hide_from, labelled_in, visible};
 use super::{Action, App, AppError, Result, Role, User};
 use crate::author::spelled_out;
 use crate::formats::{ExportFormat, Exported, yaml};
@@ -75,6 +77,7 @@ impl App {
     /// As [`App::export`], as one file from which an import gives the same cases. `paths` may be folders too.
     pub fn export_as(&self, user: &User, paths: &[ProjectPath], format: ExportFormat) -> Result<File> {
         let project = self.project.remembering();
+        let mut by_file = HashMap::<ProjectPath, Vec<String>>::new();
         let exported = |path: &ProjectPath| {
             let read = project.read_file(path)?;
             let valid = read.found(path).and_then(|found| found.case(path.stem()).map(|_| found));
@@ -82,7 +85,13 @@ impl App {
                 AppError::BadInput(format!("Nothing was exported. {}", problems[0].in_file(path.file())))
             })?;
             let mut document = spelled_out(&found.document, path.stem());
-            hide_from(user, &mut document);
+            if !user.can(Role::Editor) {
+                let labelled = match by_file.entry(path.file()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(labelled_in(user, path, &self.project.read(&path.file())?)),
+                };
+                hide_from(user, &mut document, labelled);
+            }
             Ok(Exported { file: path.to_string(), document })
         };
         let cases = self.cases_in(paths)?.iter().map(exported).collect::<Result<Vec<_>>>()?;

@@ -1,7 +1,8 @@
 //! The limits of a request's body, which hold before any handler parses it.
 
-use actix_web::dev::ServiceRequest;
+use actix_web::dev::{Payload, ServiceRequest};
 use actix_web::{HttpMessage, web};
+use futures_util::{StreamExt, stream};
 
 use super::Access;
 use crate::app::{AppError, Result};
@@ -16,8 +17,7 @@ pub const MOST_VALUES: usize = 500_000;
 
 /// Reads the body, and puts it back for the handler. An upload is measured part by part, as its handler reads it.
 pub async fn admit(request: &mut ServiceRequest, access: Access) -> Result<()> {
-    let is_upload = access != Access::Anyone && request.content_type().eq_ignore_ascii_case("multipart/form-data");
-    if request.method().is_safe() || is_upload {
+    if request.method().is_safe() || access != Access::Anyone && is_upload(request).await {
         return Ok(());
     }
     let largest = if access == Access::Anyone { LARGEST_OF_ANYONE } else { LARGEST_BODY };
@@ -33,6 +33,18 @@ pub async fn admit(request: &mut ServiceRequest, access: Access) -> Result<()> {
     }
     request.set_payload(body.into());
     Ok(())
+}
+
+/// Handlers of JSON ignore the content type, so the body must also start as a boundary does.
+async fn is_upload(request: &mut ServiceRequest) -> bool {
+    if !request.content_type().eq_ignore_ascii_case("multipart/form-data") {
+        return false;
+    }
+    let mut payload = request.take_payload();
+    let first = payload.next().await;
+    let has_boundary = matches!(&first, Some(Ok(bytes)) if bytes.starts_with(b"-"));
+    request.set_payload(Payload::Stream { payload: stream::iter(first).chain(payload).boxed_local() });
+    has_boundary
 }
 
 pub fn too_many_values() -> AppError {

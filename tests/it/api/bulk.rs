@@ -79,6 +79,21 @@ async fn in_a_batch_each_file_goes_or_stays_on_its_own_and_keeps_its_history() {
 }
 
 #[tokio::test]
+async fn files_that_a_crash_removed_before_the_trash_had_them_can_come_back() {
+    let mut site = TestSite::with(&[("a.yaml", CASE), ("b.yaml", "title: Other\n")]);
+    let ana = site.api("Ana");
+    let job = ana.post("/api/bulk", json!({"files": ["a.yaml", "b.yaml"], "action": "delete"})).await.json();
+    site.server.signal(Signal::SIGKILL);
+    site.sql("UPDATE cases SET trashed_at = NULL, trashed_by = NULL");
+    site.sql("DELETE FROM versions WHERE action = 'deleted'");
+    site.sql("UPDATE jobs SET status = 'running', done = 0, changed = 0");
+    site.restart(Signal::SIGKILL, |_| {});
+    eventually(async || ana.get(&format!("/api/bulk/{}", job["id"])).await.json()["status"] == "done").await;
+    assert_eq!(undo(&ana, &job).await["changed"], 2);
+    assert_eq!(site.project.read("a.yaml"), CASE);
+}
+
+#[tokio::test]
 async fn a_job_that_a_crash_cuts_off_is_closed_and_repeats_nothing() {
     let project = TempProject::with(&[]);
     (0..600).for_each(|number| project.write(&format!("c{number}.yaml"), format!("id: c{number}\n{CASE}")));

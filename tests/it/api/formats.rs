@@ -117,6 +117,26 @@ async fn a_viewer_sees_no_password_that_stands_outside_the_cases() {
 }
 
 #[tokio::test]
+async fn a_viewer_sees_no_password_that_a_step_repeats_bare() {
+    let site = TestSite::with(&[
+        ("a.feature", "# password: hunter2\nFeature: Pots\n  Scenario: One\n    When I whisper hunter2 twice\n"),
+        ("b.yaml", "# password: hunter2\nsteps:\n  - Whisper hunter2 twice\n"),
+    ]);
+    let vic = site.api("Vic");
+    for file in ["a.feature", "b.yaml"] {
+        let answers = [
+            vic.get(&format!("/api/tests/{file}")).await,
+            vic.get(&format!("/api/tests/{file}/yaml")).await,
+            vic.get(&format!("/cases/{file}")).await,
+            vic.post("/api/export", json!({"files": [file], "format": "csv"})).await,
+        ];
+        for Answer { text, .. } in answers {
+            assert!(text.contains("********") && !text.contains("hunter2"), "{file}: {text}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_conversion_keeps_the_case_its_history_and_a_way_back() {
     let markdown = "---\n# Ask Ana\nowner: Ana\n---\n# Water\nBy hand.\n## Steps\n1. Click Water\n";
     let site = TestSite::with(&[("water.md", markdown), ("pots.csv", TABLE)]);

@@ -56,6 +56,8 @@ async fn a_request_past_a_limit_is_refused() {
     let site = TestSite::direct(TempProject::with(&[("a.yaml", "steps: [click: a]")]), &[]);
     assert!(Command::new("prlimit").args([&format!("--pid={}", site.server.id()), CAP]).status().unwrap().success());
     let (ada, values) = (site.api("Ada"), format!("[{}1]", "1,".repeat(11 << 20)));
+    let mislabelled = ada.request(Method::POST, "/api/runs").header("Content-Type", "multipart/form-data; boundary=a");
+    assert_names(&Answer::of(mislabelled.body(format!("[{}1]", "1,".repeat(500_001)))).await.text, "500,000 values");
     let replacing =
         format!(r#"{{"files": ["a.yaml"], "action": "replace", "find": "a", "with": "{}"}}"#, "b".repeat(4001));
     for (method, route, body, figure) in [
