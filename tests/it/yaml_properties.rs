@@ -301,3 +301,11 @@ fn files_with_typos_are_edited_or_refused_but_never_corrupted() {
     }
     assert!(refusals * 20 < edits, "{refusals} of {edits} edits were refused");
 }
+
+#[test]
+fn a_key_too_long_to_stand_before_its_colon_is_written_and_added() {
+    let key = "k".repeat(1500);
+    let intended = Node::from_json(&serde_json::json!({"a": {&key: 1}, "b": [{&key: [2], "c": 3}], &key: "d"}));
+    assert_eq!(read(write(&intended).as_bytes()).unwrap().to_json(), intended.to_json());
+    assert_eq!(read(&edit(b"a: {}\n", &intended).unwrap()).unwrap().to_json(), intended.to_json());
+}

@@ -3,6 +3,9 @@
 use super::scalar::{self, Context, Lines};
 use crate::case::{Node, Value};
 
+/// YAML looks only about this far for the colon that makes a text a key.
+const LONGEST_UNMARKED_KEY: usize = 1000;
+
 /// Writes a new file in block style.
 pub fn write(document: &Node) -> String {
     Style::default().document(document)
@@ -45,9 +48,13 @@ impl Style {
 
     /// The lines of one map entry, or of one list item if there is no key.
     pub fn member(&self, key: Option<&str>, node: &Node, column: usize) -> String {
-        let head = key.map_or("-".to_owned(), |key| scalar::inline(key, Context::Block) + ":");
-        let (beside, below) = self.value(node, Head { column, is_key: key.is_some() });
         let margin = " ".repeat(column);
+        let head = match key.map(|key| scalar::inline(key, Context::Block)) {
+            Some(key) if key.len() > LONGEST_UNMARKED_KEY => format!("? {key}\n{margin}:"),
+            Some(key) => key + ":",
+            None => "-".to_owned(),
+        };
+        let (beside, below) = self.value(node, Head { column, is_key: key.is_some() });
         match key {
             None if has_members(node) => format!("{margin}-{}", &below[column + 1..]),
             _ if beside.is_empty() => format!("{margin}{head}\n{below}"),
@@ -98,7 +105,11 @@ pub(super) fn inline(node: &Node, context: Context) -> String {
 
 pub(super) fn flow_member(key: Option<&str>, node: &Node) -> String {
     match key {
-        Some(key) => format!("{}: {}", scalar::inline(key, Context::Flow), inline(node, Context::Flow)),
+        Some(key) => {
+            let key = scalar::inline(key, Context::Flow);
+            let mark = if key.len() > LONGEST_UNMARKED_KEY { "? " } else { "" };
+            format!("{mark}{key}: {}", inline(node, Context::Flow))
+        }
         None if node.value == Value::Empty => "null".to_owned(),
         None => inline(node, Context::Flow),
     }

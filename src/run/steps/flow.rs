@@ -176,7 +176,8 @@ impl<'a> Performer<'a> {
 
     /// What the step itself does, apart from its expectations.
     pub(super) async fn deed(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
-        if !task.step.command.is_check() || task.step.poll.is_some() {
+        let command = &task.step.command;
+        if !command.is_check() || !command.is_repeatable() || task.step.poll.is_some() {
             self.episode = None;
         }
         match &task.reading {

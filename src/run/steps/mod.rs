@@ -90,6 +90,10 @@ struct Session {
 }
 
 impl Session {
+    fn require_course(&self) -> Judged<()> {
+        if self.is_astray { Err(Judgement::new(Outcome::Skipped, "The step before was skipped.")) } else { Ok(()) }
+    }
+
     fn note(&mut self, command: &Command) {
         match command.verb.op {
             Op::Page(OnPage::Open) if !self.has_acted => self.opened.push(command.target.clone()),

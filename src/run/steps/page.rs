@@ -9,8 +9,8 @@ use super::{Instruction, Judged, Judgement, Performer, page_lists, web_address};
 use crate::browser::{self, Address, Cells, Done, Error, Options, Page, Reply, Source, Tab, Target, Upload};
 use crate::case::catalogue::page::Op;
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, measures};
+use crate::run::files;
 use crate::run::handover::{Handover, Stage};
-use crate::run::{Outcome, files};
 
 /// What a step has beside its instruction.
 struct Means {
@@ -28,9 +28,9 @@ impl Performer<'_> {
         self.agent.is_answered &= command.is_check();
         let session = self.session();
         session.is_astray &= op != Op::Open;
+        session.require_course()?;
         let has_opened = session.has_opened;
         let start = match op {
-            _ if session.is_astray => return Err(Judgement::new(Outcome::Skipped, "The step before was skipped.")),
             Op::Open => Some((web_address(&command.target, means.base.as_ref())?, *timeout)),
             _ if has_opened || op == Op::Viewport => None,
             // The step's own timeout is for its own work.

@@ -35,9 +35,7 @@ impl<'a> Performer<'a> {
         context: &'w Context<'a>,
         brief: Brief,
     ) -> Judged<Walk<'w, 'a>> {
-        if self.session().is_astray {
-            return Err(Judgement::new(Outcome::Skipped, "The step before was skipped."));
-        }
+        self.session().require_course()?;
         let here = self.open_page().await?.origin();
         let own = here.and_then(|origin| web_address(&origin, None).ok()).into_iter().chain(self.base_url()?);
         let hosts = Hosts(own.map(|url| url.origin()).chain(self.engine.hosts()).collect());

@@ -58,6 +58,7 @@ impl Performer<'_> {
     }
 
     async fn run_in_page(&mut self, program: &Program, arguments: &Node, timeout: Duration) -> Judged<Answer> {
+        self.session().require_course()?;
         self.session().has_acted = true;
         let (page, returned) = (self.open_page().await?, OnceLock::new());
         let running = async {
