@@ -164,12 +164,7 @@ async fn start(program: &Path, sandbox: Sandbox, is_headed: bool) -> Result<Laun
     tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
     let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
     let scratch = profile.path().display().to_string();
-    let habitat = Habitat {
-        is_loopback_only: sandbox == Sandbox::Unusable,
-        is_remote: false,
-        is_shell: is_shell(program),
-        scratch,
-    };
+    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch };
     let process = Process(Mutex::new(Some(Group { child, log, _profile: profile })));
     match connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
         Ok(_) => Ok((process, connection, habitat)),

@@ -22,14 +22,12 @@ pub(super) const TICK: Duration = Duration::from_millis(25);
 
 /// How wide a page is drawn while nobody looks at it.
 const UNSEEN_WIDTH: u32 = 160;
-const UNSEEN_WINDOW: u32 = 16;
 
 /// What a page has to know of the browser that it is in.
 #[derive(Debug, Default)]
 pub struct Habitat {
     pub is_loopback_only: bool,
     pub is_remote: bool,
-    pub is_shell: bool,
     /// A folder on the browser's machine that goes when the browser does.
     pub scratch: String,
 }
@@ -72,12 +70,8 @@ impl Page {
         let mut page =
             Self { connection: connection.clone(), tabs, first_tab, context, habitat, fence, warden, _gate: gate };
         page.refuse_downloads();
-        let mut tab = json!({"url": "about:blank", "browserContextId": page.context});
-        // The shell draws each frame once more, into a window that nobody sees. The page's size is set apart from it.
-        if page.habitat.is_shell {
-            (tab["width"], tab["height"]) = (UNSEEN_WINDOW.into(), UNSEEN_WINDOW.into());
-        }
-        let target = call("Target.createTarget", tab).await?;
+        let target =
+            call("Target.createTarget", json!({"url": "about:blank", "browserContextId": page.context})).await?;
         let session = call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await?;
         page.first_tab = text_at(&target, "/targetId").to_owned();
         page.change(|state| state.main_frame.clone_from(&page.first_tab));
