@@ -85,9 +85,9 @@ async fn answer(
         return HttpResponse::Found().insert_header(("location", url.as_str())).finish();
     }
     let mut response = HttpResponse::build(StatusCode::from_u16(number("status").unwrap_or(200)).unwrap());
-    if query.contains_key("cut") {
-        let end =
-            stream::once(tokio::time::sleep(Duration::from_millis(50))).map(|()| Err(std::io::Error::other("cut")));
+    if let Some(after) = number("cut") {
+        let end = stream::once(tokio::time::sleep(Duration::from_millis(after.into())))
+            .map(|()| Err(std::io::Error::other("cut")));
         return response.streaming(stream::iter([Ok(web::Bytes::from("The start"))]).chain(end));
     }
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
