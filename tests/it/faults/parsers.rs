@@ -18,6 +18,7 @@ pub const PARSERS: &[Parser] = &[
         name: "edits",
         samples: &[
             "# a\ntitle: 'A' # b\nx: &x {a: [1, 2], b: 007}\ny: *x\nsteps:\n  # c\n  - click: Save\n    expected: |\n      one\n      two\n  - Press \"Enter\"\n\0title: B\nx: {a: [2]}\nsteps: [Press \"Enter\", {click: \"Sa\\nve\"}]\nz: >\n  folded\n",
+            "a: 1\n: 2\n\0a: 1\nb: 2\n",
             "emulator_setup:\r\n  phases:\r\n  - name: a\r\n    parameters: {Device.A: 1}\r\n<<: {id: 1}\r\n\0emulator_setup: {phases: [{}, {name: b}]}\n",
         ],
         check: edits,

@@ -21,7 +21,7 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
     const later = (time, work) => setTimeout(work, time);
     </script><body>";
 
-/// Serves pages by their paths until it is dropped. `?delay=MS`, `?status=N`, `?to=URL` and `?cut` change an answer.
+/// Serves pages by their paths until it is dropped. `?delay=MS`, `?status=N`, `?to=URL` and `?cut=MS` change an answer.
 /// `/count` tells how often it was asked. In a page, `OTHER_SITE` is this server under another name.
 pub struct Pages {
     pub url: String,

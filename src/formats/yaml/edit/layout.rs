@@ -189,7 +189,8 @@ impl<'t> Scanner<'t> {
             if self.offsets.get(span.start.index()) != Some(&start) {
                 return None;
             }
-            let key_end = self.part(event, span, is_flow)?.end;
+            // An empty key ends where the value before it did.
+            let key_end = self.part(event, span, is_flow)?.end.max(start);
             is_shorthand |= !self.take(':');
             let head_end = self.cursor;
             let (event, span) = self.next()?;
