@@ -19,6 +19,8 @@ use super::store::{self, Postgres};
 use crate::db::audit;
 use crate::db::dump::{Outline, Replacement, Snapshot};
 
+/// At the usual level, compressing is most of a backup's time.
+const QUICKLY: i64 = 3;
 const CONTENTS: &str = "casebook-backup.json";
 /// A file that was changed this lately may still be being written.
 const SETTLING: Duration = Duration::from_secs(60);
@@ -70,7 +72,10 @@ pub fn back_up(data: &DataFolder, to: &Path) -> Result<Contents> {
     };
     let contents = Contents { made_at, database: snapshot.outline()?, files, missing };
     for table in &contents.database.tables {
-        zip.start_file(table_entry(&table.name), options(CompressionMethod::Deflated))?;
+        zip.start_file(
+            table_entry(&table.name),
+            options(CompressionMethod::Deflated).compression_level(Some(QUICKLY)),
+        )?;
         let mut rows = BufWriter::with_capacity(1 << 16, &mut zip);
         snapshot.write_rows(table, &mut rows)?;
         rows.flush()?;
