@@ -41,7 +41,7 @@ const DEEPEST: usize = 64;
 /// A value takes far more memory than its text, so a file's size alone is no bound.
 const MOST_VALUES: usize = 5_000_000;
 /// In one file. A reader may stop once it has found more, since the file is then refused.
-const MOST_CASES: usize = 200_000;
+const MOST_CASES: usize = 500_000;
 
 /// Decodes a file. The detector is slow, so it is shown only 256 KiB, from the first byte that is not ASCII.
 fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {

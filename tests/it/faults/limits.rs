@@ -33,7 +33,7 @@ fn a_file_past_a_limit_is_refused() {
         ("a.json", format!("{{\"steps\": [{}1]}}", "1,".repeat(5_000_000)).into(), "5,000,000 values"),
         ("a.csv", format!("Steps\n\"a{}b\"", "\n".repeat(5_000_000)).into(), "5,000,000 lines"),
         ("a.csv", format!("Steps{}x", ",".repeat(1000)).into(), "1,000 columns"),
-        ("a.xml", format!("<cases>{}</cases>", "<case/>".repeat(200_001)).into(), "200,000 cases"),
+        ("a.xml", format!("<cases>{}</cases>", "<case/>".repeat(500_001)).into(), "500,000 cases"),
         ("a.feature", format!("Feature: A{}", "\n".repeat(10_001)).into(), "10,000 lines"),
         ("a.pdf", pdf(&[], &"q Q ".repeat((1 << 20) + 1)), "4 MiB"),
     ];
