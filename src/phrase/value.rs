@@ -167,9 +167,11 @@ pub fn address(tokens: &[Token]) -> Option<String> {
         };
         fit.get("name").is_none_or(is_name).then_some(())?;
         let [token] = fit.get("address")? else { return None };
-        let text = token.text.trim();
-        let starts = ["/", "http://", "https://", "${base_url}", "{base_url}", "${ui_base_url}", "{ui_base_url}"];
-        let is_address = starts.iter().any(|it| text.starts_with(it));
+        // The one space that `{ui_base_url.replace('/apps', '')}` may have.
+        let text = token.text.trim().replace(", '')}", ",'')}");
+        let variable = text.trim_start_matches('$').strip_prefix('{').and_then(|rest| rest.split(['}', '.']).next());
+        let is_address = ["/", "http://", "https://"].iter().any(|it| text.starts_with(it))
+            || matches!(variable, Some("base_url" | "ui_base_url"));
         let is_whole = !text.contains(['<', '…', '*']) && !text.contains(char::is_whitespace) && !text.ends_with("..");
         let scheme = if text.starts_with("www.") { "https://" } else { "" };
         (is_whole && (is_address || !scheme.is_empty())).then(|| format!("{scheme}{text}"))

@@ -1,11 +1,14 @@
 //! `${name}`, `${secrets.NAME}` and `{name}` in a step's text.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::generated::Seed;
 use super::secrets::VARIABLE_PREFIX;
 use crate::case::{Command, Node, Value, nearest};
+use crate::patterns::pattern;
 use crate::project::Setting;
 
 /// Variables may refer to others this deep, which also ends a circle.
@@ -176,7 +179,9 @@ impl Variables {
                 let (name, after) = reference.ok_or_else(never_closed)?;
                 expanded.extend([before, &value(name.trim())?]);
                 after
-            } else if let Some((name, after)) = reference.filter(|(name, _)| self.by_name.contains_key(*name)) {
+            } else if let Some((name, after)) =
+                reference.filter(|(name, _)| self.by_name.contains_key(*name) || call_on_base_url(name).is_some())
+            {
                 expanded.extend([before, &value(name)?]);
                 after
             } else {
@@ -202,6 +207,10 @@ impl Variables {
         if name.contains('|') {
             let name = self.first_known(name);
             return if name.is_empty() { Ok(String::new()) } else { self.value(depth, name, secret) };
+        }
+        if let Some((base, call)) = call_on_base_url(name) {
+            let (path, url) = (path_removed_by(call)?, self.value(depth, base, secret)?);
+            return Ok(url.trim_end_matches('/').strip_suffix(path).unwrap_or(&url).to_owned());
         }
         if let Some(name) = name.strip_prefix("secrets.") {
             return secret(name).map(str::to_owned).ok_or_else(|| Fault::NoSecret(name.to_owned()));
@@ -236,6 +245,21 @@ impl Variables {
         let fix = meant.map_or_else(|| how_to_give(name), |meant| format!("write `${{{meant}}}`"));
         invalid(&format!("there is no variable `{name}`"), &fix)
     }
+}
+
+/// The two parts of a reference such as `ui_base_url.replace('/apps','')`.
+fn call_on_base_url(name: &str) -> Option<(&str, &str)> {
+    name.split_once('.').filter(|(base, call)| ["base_url", "ui_base_url"].contains(base) && call.contains('('))
+}
+
+/// Only a path at the end can go. Any other change could turn a secret into a text that is no longer recognised.
+fn path_removed_by(call: &str) -> Result<&str, Fault> {
+    static REMOVAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^replace\( *['"](/[^'"]*[^'"/])/?['"] *, *(?:''|"") *\)$"#));
+    let fix =
+        "only `replace('/path','')` is, which takes that path off its end; or give the address a variable of its own";
+    let path = REMOVAL.captures(call).and_then(|found| found.get(1));
+    path.map(|path| path.as_str()).ok_or_else(|| invalid(&format!("`{call}` is not known for the base URL"), fix))
 }
 
 /// A list or a map is written as JSON.

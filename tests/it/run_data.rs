@@ -100,3 +100,17 @@ fn a_document_runs_from_its_debug_log_to_a_report_of_its_own() {
     let wanted = ["/chat/9", "As expected: \"Account A-7\" is shown", "UI evidence"];
     assert!(run.code == 0 && wanted.iter().all(|words| report.contains(words)), "{run:?} {report}");
 }
+
+#[test]
+fn a_path_can_be_taken_off_the_base_url_and_nothing_else_is_computed() {
+    let pages = Pages::serve(&[("/chat", "Hello")]);
+    let project = TempProject::with(&[
+        ("casebook.yaml", &format!("environments: {{qa: {{base_url: '{}/apps/'}}}}", pages.url)),
+        ("a.md", "## Steps\n1. Navigate to `{ui_base_url.replace('/apps','')}/chat`\n2. Verify \"Hello\" is shown"),
+        ("b.yaml", "steps:\n  - open: \"{ui_base_url.replace('a','b')}/chat\""),
+    ]);
+    let run = project.casebook(&["run", "a.md"]);
+    assert_eq!(run.code, 0, "{run:?}");
+    let checked = project.casebook(&["check", "b.yaml"]);
+    assert!(checked.code == 2 && checked.stdout.contains("only `replace('/path','')`"), "{checked:?}");
+}
