@@ -80,13 +80,14 @@ fn stored(conn: &mut Conn, id: i64) -> Result<Finding> {
 
 pub(super) fn note_sightings(conn: &mut Conn, run_id: i64, position: i32, result: &CaseResult) -> Result<()> {
     let mut seen = Vec::new();
-    for step in &result.steps {
+    // A retry that passes does not undo what an earlier attempt found.
+    for step in result.earlier_failures.iter().chain(&result.steps) {
         for observation @ Observation { key, passed, .. } in &step.observations {
             let (key, picture, observation) = (key.clone(), step.picture.clone(), serde_json::to_value(observation)?);
             seen.push(Sighting { run_id, key, passed: *passed, observation, position, picture });
         }
     }
-    if seen.is_empty() { Ok(()) } else { Ok(findings::add_sightings(conn, &seen)?) }
+    if seen.is_empty() { Ok(()) } else { Ok(findings::add_sightings(conn, (run_id, position), &seen)?) }
 }
 
 /// Opens, closes and reopens findings by what a run that has ended saw.

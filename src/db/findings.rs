@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use diesel::dsl::now;
 use diesel::pg::Pg;
 use diesel::prelude::*;
+use diesel::sql_types::{Array, BigInt, Integer, Text};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -78,10 +79,14 @@ impl Finding {
 }
 
 /// Keeps a failure, and a pass only if it could close something. A failure replaces a pass of the same run.
-pub fn add_sightings(conn: &mut Conn, seen: &[Sighting]) -> QueryResult<()> {
+pub fn add_sightings(conn: &mut Conn, case: (i64, i32), seen: &[Sighting]) -> QueryResult<()> {
     let keys: Vec<&str> = seen.iter().map(|sighting| sighting.key.as_str()).collect();
     let open = findings::table.filter(findings::key.eq_any(keys)).filter(findings::closed_at.is_null());
-    let open: Vec<String> = open.select(findings::key).load(conn)?;
+    let mut open: Vec<String> = open.select(findings::key).load(conn)?;
+    if !open.is_empty() {
+        let of_others = seen_by_other_cases(conn, case, &open)?;
+        open.retain(|key| !of_others.contains(key));
+    }
     for sighting in seen.iter().filter(|sighting| !sighting.passed || open.contains(&sighting.key)) {
         let is_new =
             diesel::insert_into(sightings::table).values(sighting).on_conflict_do_nothing().execute(conn)? == 1;
@@ -91,6 +96,28 @@ pub fn add_sightings(conn: &mut Conn, seen: &[Sighting]) -> QueryResult<()> {
         }
     }
     Ok(())
+}
+
+/// The keys whose finding was last seen by another case, which is still as it was then. Only that case is known to
+/// bring the page to the state that had the fault.
+fn seen_by_other_cases(conn: &mut Conn, (run, position): (i64, i32), keys: &[String]) -> QueryResult<Vec<String>> {
+    #[derive(QueryableByName)]
+    struct Keyed {
+        #[diesel(sql_type = Text)]
+        key: String,
+    }
+    let query = diesel::sql_query(
+        "SELECT f.key FROM run_cases own
+         JOIN runs ON runs.id = own.run_id
+         JOIN findings f ON f.key = ANY($3) AND f.environment = coalesce(runs.environment, '')
+         JOIN sightings s ON s.run_id = f.last_run AND s.key = f.key
+         JOIN run_cases other ON other.run_id = s.run_id AND other.position = s.position
+         JOIN cases c ON c.id = other.case_id AND c.version = other.version AND NOT c.missing AND c.trashed_at IS NULL
+         WHERE own.run_id = $1 AND own.position = $2
+           AND (own.case_id, own.member) IS DISTINCT FROM (other.case_id, other.member)",
+    );
+    let bound = query.bind::<BigInt, _>(run).bind::<Integer, _>(position).bind::<Array<Text>, _>(keys);
+    Ok(bound.load::<Keyed>(conn)?.into_iter().map(|found| found.key).collect())
 }
 
 /// Those of a run that have not taken effect.

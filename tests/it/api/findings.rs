@@ -98,3 +98,22 @@ async fn a_case_that_names_a_missing_rule_is_not_saved_and_a_rule_is_tried_only_
     let own = ana.post("/api/rules/headed/try", json!({"url": site.url("/healthz")})).await.json();
     assert!(own["verdict"] == "blocked" && own["message"].as_str().unwrap().contains("own address"), "{own}");
 }
+
+#[tokio::test]
+async fn a_finding_is_closed_neither_by_a_retry_nor_by_a_case_that_never_saw_it() {
+    let (config, case) = ("environments: {demo: {retries: 1}}", "steps: [script: disk]");
+    let site = TestSite::with(&[("casebook.yaml", config), ("a.yaml", case), ("b.yaml", case)]);
+    site.project.script(
+        "disk",
+        r#"test -e $PWD/_seen && ok=true || ok=false; touch _seen
+        echo "{\"checks\": [{\"name\": \"Has room\", \"passed\": $ok}]}""#,
+    );
+    let ana = site.api("Ana");
+    assert_eq!(ana.run(json!({"files": ["a.yaml"]})).await["verdict"], "warning");
+    assert_eq!(states(&ana).await, "open");
+    ana.run(json!({"files": ["b.yaml"]})).await;
+    assert_eq!(states(&ana).await, "open");
+    ana.edit("a.yaml", |case| case["steps"] = json!([{"wait": "1ms"}])).await.json();
+    ana.run(json!({"files": ["b.yaml"]})).await;
+    assert_eq!(states(&ana).await, "closed");
+}
