@@ -45,7 +45,7 @@ mod window;
 
 pub use address::Address;
 pub use capture::{Extent, MASK_COLOUR, MOST_PIXELS, Shot};
-pub use checks::{Cells, Sighting, Source};
+pub use checks::{Cells, Rest, Sighting, Source};
 pub use dialogs::Reply;
 pub use download::Download;
 pub use error::{Done, Error, Mismatch, Result};

@@ -62,6 +62,11 @@ impl Page {
         Ok(Snapshot { lines: self.lines("snapshotOfPage", within, clock).await?, address: self.address(clock).await? })
     }
 
+    /// True while a request of the last action, such as one for a streamed answer, is open.
+    pub fn is_receiving(&self) -> bool {
+        self.look(|state| state.traffic.is_receiving())
+    }
+
     /// Says which lines of a snapshot are an assistant's answer.
     pub async fn mark_answer(&self, lines: &[String]) -> Result<()> {
         let query = Query::new(&"".into(), Purpose::Value, 0);

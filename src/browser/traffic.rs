@@ -1,6 +1,6 @@
 //! The requests that a page has open, and which of them the last action started.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -43,6 +43,8 @@ pub struct Request {
 #[derive(Debug, Default)]
 pub struct Traffic {
     open: HashMap<String, Request>,
+    /// The event streams that the last action started, until they end. Ordinary steps do not wait for them.
+    streams: HashSet<String>,
     acting: bool,
     navigated: bool,
     acted_at: Option<Instant>,
@@ -53,6 +55,7 @@ pub struct Traffic {
 impl Traffic {
     pub fn action_began(&mut self) {
         self.open.values_mut().for_each(|request| request.depth = None);
+        self.streams.clear();
         (self.acting, self.navigated, self.last_end) = (true, false, None);
     }
 
@@ -103,7 +106,9 @@ impl Traffic {
     pub fn answered(&mut self, event: &Value) {
         let id = text_at(event, "/requestId");
         if text_at(event, "/response/mimeType") == "text/event-stream" {
-            self.open.remove(id);
+            if self.open.remove(id).is_some_and(|request| request.depth.is_some()) && !self.navigated {
+                self.streams.insert(id.to_owned());
+            }
         } else if let Some(request) = self.open.get_mut(id) {
             let mut headers = event.pointer("/response/headers").and_then(Value::as_object).into_iter().flatten();
             let no_store = headers.any(|(_, value)| value.as_str().is_some_and(|value| value.contains("no-store")));
@@ -116,6 +121,7 @@ impl Traffic {
     }
 
     pub fn ended(&mut self, id: &str) {
+        self.streams.remove(id);
         let Some(request) = self.open.remove(id) else { return };
         self.chain_advanced(request.depth);
         if request.by_loader {
@@ -152,6 +158,11 @@ impl Traffic {
     pub fn is_answering(&self) -> bool {
         self.awaited().is_some_and(|request| request.must_end)
             || !self.navigated && self.last_end.is_some_and(|(at, _)| at.elapsed() < FOLLOW_UP)
+    }
+
+    /// True while more of the answer to the last action may arrive on a request that is open.
+    pub fn is_receiving(&self) -> bool {
+        !self.navigated && (!self.streams.is_empty() || self.live().any(|request| request.depth == Some(0)))
     }
 
     /// True once the last action's requests have ended, and the page has had time to show them.

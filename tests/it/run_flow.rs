@@ -3,7 +3,7 @@
 use casebook::run::{Locks, Outcome, Settings};
 
 use crate::support::TempProject;
-use crate::support::pages::{Pages, ends, fails, outcomes, passes};
+use crate::support::pages::{Batch, Pages, ends, fails, outcomes, passes};
 
 #[test]
 fn a_step_runs_only_if_its_condition_holds() {
@@ -122,4 +122,43 @@ fn polling_does_not_reload_a_message_away() {
         "click: Pay, {expect_no_text: Refused, poll: 30ms}",
         "0 reloads",
     );
+}
+
+#[test]
+fn what_a_reload_by_polling_has_wiped_is_not_absent() {
+    let project = TempProject::with(&[("_rules/calm.yaml", "checks: [no_text: Refused]")]);
+    let page = r#"<button onclick="say('Refused'); console.error('No funds')">Pay</button>
+        <script>say((sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1) > 1 ? 'Ready' : 'Busy')</script>"#;
+    let (doubt, wait) = ("only because `poll` reloaded", "click: Pay, {expect_text: Ready, poll: 200ms}");
+    let cases = [
+        (
+            r#"{click: Pay, expected: "\"Ready\" is shown\n\"Refused\" is not shown", poll: 200ms}"#.into(),
+            Outcome::Inconclusive,
+            doubt,
+        ),
+        (format!("{wait}, scroll: bottom, {{expect_count: Refused, value: 0}}"), Outcome::Inconclusive, doubt),
+        (format!("{wait}, check_rules: calm"), Outcome::Inconclusive, doubt),
+        (format!("{wait}, check_rules: no_console_errors"), Outcome::Failed, "breaks the rule"),
+        (
+            format!("{wait}, expect_no_text: Lost, reload: true, expect_no_text: Refused"),
+            Outcome::Warning,
+            "came only in",
+        ),
+    ];
+    let files = ["0.yaml", "1.yaml", "2.yaml", "3.yaml", "4.yaml"];
+    files.iter().zip(&cases).for_each(|(file, (steps, ..))| project.write(file, format!("steps: [{steps}]")));
+    let results = Pages::serve(&[("/", page)]).run_project(&project, &files, Settings::default());
+    for (case, (_, verdict, words)) in results.iter().zip(cases) {
+        assert!(case.verdict == verdict && case.message.contains(words), "{case:#?}");
+    }
+}
+
+#[test]
+fn no_kind_of_absence_is_reloaded_into_holding() {
+    Batch::default()
+        .on(r#"<input placeholder=Card><button onclick="say('Refused'); console.error('No funds')">Pay</button>"#)
+        .fails("click: Pay, {expect_count: Refused, value: 0, poll: 30ms}", "0 reloads")
+        .fails("{fill: Card, value: 7}, {expect_value: Card, value: '', poll: 30ms}", "0 reloads")
+        .fails("click: Pay, {check_rules: no_console_errors, poll: 30ms}", "0 reloads")
+        .run();
 }

@@ -228,3 +228,26 @@ fn all_does_not_pass_without_the_rules_in_a_subfolder() {
     let refused = rules.chosen("all").into_iter().find_map(Result::err).unwrap();
     assert!(refused.fault.contains("_rules/shop:1: rules in a subfolder are not read"), "{refused}");
 }
+
+#[test]
+fn an_error_page_a_page_that_waits_and_one_that_is_left_close_no_finding() {
+    let pages = Pages::serve(&[
+        ("/", r#"<button onclick="fetch('/api?delay=9000&status=500')">Save</button>"#),
+        ("/loading", "Loading<script>fetch('/api?delay=9000')</script>"),
+        ("/leaving", "<button onclick=\"later(1500, () => location = '/imprint')\">Go</button>"),
+        ("/imprint", "Imprint"),
+    ]);
+    let project = TempProject::with(&[
+        ("_rules/raw.yaml", "checks: [no_text: undefined]"),
+        ("_rules/legal.yaml", "checks: [text: Imprint]"),
+        ("a.yaml", "steps: [open: '/?status=404', check_rules: raw]"),
+        ("b.yaml", "steps: [click: Save, {check_rules: no_failed_requests, timeout: 2s}]"),
+        ("c.yaml", "steps: [open: /loading, {check_rules: raw, timeout: 2s}]"),
+        ("d.yaml", "steps: [open: /leaving, click: Go, {check_rules: legal, timeout: 30s}]"),
+    ]);
+    let cases = pages.run_project(&project, &["a.yaml", "b.yaml", "c.yaml", "d.yaml"], Settings::default());
+    let steps = [0, 1, 2, 3].map(|at| cases[at].steps.last().unwrap());
+    let outcomes = [Outcome::Passed, Outcome::Inconclusive, Outcome::Warning, Outcome::Inconclusive];
+    assert_eq!(steps.map(|step| step.outcome), outcomes, "{steps:#?}");
+    assert!(steps.iter().all(|step| step.observations.is_empty()), "{steps:#?}");
+}

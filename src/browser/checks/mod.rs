@@ -18,7 +18,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 pub use columns::Cells;
-pub use rules::Sighting;
+pub use rules::{Rest, Sighting};
 pub use states::Source;
 
 use super::error::unless_replaced;
@@ -175,11 +175,14 @@ impl Page {
     }
 
     fn despite_open_requests(&self, target: &Target) -> Result<Done> {
+        self.claim_despite_open_requests(&format!("{target} is not shown"), target.timeout)
+    }
+
+    fn claim_despite_open_requests(&self, claim: &str, waited: Duration) -> Result<Done> {
         self.look(|state| {
             let Some(request) = state.traffic.awaited() else { return Ok(Done::default()) };
-            let time = format_duration(target.timeout);
-            let message =
-                format!("{target} is not shown, but the request to {} is still open after {time}.", request.url);
+            let time = format_duration(waited);
+            let message = format!("{claim}, but the request to {} is still open after {time}.", request.url);
             if request.must_end { Err(Error::Undecided(message)) } else { Ok(Done::but(message)) }
         })
     }

@@ -10,7 +10,7 @@ use crate::browser::frames::Visit;
 use crate::browser::locate::{Purpose, Query};
 use crate::browser::page::returned;
 use crate::browser::target::Clock;
-use crate::browser::{Page, Result, Target};
+use crate::browser::{Done, Page, Result, Target};
 
 const AXE: &str = include_str!("../inject/vendor/axe-core.min.js");
 
@@ -36,13 +36,29 @@ struct Document {
     has_axe: bool,
 }
 
+/// A page whose rules are about to be checked.
+pub struct Rest {
+    pub address: String,
+    pub is_blank: bool,
+    /// Its document was answered with 400 or above.
+    pub is_refusal: bool,
+    /// What a request that is still open means for the step.
+    pub settled: Result<Done>,
+}
+
 impl Page {
-    /// Waits for what the last action started, and gives the page's address and whether it is blank.
-    pub async fn at_rest(&self, timeout: Duration) -> Result<(String, bool)> {
+    /// Waits for what the last action started.
+    pub async fn at_rest(&self, timeout: Duration) -> Result<Rest> {
         let clock = Clock::start(timeout / 2);
         self.let_start(clock, true).await?;
         self.let_settle(clock).await?;
-        Ok((self.ask_the_page("address", json!([]), clock).await?, self.is_blank(clock).await?))
+        let settled = self.claim_despite_open_requests("The rules were checked", timeout / 2);
+        let (address, is_blank) = (self.location(timeout).await?, self.is_blank(clock).await?);
+        Ok(Rest { address, is_blank, is_refusal: self.look(|state| state.status >= 400), settled })
+    }
+
+    pub async fn location(&self, timeout: Duration) -> Result<String> {
+        self.ask_the_page("address", json!([]), Clock::start(timeout)).await
     }
 
     /// The whole text around each place where the target's text is shown. `None` if the page lacks its region.

@@ -76,6 +76,11 @@ pub fn holds_words(text: &str, phrase: &str) -> bool {
     !phrase.is_empty() && words_of(text).windows(phrase.len()).any(|words| words == phrase)
 }
 
+/// By whole words, unless `wanted` has none, as with a check mark.
+pub fn holds_text(text: &str, wanted: &str) -> bool {
+    holds_words(text, wanted) || words_of(wanted).is_empty() && text.contains(wanted.trim())
+}
+
 /// The text with `_` for each byte that is quoted.
 pub(super) fn outside_quotes(text: &str) -> String {
     QUOTED.replace_all(text, |found: &Captures| "_".repeat(found[0].len())).into_owned()

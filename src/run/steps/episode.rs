@@ -5,6 +5,7 @@ use std::time::Duration;
 use humantime::format_duration;
 use tokio::time::Instant;
 
+use super::agent::fresh_lines;
 use super::{Judged, Judgement, Performer};
 use crate::case::DEFAULT_TIMEOUT;
 use crate::run::{Classification, Outcome};
@@ -81,11 +82,18 @@ impl std::fmt::Display for Episode {
 }
 
 impl Performer<'_> {
-    /// With `reloads`, the same address is loaded again first.
+    /// With `reloads`, the same address is loaded again first, and the session keeps what that wipes.
     pub(super) async fn begin_next_round(&mut self, episode: &mut Episode, reloads: bool) -> Judged<()> {
         if reloads {
             let page = self.open_page().await?;
+            // The browser's error page has no snapshot, and a reload may well mend it.
+            let (before, faults) = (page.snapshot(None).await.unwrap_or_default(), page.faults_of_document());
             page.within_fence(page.reload(DEFAULT_TIMEOUT), DEFAULT_TIMEOUT, false).await?;
+            let after = page.snapshot(None).await.unwrap_or_default();
+            let wiped = &mut self.session().wiped;
+            wiped.lines.extend(fresh_lines(&after.lines, &before.lines));
+            wiped.faults.console.extend(faults.console);
+            wiped.faults.failed_requests.extend(faults.failed_requests);
         }
         (episode.reloads, episode.was_just_reloaded) = (episode.reloads + u32::from(reloads), reloads);
         episode.round_end = Instant::now() + episode.first_wait * 2_u32.pow(episode.round);

@@ -185,7 +185,7 @@ impl<'a> Performer<'a> {
             Some(Ok(tasks)) => Ok(self.tasks(tasks, context, &|_| None).await),
             Some(Err(unread)) => on_heap(|| self.find_way(task, unread, context)).await,
             None if task.step.command.verb.op == Op::Interact => Ok(Judgement::nothing_done()),
-            None => self.polled(&task.step, context).await,
+            None => self.carefully(&task.step, context).await,
         }
     }
 

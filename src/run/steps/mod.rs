@@ -1,5 +1,6 @@
 //! Carries out a case's steps, and judges them.
 
+mod absence;
 mod agent;
 mod calls;
 mod device;
@@ -87,6 +88,9 @@ struct Session {
     is_astray: bool,
     /// Its last action was `expand_dropdown`.
     has_open_dropdown: bool,
+    wiped: absence::Wiped,
+    /// An assistant's answer that may yet go on, and since when it has stood still.
+    open_answer: Option<(Vec<String>, tokio::time::Instant)>,
 }
 
 impl Session {

@@ -29,6 +29,9 @@ impl Performer<'_> {
         let session = self.session();
         session.is_astray &= op != Op::Open;
         session.require_course()?;
+        if !command.is_check() && !matches!(op, Op::Remember | Op::Scroll | Op::Hover | Op::Viewport) {
+            (session.wiped, session.open_answer) = Default::default();
+        }
         let has_opened = session.has_opened;
         let start = match op {
             Op::Open => Some((web_address(&command.target, means.base.as_ref())?, *timeout)),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use humantime::format_duration;
 use tokio::time::{Instant, sleep};
 
+use super::absence::is_of_absence;
 use super::episode::Episode;
 use super::{Context, Judged, Judgement, Performer, on_heap};
 use crate::case::catalogue::Op;
@@ -48,7 +49,9 @@ impl<'a> Performer<'a> {
     async fn in_rounds(&mut self, command: &'a Command, context: &Context<'a>, first_wait: Duration) -> Judged {
         let is_on_page = matches!(command.verb.op, Op::Page(_));
         // A reload would wipe a message that is to go away by itself.
-        let may_reload = is_on_page && command.verb.name != "expect_no_text" && command.text("value") != "hidden";
+        let may_reload = is_on_page
+            && command.verb.name != "check_rules"
+            && !is_of_absence(&self.instruction(command, context)?.command);
         let mut seen = if may_reload { Some(self.open_page().await?.fingerprint().await?) } else { None };
         let mut episode = self.episode.take().unwrap_or_else(|| Episode::new(first_wait));
         let judgement = loop {

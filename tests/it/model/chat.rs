@@ -27,7 +27,7 @@ fn only_the_new_answer_is_judged() {
         with_model(&model),
         &[
             (
-                "{type: chat_ask, question: How is it doing, contains: healthy, expected: It tells us that the router is online}",
+                "{type: chat_ask, question: How is it doing, contains: healthy, expected: It tells us that the router is online, timeout: 3s}",
                 Passed,
                 "",
             ),
@@ -38,6 +38,7 @@ fn only_the_new_answer_is_judged() {
                 "does not contain “offline”",
             ),
             ("{chat_ask: How is it doing, confirm: yes, poll: 3s}", Failed, "did not ask for confirmation"),
+            ("{chat_ask: Restart the router, contains: restarted, poll: 3s}", Failed, "add `confirm: if asked`"),
             ("{chat_ask: Anyone there, contains: there, poll: 20ms}", Failed, "performance_timeout"),
             (
                 r#"{chat_ask: Is the router offline today, expected: '"offline" is shown', poll: 3s, timeout: 3s}"#,
@@ -91,5 +92,63 @@ fn a_failure_in_the_words_of_the_question_is_part_of_the_answer() {
         &Pages::serve(&[("/", page)]),
         Default::default(),
         &[(r#"{chat_ask: Restart dev-1, expected: '"Failed" is not shown', timeout: 3s}"#, Failed, "is still shown")],
+    );
+}
+
+/// A chat that echoes each message, and then runs `reply`, which sees it as `asked`.
+fn chat_that(reply: &str) -> String {
+    format!(
+        "<textarea placeholder=Message></textarea><button onclick='send()'>Send</button><button id=halt hidden>Stop</button>
+        <script>const send = () => {{ const asked = document.querySelector('textarea').value; say(`You: ${{asked}}`); {reply} }}</script>"
+    )
+}
+
+#[test]
+fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
+    let page = chat_that(
+        "say('Let me see');
+        const fail = () => say('It was denied');
+        if (asked == 'Pause') later(2500, fail);
+        if (asked == 'Stream') fetch('/a.events?cut=5500').then(it => it.text()).catch(fail);
+        if (asked == 'Button') { halt.hidden = false; later(5500, () => { halt.hidden = true; fail() }) }
+        if (asked == 'Ask') later(2500, () => say('Shall I proceed?'));
+        if (asked.startsWith('Yes')) fail();
+        if (asked == 'Endless') halt.hidden = false;",
+    );
+    let step = |keys: &str| format!(r#"{{chat_ask: {keys}, expected: '"denied" is not shown', timeout: 3s}}"#);
+    all_end(
+        &Pages::serve(&[("/", &page)]),
+        Default::default(),
+        &[
+            (&step("Pause"), Failed, "is still shown"),
+            (&step("Stream"), Failed, "is still shown"),
+            (&step("Button"), Failed, "is still shown"),
+            (&step("Ask, confirm: if asked"), Failed, "is still shown"),
+            ("{chat_ask: Pause, contains: see}, {expect_no_text: denied, timeout: 3s}", Failed, "is still shown"),
+            (
+                "{chat_ask: Endless, contains: see}, {expect_no_text: denied, timeout: 300ms}",
+                Inconclusive,
+                "had not ended",
+            ),
+            (&step("Nothing more"), Passed, ""),
+        ],
+    );
+}
+
+#[test]
+fn the_assistant_may_use_the_words_of_the_message() {
+    let page = chat_that(
+        "say(asked.startsWith('Yes') ? 'It is done' : {Restart: 'Shall I restart dev-1?', Wipe: 'Wipe dev-1?',
+           Move: 'Where to move dev-1?', Ping: 'I will ping dev-1'}[asked.split(' ')[0]])",
+    );
+    all_end(
+        &Pages::serve(&[("/", &page)]),
+        Default::default(),
+        &[
+            ("{chat_ask: Restart dev-1, confirm: yes, contains: done, poll: 2s}", Passed, ""),
+            ("{chat_ask: Wipe dev-1, confirm: if asked, contains: done, poll: 2s}", Passed, ""),
+            ("{chat_ask: Move dev-1, confirm: if asked, contains: done, poll: 2s}", Failed, "does not contain “done”"),
+            ("{chat_ask: Ping dev-1, contains: will ping, poll: 2s}", Passed, ""),
+        ],
     );
 }

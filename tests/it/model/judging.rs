@@ -240,13 +240,18 @@ fn a_polled_expectation_gets_its_reloads_and_its_time_out() {
     let second = "<script>say((localStorage.loads = Number(localStorage.loads ?? 0) + 1) > 1 ? 'The order is shipped' : 'Packing')</script>";
     let model = ScriptedModel::answering(|asked| match asked.question.contains("Packing") {
         true => verdict("failed", &["Packing"], &[]),
+        false if asked.question.contains("no word") => verdict("passed", &["order is shipped"], &["packing"]),
         false => verdict("passed", &["order is shipped"], &[]),
     });
     let step = "{expected: It tells us that the order is shipped, poll: 40ms}";
     let (_, results) = all_end(
         &Pages::serve(&[("/", second), ("/stuck", "Packing")]),
         with_model(&model),
-        &[(step, Warning, "1 reloads"), (&format!("open: /stuck, {step}"), Failed, "performance_timeout in round 5")],
+        &[
+            (step, Warning, "1 reloads"),
+            (&format!("open: /stuck, {step}"), Failed, "performance_timeout in round 5"),
+            (&format!("{step}, expected: There is no word of packing"), Inconclusive, "only because `poll` reloaded"),
+        ],
     );
     assert_eq!(results[0].steps[0].classification, Some(casebook::run::Classification::TransientRendering));
     assert_eq!(results[1].usage.calls, 1);

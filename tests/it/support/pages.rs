@@ -88,6 +88,9 @@ async fn answer(
     if let Some(after) = number("cut") {
         let end = stream::once(tokio::time::sleep(Duration::from_millis(after.into())))
             .map(|()| Err(std::io::Error::other("cut")));
+        if request.path().ends_with(".events") {
+            response.content_type("text/event-stream");
+        }
         return response.streaming(stream::iter([Ok(web::Bytes::from("The start"))]).chain(end));
     }
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);

@@ -3,20 +3,23 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use humantime::format_duration;
 use regex::Regex;
 use tokio::time::{Instant, sleep};
 
+use super::turns::{is_echo, is_reworded};
 use super::{Agent, fresh_lines};
 use crate::browser::{Mismatch, Snapshot, within_answer};
-use crate::case::Command;
+use crate::case::{Command, DEFAULT_TIMEOUT};
 use crate::patterns::pattern;
 use crate::run::Outcome;
-use crate::run::agent::{adds_failure, words_of};
 use crate::run::steps::episode::Episode;
-use crate::run::steps::{Judged, Judgement, Performer};
+use crate::run::steps::{Context, Judged, Judgement, Performer};
 
-/// An answer that has not grown for this long has ended.
+/// An answer that has not grown for this long may be checked for what it holds.
 const STILLNESS: Duration = Duration::from_secs(1);
+/// How many times its stillness an answer may take to end, unless the step's `timeout` is longer.
+const PATIENCE: u32 = 6;
 const PAUSE: Duration = Duration::from_millis(200);
 /// The checks of what a page says, as against those of its address and its controls.
 const OF_CONTENT: &str = "expect_text expect_no_text expect_count expect_order expect_field expect_rows expect_cell \
@@ -48,28 +51,22 @@ fn is_answer(answer: &Snapshot) -> bool {
     answer.lines.last().is_some_and(|last| !AT_WORK.is_match(last.trim()))
 }
 
+fn without_furniture(mut answer: Snapshot) -> Snapshot {
+    static FURNITURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(?:button|textbox|icon|image) “|\w+:$)"));
+    answer.lines.retain(|line| !FURNITURE.is_match(line));
+    answer
+}
+
 impl Performer<'_> {
     /// The lines that have come since the last message, without that message, which must not answer itself.
     async fn lines_since_message(&mut self) -> Judged<Snapshot> {
         let Exchange { message, before, within } =
             self.agent.chat.clone().ok_or_else(|| Judgement::blocked("Nothing was asked."))?;
         let page = self.open_page().await?.snapshot(within).await?;
-        let is_echo = |line: &str| {
-            let said = line.trim_start_matches("# ").trim_start_matches("link “");
-            let (words, said) = (words_of(line), words_of(said));
-            // Its sender's name may stand before it and a time after it, and a list of chats may show its start.
-            let is_time = |word: &String| word.starts_with(char::is_numeric) || word == "am" || word == "pm";
-            let frames = |part: Vec<String>| {
-                let mut rests = (0..4).filter_map(|skipped| words.get(skipped..)?.strip_prefix(&part[..]));
-                !part.is_empty() && rests.any(|rest| rest.iter().all(is_time) || part.len() > 3 && rest.len() < 4)
-            };
-            message.lines().map(words_of).any(frames) || said.len() > 2 && words_of(&message).starts_with(&said)
-        };
         let mut lines = fresh_lines(&before, &page.lines);
         // What stands above the message is not its answer.
-        lines.drain(..lines.iter().position(|line| is_echo(line.trim())).unwrap_or(0));
-        // Below the message, “Failed to restart it” only looks like an echo of “Restart it”.
-        let is_said = |&(at, line): &(usize, &str)| !is_echo(line) || at > 0 && adds_failure(line, &message);
+        lines.drain(..lines.iter().position(|line| is_echo(line.trim(), &message)).unwrap_or(0));
+        let is_said = |&(at, line): &(usize, &str)| !is_echo(line, &message) || at > 0 && is_reworded(line, &message);
         let lines = lines.iter().map(|line| line.trim()).enumerate().filter(is_said);
         let lines = lines.map(|(_, line)| line.to_owned()).collect();
         Ok(Snapshot { address: page.address, lines })
@@ -77,10 +74,7 @@ impl Performer<'_> {
 
     /// Its texts, with any secret still in them.
     pub(super) async fn chat_answer(&mut self) -> Judged<Snapshot> {
-        static FURNITURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(?:button|textbox|icon|image) “|\w+:$)"));
-        let mut answer = self.lines_since_message().await?;
-        answer.lines.retain(|line| !FURNITURE.is_match(line));
-        Ok(answer)
+        self.lines_since_message().await.map(without_furniture)
     }
 
     /// From here on, the step's checks look only at the answer.
@@ -122,6 +116,7 @@ impl Performer<'_> {
                 if changed_in > 1 {
                     episode.note_lateness(judgement);
                 }
+                self.session().open_answer = Some((answer.lines.clone(), since));
                 return Ok(answer);
             }
             if episode.is_in_last_round() {
@@ -131,6 +126,36 @@ impl Performer<'_> {
             let is_stuck = !is_answer(&answer) && changed_in < episode.round;
             self.begin_next_round(&mut episode, is_stuck).await?;
         }
+    }
+
+    /// An answer may pause, so what it lacks is known only once it has stood still for long, with no sign of more to come.
+    pub(in crate::run::steps) async fn await_whole_answer(&mut self, context: &Context<'_>) -> Judged<()> {
+        static STOP: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?i)^button “stop(?: (?:generat|respon|stream|answer)[^”]*)?”$"));
+        let Some((mut lines, mut since)) = self.session().open_answer.clone() else { return Ok(()) };
+        let timeout = context.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let stillness = timeout.min(DEFAULT_TIMEOUT);
+        let (start, patience) = (Instant::now(), timeout.max(stillness * PATIENCE));
+        loop {
+            let all = self.lines_since_message().await?;
+            let can_be_stopped = all.lines.iter().any(|line| STOP.is_match(line));
+            let answer = without_furniture(all);
+            if answer.lines != lines || can_be_stopped || self.open_page().await?.is_receiving() {
+                since = Instant::now();
+            }
+            if since.elapsed() >= stillness && is_answer(&answer) {
+                break;
+            }
+            if start.elapsed() >= patience {
+                let time = format_duration(patience);
+                let message = format!("The answer had not ended after {time}, so what it lacks proves nothing.");
+                return Err(Judgement::new(Outcome::Inconclusive, message));
+            }
+            lines = answer.lines;
+            sleep(PAUSE).await;
+        }
+        self.session().open_answer = None;
+        if self.agent.is_answered { self.mark_answer().await } else { Ok(()) }
     }
 
     pub(super) fn unlike(&self, message: &str, expected: &str, answer: &Snapshot) -> Judgement {

@@ -1,40 +1,21 @@
 //! `chat_ask`: asks an assistant in the page. Only judging the answer's meaning needs a model.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
-
 use super::answer::Exchange;
+use super::turns;
 use crate::browser::Snapshot;
 use crate::case::catalogue::{Op, page};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node, Step, scalars};
-use crate::patterns::pattern;
 use crate::run::Outcome;
-use crate::run::agent::{holds_words, words_of};
+use crate::run::agent::{holds_text, words_of};
 use crate::run::steps::{Context, Instruction, Judged, Judgement, Performer};
 use crate::run::task::Task;
 
 const FIRST_WAIT: Duration = Duration::from_secs(30);
 const IF_ASKED: &str = "if asked";
-
-/// True also for an offer, such as “Would you like a summary?”.
-fn asks_back(answer: &Snapshot) -> bool {
-    static OFFERING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)(?:shall i|should i|do you want|would you like)[^?\n]*\?"));
-    asks_to_proceed(answer) || answer.lines.iter().any(|line| OFFERING.is_match(line))
-}
-
-fn asks_to_proceed(answer: &Snapshot) -> bool {
-    static ASKING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)(?:are you sure|proceed|continue|go ahead|confirm)[^?\n]*\?|please confirm"));
-    answer.lines.iter().any(|line| ASKING.is_match(line))
-}
-
-/// By whole words, unless it has none, as with a check mark.
-fn holds(answer: &str, wanted: &str) -> bool {
-    holds_words(answer, wanted) || words_of(wanted).is_empty() && answer.contains(wanted.trim())
-}
+const UNCONFIRMED: &str =
+    "The assistant asks whether to proceed. To say yes, add `confirm: if asked`, or “and confirm if asked”.";
 
 impl<'a> Performer<'a> {
     pub(super) async fn chat(&mut self, task: &'a Task, context: &Context<'a>) -> Judged {
@@ -62,8 +43,11 @@ impl<'a> Performer<'a> {
         for step in checks.map(|check| &check.step).filter(|it| it.command.verb.op == Op::Page(page::Op::ExpectText)) {
             awaited.push(self.expand(&step.command.target)?);
         }
-        let is_wanted = |answer: &Snapshot| awaited.iter().all(|text| holds(&answer.lines.join("\n"), text));
-        let mut judgement = self.send(command.target.trim(), command, task, context).await?;
+        let is_wanted = |answer: &Snapshot| awaited.iter().all(|text| holds_text(&answer.lines.join("\n"), text));
+        let message = command.target.trim();
+        let asks_to_proceed = |answer: &Snapshot| answer.lines.iter().any(|line| turns::asks_to_proceed(line, message));
+        let asks_back = |answer: &Snapshot| answer.lines.iter().any(|line| turns::asks_back(line, message));
+        let mut judgement = self.send(message, command, task, context).await?;
         let reply = command.optional("confirm").map(str::trim);
         let is_optional = reply.is_some_and(|reply| reply.eq_ignore_ascii_case(IF_ASKED));
         let is_first = |answer: &Snapshot| match reply {
@@ -72,6 +56,11 @@ impl<'a> Performer<'a> {
             None => is_wanted(answer),
         };
         let mut answer = self.await_answer(is_first, first_wait, &mut judgement).await?;
+        // With nothing else to wait for, only the answer's end shows that it does not ask.
+        if is_optional && awaited.is_empty() && !asks_to_proceed(&answer) {
+            self.await_whole_answer(context).await?;
+            answer = self.chat_answer().await?;
+        }
         if let Some(reply) = reply.filter(|_| !is_optional || asks_to_proceed(&answer)) {
             if !asks_back(&answer) {
                 let expected = "a question such as “Shall I proceed?”";
@@ -81,16 +70,19 @@ impl<'a> Performer<'a> {
             answer = self.await_answer(is_wanted, first_wait, &mut judgement).await?;
         }
         let text = answer.lines.join("\n");
+        let is_unconfirmed = reply.is_none() && asks_to_proceed(&answer) && !is_wanted(&answer);
+        let advice = if is_unconfirmed { UNCONFIRMED } else { "" };
         for wanted in &required {
-            if !holds(&text, wanted) {
-                let message = format!("The answer does not contain “{wanted}”.");
-                return Err(self.unlike(&message, &format!("“{wanted}”"), &answer));
+            if !holds_text(&text, wanted) {
+                let message = format!("The answer does not contain “{wanted}”. {advice}");
+                return Err(self.unlike(message.trim(), &format!("“{wanted}”"), &answer));
             }
             if !text.contains(wanted.trim()) {
                 judgement
                     .add(Judgement::new(Outcome::Warning, format!("The answer does not write “{wanted}” exactly so.")));
             }
         }
+        judgement.note(advice);
         self.mark_answer().await?;
         Ok(Judgement { answer: Some(text), ..judgement })
     }

@@ -11,7 +11,7 @@ use crate::model::{Call, Model, Usage};
 use crate::run::Outcome;
 use crate::run::agent::{Claim, Proof, Ruling, denies, tool};
 use crate::run::steps::episode::Episode;
-use crate::run::steps::{Context, Judged, Judgement, Performer};
+use crate::run::steps::{Context, Judged, Judgement, Performer, absence};
 use crate::run::task::{Misread, Task};
 
 const VERDICTS: [&str; 4] = ["passed", "deviation", "failed", "cannot_tell"];
@@ -75,6 +75,10 @@ impl<'a> Performer<'a> {
         context: &Context<'a>,
     ) -> Judged {
         let (expectation, is_chat) = (self.brief(sentence)?.spelled_out(), self.agent.is_answered);
+        let is_of_absence = denies(&expectation) && !context.is_condition;
+        if is_chat || is_of_absence {
+            self.await_whole_answer(context).await?;
+        }
         let first_wait = context.poll.filter(|_| !is_chat);
         let mut episode = first_wait.map(|first| self.episode.take().unwrap_or_else(|| Episode::new(first)));
         let end = Instant::now() + context.timeout.unwrap_or(DEFAULT_TIMEOUT);
@@ -103,6 +107,10 @@ impl<'a> Performer<'a> {
             }
             self.agent.has_decided = true;
             self.agent.work.rulings.push(ruling);
+            if judgement.outcome.is_pass() && is_of_absence && !self.session().wiped.lines.is_empty() {
+                let subject = format!("What “{expectation}” denies");
+                judgement.add(Judgement::new(Outcome::Inconclusive, absence::doubt(&subject)));
+            }
             if judgement.outcome.is_pass() && !context.is_condition {
                 self.note_check();
             }

@@ -6,6 +6,7 @@ mod explore;
 mod judge;
 mod learning;
 mod operate;
+mod turns;
 mod way;
 
 use serde_json::json;
@@ -188,7 +189,7 @@ fn parts_of(lines: &[String]) -> Vec<String> {
 }
 
 /// The lines that have come since `before`, in the page's order.
-fn fresh_lines(before: &[String], now: &[String]) -> Vec<String> {
+pub(super) fn fresh_lines(before: &[String], now: &[String]) -> Vec<String> {
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
     let changes = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, before, now, Some(deadline));
     let added = changes.iter().filter(|change| change.tag() != similar::DiffTag::Equal);

@@ -88,7 +88,9 @@ impl<'a> Performer<'a> {
         let judgement = if matches!(command.verb.op, Op::Agent(_)) {
             match Box::pin(self.converse(&command, walk.task, walk.context)).await {
                 // To ask again would hide that the assistant did not answer.
-                Err(failure) if failure.is_failed_check => return Err(failure),
+                Err(failure) if failure.is_failed_check || failure.outcome == Outcome::Inconclusive => {
+                    return Err(failure);
+                }
                 judged => judged.unwrap_or_else(|early| early),
             }
         } else if command.verb.op == Op::Page(page::Op::Download) {

@@ -6,10 +6,11 @@ use tokio::time::{Instant, sleep};
 use url::{Origin, Position, Url};
 
 use super::links::add_broken_links;
-use crate::browser::{Error, Page, Result, Sighting, Target};
+use crate::browser::{Error, Page, Rest, Result, Sighting, Target};
 use crate::case::measures::fits;
 use crate::case::{Attribute, Audit, Rule, RuleCheck, Severity, Sought};
 use crate::probe::http::Client;
+use crate::run::steps::absence::{Wiped, asks_for_absence};
 use crate::run::steps::{Instruction, Judged, Judgement, Performer, web_address};
 use crate::run::{Check, Observation, Observer, Outcome};
 
@@ -25,18 +26,20 @@ pub(super) struct Inspector<'a> {
     pub timeout: Duration,
     /// Until when a text or an element may yet come or go.
     patient_until: Instant,
+    wiped: &'a Wiped,
 }
 
 impl Performer<'_> {
     pub(super) async fn check_rules(&mut self, Instruction { command, timeout, .. }: &Instruction<'_>) -> Judged {
         self.hide_page_cookies().await;
         let page = self.page().expect("the step has opened a page");
-        let (address, is_blank) = page.at_rest(*timeout).await?;
+        let Rest { address, is_blank, is_refusal, settled } = page.at_rest(*timeout).await?;
         let url = web_address(&address, None)?;
         let mut own: Vec<_> = self.engine.hosts().collect();
         own.extend(self.base_url()?.iter().chain([&url]).map(Url::origin));
         let (client, patient_until) = (self.engine.http_client().await, Instant::now() + *timeout / 5);
-        let inspector = Inspector { page, client, own, timeout: *timeout, patient_until };
+        let wiped = &self.sessions[&self.user].wiped;
+        let inspector = Inspector { page, client, own, timeout: *timeout, patient_until, wiped };
         let place = place_of(&url, self.engine.serves(&url));
 
         let mut whole = Judgement::nothing_done();
@@ -54,10 +57,23 @@ impl Performer<'_> {
                 }
             }
         }
+        let now = web_address(&page.location(*timeout).await?, None).ok();
+        if now.is_none_or(|now| place_of(&now, self.engine.serves(&now)) != place) {
+            let message =
+                format!("The browser left {address} while its rules were checked. Wait for the next page first.");
+            return Err(Judgement::new(Outcome::Inconclusive, message));
+        }
+        let settled = Judgement::from(settled);
+        // An error page, or a page that still waits for its data, is not the page that a finding is about.
+        if is_refusal || settled.outcome != Outcome::Passed {
+            whole.inspected.observations.retain(|observation| !observation.passed);
+        }
         if is_blank && !whole.is_stop() {
             whole.add(Judgement::blocked("The page is blank, so keeping its rules proves nothing."));
         } else if whole.outcome == Outcome::Skipped {
             whole = Judgement::new(Outcome::Inconclusive, format!("None of these rules applies to {address}."));
+        } else {
+            whole.add(settled);
         }
         Ok(whole)
     }
@@ -138,10 +154,17 @@ impl Inspector<'_> {
                 }
             }
             RuleCheck::Audit { audit, ignored, standards } => {
-                let heeded = |lines: Vec<String>| lines.into_iter().filter(|line| !is_ignored(line, ignored));
+                let heeded = |now: Vec<String>, wiped: &[String]| {
+                    let mut lines = now;
+                    for line in wiped {
+                        lines.extend((!lines.contains(line)).then(|| line.clone()));
+                    }
+                    lines.into_iter().filter(|line| !is_ignored(line, ignored))
+                };
+                let (now, wiped) = (self.page.faults_of_document(), &self.wiped.faults);
                 match audit {
-                    Audit::Console => all.extend(heeded(self.page.faults_of_document().console)),
-                    Audit::Requests => all.extend(heeded(self.page.faults_of_document().failed_requests)),
+                    Audit::Console => all.extend(heeded(now.console, &wiped.console)),
+                    Audit::Requests => all.extend(heeded(now.failed_requests, &wiped.failed_requests)),
                     Audit::Images => self.add_broken_images(ignored, all).await?,
                     Audit::Links => add_broken_links(self, ignored, all).await?,
                     Audit::Accessibility => {
@@ -151,7 +174,12 @@ impl Inspector<'_> {
                 }
             }
         }
-        Ok(())
+        match check {
+            RuleCheck::Text(sought) | RuleCheck::Element { sought, .. } if asks_for_absence(sought.count) => {
+                self.wiped.doubt_of(&sought.label).map_or(Ok(()), |doubt| Err(Error::Undecided(doubt)))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What must be absent is not excused by its letter case.
