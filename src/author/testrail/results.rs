@@ -28,21 +28,20 @@ fn rows_of<'a>(client: &Client, index: Option<&Index>, cases: &'a [CaseResult]) 
         let is_only = |index: &&Index| matches!(&*index.with_id(id), [only] if only.path.as_str() == case.file);
         match index.filter(is_only).and_then(|index| Snapshot::find(index.project(), number)) {
             Some(snapshot) if snapshot.site == site => rows.entry(number).or_default().push(case),
-            Some(snapshot) if snapshot.is_from_another(site) => {
+            Some(snapshot) => {
                 omitted
                     .push(format!("{} came from {}; if that site has only moved, sync first", case.id, snapshot.site));
             }
-            siteless => doubtful.push((number, case, siteless.map(|snapshot| snapshot.source.title))),
+            None => doubtful.push((number, case)),
         }
     }
-    let fetched = client.cases(doubtful.iter().map(|(number, ..)| *number), &|_| {})?;
+    let fetched = client.cases(doubtful.iter().map(|(number, _)| *number), &|_| {})?;
     let fetched: HashMap<u64, Fetched> = fetched.into_iter().map(|case| (case.id(), case)).collect();
-    for (number, case, imported) in doubtful {
+    for (number, case) in doubtful {
         let of_row = case.title.rsplit_once(" (example ").filter(|_| case.id.contains('['));
-        let mut titles =
-            imported.as_deref().into_iter().chain([of_row.map_or(case.title.as_str(), |(title, _)| title)]);
+        let title = of_row.map_or(case.title.as_str(), |(title, _)| title);
         match fetched.get(&number) {
-            Some(Fetched::Case(it)) if titles.any(|title| title.split_whitespace().eq(it.title.split_whitespace())) => {
+            Some(Fetched::Case(it)) if title.split_whitespace().eq(it.title.split_whitespace()) => {
                 rows.entry(number).or_default().push(case);
             }
             Some(Fetched::Case(it)) => omitted.push(format!(

@@ -16,8 +16,7 @@ pub const CONVERTER: u32 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub converter: u32,
-    /// The address of the TestRail that it came from. The earliest snapshots lack it.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    /// The address of the TestRail that it came from.
     pub(super) site: String,
     pub source: Source,
     /// The import was stopped before all its attachments had come.
@@ -66,26 +65,18 @@ impl Snapshot {
     }
 
     pub fn is_from_another(&self, site: &str) -> bool {
-        !self.site.is_empty() && self.site != site
+        self.site != site
     }
 
     /// Says so if what `site` has under this id is not the case that was imported.
     /// A site may change its address, so the same title and steps make the same case anywhere.
     pub fn why_unrelated(&self, site: &str, fetched: &Fetched) -> Option<String> {
-        let id = fetched.id();
-        let Fetched::Case(source) = fetched else {
-            return self.is_from_another(site).then(|| format!("It came from {}, not from {site}.", self.site));
-        };
-        if self.site == site {
-            return None;
+        match fetched {
+            _ if self.site == site => None,
+            Fetched::Case(it) if it.title == self.source.title && wording(it) == wording(&self.source) => None,
+            Fetched::Case(it) => Some(format!("It came from {}, and C{} at {site} is not the same.", self.site, it.id)),
+            _ => Some(format!("It came from {}, not from {site}.", self.site)),
         }
-        let (ours, theirs) = (wording(&self.source), wording(source));
-        let (has_title, has_steps) = (self.source.title == source.title, ours == theirs);
-        if self.site.is_empty() {
-            let why = || format!("Its snapshot names no site, and C{id} at {site} has another title and other steps.");
-            return (!has_title && (!has_steps || ours.is_empty())).then(why);
-        }
-        (!has_title || !has_steps).then(|| format!("It came from {}, and C{id} at {site} is not the same.", self.site))
     }
 
     /// True if TestRail lists, or a text shows, an attachment that has not been brought.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{IMPORT, STEPS, SUITE, WATER, connected, document, imported, replace, stamps, two_cases};
+use super::{IMPORT, STEPS, WATER, connected, document, imported, replace, stamps, two_cases};
 use crate::support::testrail::{TestRail, case};
 
 const SNAPSHOT: &str = "_imports/testrail/C1.json";
@@ -47,15 +47,14 @@ fn a_site_that_has_moved_keeps_its_cases_and_their_edits() {
 }
 
 #[test]
-fn a_snapshot_without_a_site_belongs_to_a_case_with_its_title_or_its_steps() {
-    let (rail, project) = imported();
+fn a_snapshot_without_a_site_lets_no_case_of_the_same_title_in() {
+    let (_, project) = imported();
     let mut snapshot: Value = project.read(SNAPSHOT).parse().unwrap();
     snapshot.as_object_mut().unwrap().remove("site").unwrap();
     project.write(SNAPSHOT, snapshot.to_string());
-    assert!(another_site("Taps").command(&project, "sync").stdout.contains("C1 skipped: Its snapshot names no site"));
-    rail.change(json!({"cases": [case(1, "Water", &STEPS[..1])]}));
-    assert_eq!(rail.command(&project, &format!("{SUITE} --overwrite")).stdout, "2 cases: 1 unchanged, 1 updated\n");
-    assert!(project.read(SNAPSHOT).contains(&rail.url));
+    let (before, sync) = (stamps(&project), another_site("Water").command(&project, "sync"));
+    assert!(sync.stdout.contains("C1.json is damaged (missing field `site`"), "{sync:?}");
+    assert_eq!(stamps(&project), before);
 }
 
 #[tokio::test]
