@@ -4,15 +4,13 @@ use std::borrow::Cow;
 
 use super::{Role, User};
 use crate::case::Node;
-use crate::case::credentials::{MASK, in_lines, mask, masked, names_credential, passwords};
+use crate::case::credentials::{MASK, MOST_PASSWORDS, mask, masked, names_credential, passwords};
 use crate::formats::{Format, retype, yaml};
 use crate::project::{ProjectPath, ReadFile, read_bytes};
 
 /// Nothing tells where a password begins or ends in a file that cannot be read.
 const WITHHELD: &[u8] = b"# This file is not valid YAML and may hold a password, so only editors see it.\n";
 const UNMASKABLE: &[u8] = b"This file may hold a password that cannot be hidden in it, so only editors see it.\n";
-/// How many of a file's passwords are looked for all through it.
-const MOST_PASSWORDS: usize = 100;
 
 /// A file's bytes as this user may see them. Every way of reading a case goes through here or [`visible_cases`].
 pub(super) fn visible<'a>(user: &User, path: &ProjectPath, bytes: &'a [u8]) -> Cow<'a, [u8]> {
@@ -37,11 +35,10 @@ pub(super) fn visible_cases(user: &User, path: &ProjectPath, bytes: &[u8]) -> Re
 
 /// The passwords to hide from this user that the file marks as such anywhere. A step may repeat one bare.
 pub(super) fn labelled_in(user: &User, path: &ProjectPath, bytes: &[u8]) -> Vec<String> {
-    let mut found = match path.format() {
-        _ if user.can(Role::Editor) => Vec::new(),
-        Some(format) if format != Format::Yaml => in_lines(format.whole_text(bytes).lines()),
-        _ => in_comments(&retype::shown(bytes)),
-    };
+    if user.can(Role::Editor) {
+        return Vec::new();
+    }
+    let mut found = path.format().unwrap_or(Format::Yaml).labelled_passwords(bytes);
     found.truncate(MOST_PASSWORDS);
     found
 }
@@ -54,15 +51,11 @@ pub(super) fn hide_from(user: &User, document: &mut Node, labelled: &[String]) {
     }
 }
 
-fn in_comments(yaml: &str) -> Vec<String> {
-    in_lines(yaml.lines().filter_map(|line| Some(line.split_once('#')?.1)))
-}
-
 fn masked_yaml(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Ok(mut document) = yaml::read_case(bytes) else {
         return Cow::Borrowed(if names_credential(&retype::shown(bytes)) { WITHHELD } else { bytes });
     };
-    let (passwords, in_comments) = (passwords(&document), in_comments(&retype::shown(bytes)));
+    let (passwords, in_comments) = (passwords(&document), Format::Yaml.labelled_passwords(bytes));
     if passwords.is_empty() && in_comments.is_empty() {
         return Cow::Borrowed(bytes);
     }
@@ -90,7 +83,7 @@ fn masked_text<'a>(path: &ProjectPath, format: Format, bytes: &'a [u8]) -> Cow<'
         return Cow::Borrowed(UNMASKABLE);
     }
     // A heading, a comment or a row above the header is no part of any case.
-    let around = |bytes: &[u8]| in_lines(format.whole_text(bytes).lines());
+    let around = |bytes: &[u8]| format.labelled_passwords(bytes);
     if found.is_empty() && around(bytes).is_empty() {
         return Cow::Borrowed(bytes);
     }

@@ -9,6 +9,8 @@ use super::Node;
 use crate::patterns::pattern;
 
 pub const MASK: &str = "********";
+/// How many of a file's passwords are looked for all through it.
+pub const MOST_PASSWORDS: usize = 100;
 const NAMES: &str = r"(?i-u:password|passwd|pwd|passphrase|passcode|secret|token|authorization|cookie|api[ _-]?key|presharedkey|wepkey[0-9]?)";
 
 /// True for a key, a label or a sentence that speaks of a credential.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::draft::{Draft, text_at};
 use super::table::{Column, Mapping};
 use super::{LARGEST_FILE, MOST_CASES, gherkin, prose, record, retype, table, testrail_xml, yaml};
+use crate::case::credentials::in_lines;
 use crate::case::{Case, Node, Problem, settle_types};
 
 /// The largest file of a format that teams keep whole suites in.
@@ -173,6 +174,15 @@ impl Format {
             Self::Pdf => prose::pdf_text(bytes),
             Self::Xml => retype::shown(bytes).replace('<', "\n<"),
             _ => retype::shown(bytes),
+        }
+    }
+
+    /// The passwords that the file labels as such where its cases may not, as in a comment. A step may repeat one bare.
+    pub fn labelled_passwords(self, bytes: &[u8]) -> Vec<String> {
+        match self {
+            Self::Yaml if !bytes.contains(&b'#') => Vec::new(),
+            Self::Yaml => in_lines(self.whole_text(bytes).lines().filter_map(|line| Some(line.split_once('#')?.1))),
+            _ => in_lines(self.whole_text(bytes).lines()),
         }
     }
 

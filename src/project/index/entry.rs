@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::step_text::{StepText, TextPlace};
 use super::text;
 use crate::case::catalogue::{Op, server};
+use crate::case::credentials::MOST_PASSWORDS;
 use crate::case::{Case, Header, Node, Problem};
 use crate::formats::{self, Found, Unread};
 use crate::project::{Project, ProjectError, ProjectPath, Revision, validate_document};
@@ -126,21 +127,27 @@ impl Entry {
     }
 
     fn parse(path: &ProjectPath, revision: Revision, bytes: &[u8], step_text: &StepText) -> Vec<Self> {
-        let read = match path.format().filter(|_| path.is_yaml() || path.is_case() || path.is_frame()) {
-            Some(format) => format.read(bytes, path.stem()),
-            None => return vec![Self::broken(path, revision, formats::text(bytes).err().into_iter().collect())],
+        let Some(format) = path.format().filter(|_| path.is_yaml() || path.is_case() || path.is_frame()) else {
+            return vec![Self::broken(path, revision, formats::text(bytes).err().into_iter().collect())];
         };
-        let cases = match read {
+        let cases = match format.read(bytes, path.stem()) {
             Ok(file) => file.cases,
             Err(Unread::NoCases(why)) => {
                 return vec![Self { is_case: false, ..Self::broken(path, revision, vec![why]) }];
             }
             Err(Unread::Invalid(problem)) => return vec![Self::broken(path, revision, vec![problem])],
         };
-        let is_alone = cases.len() == 1;
-        let entry = |(found, position): (Found, u32)| match is_alone {
-            true => Self::of_case(path, revision, &found, step_text),
-            false => Self { position, ..Self::of_case(&path.with_member(&found.key), revision, &found, step_text) },
+        let (is_alone, mut labelled) = (cases.len() == 1, format.labelled_passwords(bytes));
+        labelled.truncate(MOST_PASSWORDS);
+        let entry = |(found, position): (Found, u32)| {
+            let mut entry = match is_alone {
+                true => Self::of_case(path, revision, &found),
+                false => Self { position, ..Self::of_case(&path.with_member(&found.key), revision, &found) },
+            };
+            if entry.is_case {
+                entry.step_text = step_text.append(&text::of_steps(&found.document, &labelled));
+            }
+            entry
         };
         cases.into_iter().zip(1..).map(entry).collect()
     }
@@ -149,7 +156,7 @@ impl Entry {
         Self { problem: first(problems), ..Self::of(path, revision, &Node::default()) }
     }
 
-    fn of_case(path: &ProjectPath, revision: Revision, found: &Found, step_text: &StepText) -> Self {
+    fn of_case(path: &ProjectPath, revision: Revision, found: &Found) -> Self {
         let document = &found.document;
         let mut entry = Self::of(path, revision, document);
         match found.case(path.stem()) {
@@ -164,9 +171,6 @@ impl Entry {
         }
         if path.is_rule() || path.is_procedure() {
             entry.problem = validate_document(path, document).err().and_then(first);
-        }
-        if entry.is_case {
-            entry.step_text = step_text.append(&text::of_steps(document));
         }
         entry
     }

@@ -1,11 +1,10 @@
 //! The text that a search looks in.
 
-use std::borrow::Cow;
-
 use memchr::memmem::Finder;
 
 use super::Slot;
-use crate::case::{Node, credentials};
+use crate::case::Node;
+use crate::case::credentials::{self, masked};
 
 /// Appends `text` without its letter case. Going through upper case makes `ß` match `SS`.
 fn fold_into(folded: &mut String, text: &str) {
@@ -36,24 +35,22 @@ pub fn words(query: &str) -> Vec<Finder<'static>> {
 }
 
 /// The folded values of a case's steps and conditions, without anything that looks like a credential.
-pub fn of_steps(document: &Node) -> String {
-    let (passwords, mut document) = (credentials::passwords(document), Cow::Borrowed(document));
-    if !passwords.is_empty() {
-        credentials::mask(document.to_mut(), &passwords);
-    }
-    let mut text = String::new();
+/// `labelled` are the passwords that the rest of its file gives away.
+pub fn of_steps(document: &Node, labelled: &[String]) -> String {
+    let (passwords, mut text) = (credentials::passwords(document), String::new());
+    let mut add = |value: &str| {
+        fold_into(&mut text, &masked(&masked(value, &passwords), labelled));
+        text.push('\n');
+    };
     for key in ["preconditions", "emulator_setup", "before", "steps", "postconditions", "after"] {
-        document.get(key).into_iter().for_each(|node| collect(node, &mut text));
+        document.get(key).into_iter().for_each(|node| collect(node, &mut add));
     }
     text
 }
 
-fn collect(node: &Node, text: &mut String) {
-    if let Some(value) = node.as_text() {
-        fold_into(text, value);
-        text.push('\n');
-    }
-    node.items().iter().chain(node.entries().iter().map(|(_, node)| node)).for_each(|inner| collect(inner, text));
+fn collect(node: &Node, add: &mut impl FnMut(&str)) {
+    node.as_text().into_iter().for_each(&mut *add);
+    node.items().iter().chain(node.entries().iter().map(|(_, node)| node)).for_each(|inner| collect(inner, add));
 }
 
 /// Every case's folded id and title in one buffer, which a search reads from end to end.

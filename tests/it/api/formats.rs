@@ -121,6 +121,7 @@ async fn a_viewer_sees_no_password_that_a_step_repeats_bare() {
     let site = TestSite::with(&[
         ("a.feature", "# password: hunter2\nFeature: Pots\n  Scenario: One\n    When I whisper hunter2 twice\n"),
         ("b.yaml", "# password: hunter2\nsteps:\n  - Whisper hunter2 twice\n"),
+        ("c.csv", "Password,hunter2\nID,Title,Steps\nP-1,Fern,Whisper hunter2 twice\n"),
     ]);
     let vic = site.api("Vic");
     for file in ["a.feature", "b.yaml"] {
@@ -134,6 +135,8 @@ async fn a_viewer_sees_no_password_that_a_step_repeats_bare() {
             assert!(text.contains("********") && !text.contains("hunter2"), "{file}: {text}");
         }
     }
+    assert_eq!(vic.files("steps=true&q=whisper").await, ["a.feature", "b.yaml", "c.csv"]);
+    assert_eq!(vic.files("steps=true&q=hunt").await, [""; 0]);
 }
 
 #[tokio::test]
