@@ -13,7 +13,8 @@ use crate::db::Conn;
 use crate::db::cases::{self, CaseRow};
 use crate::db::versions::{self, NewVersion, Note};
 use crate::formats::yaml;
-use crate::project::{self, Expect, Project, ProjectError, ProjectPath, Put, Revision, Watcher, Written};
+use crate::project::{self, Project, ProjectError, ProjectPath, Revision, Watcher};
+use crate::run::agent::Traces;
 
 /// How many files are recorded in one transaction, which saves wait for.
 pub(super) const BATCH: usize = 500;
@@ -157,22 +158,6 @@ impl App {
         self.remember_head(&provenance)
     }
 
-    /// Undoes writes whose versions could not be recorded, as on a full disk, so that a refusal means no change.
-    /// Where this fails too, they arrive later as edits on disk.
-    pub(super) fn take_back(&self, writes: &[(&Put<'_>, &Written)]) -> Result<()> {
-        let conn = &mut *self.db.conn()?;
-        for (put, written) in writes {
-            match put.expect {
-                Expect::New => drop(self.project.remove(put.path, written.revision)?),
-                Expect::Revision(former) => {
-                    let bytes = versions::content_of(conn, former.as_bytes())?.ok_or(AppError::Stale)?;
-                    self.project.write_unchecked(put.path, &bytes, Expect::Revision(written.revision))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// For a caller that holds the write lock.
     pub(super) fn record_from_disk(&self, files: &[ProjectPath]) -> Result<()> {
         self.record_batch(files, &Provenance::default())
@@ -202,11 +187,19 @@ impl App {
         if gone.is_empty() && back.is_empty() && changed.is_empty() {
             return Ok(());
         }
-        self.db.transaction(|conn| {
+        let moves = self.db.transaction(|conn| {
             cases::set_missing(conn, &gone, true)?;
             cases::set_missing(conn, &back, false)?;
             record_changed(conn, &changed, provenance)
-        })
+        })?;
+        // A trace that is at the new place already came with the move, and may be the newer one.
+        let traces = Traces::moving_with(&self.project, &moves);
+        for (old, new) in traces.iter().filter(|(_, new)| !self.project.exists(new)) {
+            if let Err(error) = Traces::relocate(&self.project, old, new) {
+                tracing::warn!("cannot move the trace {old}: {error}");
+            }
+        }
+        Ok(())
     }
 }
 
@@ -217,12 +210,17 @@ struct OnDisk<'a> {
     is_known: bool,
 }
 
-fn record_changed(conn: &mut Conn, changed: &[OnDisk<'_>], provenance: &Provenance) -> Result<()> {
+/// Gives the old and the new path of each file that turns out to have moved.
+fn record_changed(
+    conn: &mut Conn,
+    changed: &[OnDisk<'_>],
+    provenance: &Provenance,
+) -> Result<Vec<(ProjectPath, ProjectPath)>> {
     let unknown: Vec<&[u8]> =
         changed.iter().filter(|file| !file.is_known).map(|file| file.revision.as_bytes()).collect();
     let mut lookalikes = cases::missing_with(conn, &unknown)?;
     let deleted = cases::trashed_with(conn, &unknown)?;
-    let mut new = Vec::with_capacity(changed.len());
+    let (mut new, mut moves) = (Vec::with_capacity(changed.len()), Vec::new());
     for file in changed {
         let is_back = |row: &&CaseRow| {
             !file.is_known && row.file == file.path.as_str() && row.revision == file.revision.as_bytes()
@@ -230,8 +228,13 @@ fn record_changed(conn: &mut Conn, changed: &[OnDisk<'_>], provenance: &Provenan
         let (former, action) = match deleted.iter().find(is_back) {
             Some(row) => (Some(row.id), Action::Restored),
             None if file.is_known => (None, Action::Disk),
-            None => former_self(conn, file, provenance, &mut lookalikes)?
-                .map_or((None, Action::Found), |id| (Some(id), Action::Moved)),
+            None => match former_self(conn, file, provenance, &mut lookalikes)? {
+                Some(row) => {
+                    moves.push((row.file.parse()?, file.path.clone()));
+                    (Some(row.id), Action::Moved)
+                }
+                None => (None, Action::Found),
+            },
         };
         if let Some(former) = former {
             cases::place(conn, former, file.path.as_str(), NOBODY)?;
@@ -246,7 +249,7 @@ fn record_changed(conn: &mut Conn, changed: &[OnDisk<'_>], provenance: &Provenan
         });
     }
     versions::append(conn, &new)?;
-    Ok(())
+    Ok(moves)
 }
 
 /// The vanished case that a new file is: the one git says, or else one that held the same bytes.
@@ -255,7 +258,7 @@ fn former_self(
     file: &OnDisk<'_>,
     provenance: &Provenance,
     lookalikes: &mut Vec<CaseRow>,
-) -> Result<Option<i64>> {
+) -> Result<Option<CaseRow>> {
     let renamed = provenance.renamed_from.get(file.path).map(|from| cases::by_file(conn, from.as_str())).transpose()?;
     let mut renamed = renamed.flatten().filter(|row| row.missing);
     if let Some(row) = &renamed
@@ -267,8 +270,8 @@ fn former_self(
     let shared_ending = |row: &&CaseRow| {
         row.file.bytes().rev().zip(file.path.as_str().bytes().rev()).take_while(|(a, b)| a == b).count()
     };
-    let former = renamed.map(|row| row.id).or(same_bytes.max_by_key(shared_ending).map(|row| row.id));
-    lookalikes.retain(|row| Some(row.id) != former);
+    let former = renamed.or_else(|| same_bytes.max_by_key(shared_ending).cloned());
+    lookalikes.retain(|row| former.as_ref().is_none_or(|former| former.id != row.id));
     Ok(former)
 }
 

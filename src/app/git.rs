@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::jobs::Lane;
 use super::{App, AppError, Job, Result, Role, User};
-use crate::db::{Conn, jobs, settings, users};
+use crate::db::{Conn, jobs, settings, users, versions};
 use crate::project::{Author, Git, GitError, GitStatus, ProjectPath, Revision, Side, SyncOutcome};
+use crate::run::agent::Traces;
 
 const COMMITS_SAVES: &str = "git commits saves";
 const LAST_HEAD: &str = "git head last seen";
@@ -47,11 +48,7 @@ impl App {
         let conn = &mut *self.db.conn()?;
         let mut failed_commits = jobs::recent(conn, Lane::Git.name(), 20)?;
         failed_commits.retain(|job| !job.faults.is_empty());
-        Ok(Some(GitOverview {
-            status,
-            commits_saves: settings::get(conn, COMMITS_SAVES)?.unwrap_or(false),
-            failed_commits,
-        }))
+        Ok(Some(GitOverview { status, commits_saves: commits_saves(conn)?, failed_commits }))
     }
 
     pub fn set_committing(&self, user: &User, is_on: bool) -> Result<()> {
@@ -92,11 +89,33 @@ impl App {
         files: &[ProjectPath],
         message: impl FnOnce() -> String,
     ) -> Result<bool> {
-        let is_on = settings::get(conn, COMMITS_SAVES)?.unwrap_or(false);
+        let is_on = commits_saves(conn)?;
         if is_on {
             Lane::Git.enqueue(conn, user, &message(), &Commit { files: files.to_vec() }, files.len())?;
         }
         Ok(is_on)
+    }
+
+    /// Its versions tell what a job has changed, also if it failed or was cut off.
+    pub(super) fn queue_commit_of(&self, job: &Job) -> Result<()> {
+        let conn = &mut *self.db.conn()?;
+        if !commits_saves(conn)? {
+            return Ok(());
+        }
+        let (mut files, mut ways_back) = (Vec::<ProjectPath>::new(), Vec::new());
+        for (file, former) in versions::files_of_job(conn, job.id)? {
+            match former {
+                Some(former) => ways_back.push((file.parse()?, former.parse()?)),
+                None => files.push(file.parse()?),
+            }
+        }
+        let traces = Traces::moving_with(&self.project, &ways_back);
+        files.extend(ways_back.into_iter().chain(traces).flat_map(|(new, old)| [old, new]));
+        let user = users::by_id(conn, job.user_id)?;
+        if !files.is_empty() && self.queue_commit(conn, &user, &files, || job.title.clone())? {
+            self.bells.of(Lane::Git).ring();
+        }
+        Ok(())
     }
 
     pub(super) fn do_commit(&self, job: &Job, commit: &Commit) -> Result<()> {
@@ -134,6 +153,10 @@ impl App {
     fn git(&self) -> Result<Git> {
         Git::of(&self.project).ok_or_else(|| AppError::Conflict("The project is not in a git checkout.".to_owned()))
     }
+}
+
+fn commits_saves(conn: &mut Conn) -> Result<bool> {
+    Ok(settings::get(conn, COMMITS_SAVES)?.unwrap_or(false))
 }
 
 fn author_of(user: &User) -> Author {

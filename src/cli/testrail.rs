@@ -17,7 +17,7 @@ use crate::author::testrail::{
 };
 use crate::formats::testrail::case_number;
 use crate::model::Usage;
-use crate::project::{Expect, Index, Project, ProjectError, ProjectPath, Put, Revision, locate, write_checked};
+use crate::project::{Expect, Index, Project, ProjectError, ProjectPath, Put, Revision, locate, with_passed};
 use crate::report::json::Results;
 use crate::run::{Checker, Secrets, Targets};
 use crate::testrail::{Client, Patience, Posted, Target};
@@ -221,8 +221,9 @@ fn place_of(case: &Entry, attachment: &str) -> Result<ProjectPath, ProjectError>
 impl Destination for Folder<'_> {
     fn write(&self, cases: &[Put<'_>]) -> Result<Vec<Result<(), String>>> {
         let checker = Checker::new(self.project);
-        let checks = cases.par_iter().map(|case| checker.check(case.path, case.bytes).map_err(ProjectError::Invalid));
-        let written = write_checked(cases, checks.collect(), |valid| self.project.write_all(valid))?;
+        let check = |case: &Put<'_>| checker.check(case.path, case.bytes).map_err(ProjectError::Invalid);
+        let checked: Vec<_> = cases.par_iter().map(|case| check(case).map(|()| *case)).collect();
+        let written = with_passed(checked, |valid| self.project.write_all(valid))?;
         Ok(written.into_iter().map(|outcome| outcome.map(drop).map_err(|error| error.to_string())).collect())
     }
 

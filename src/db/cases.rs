@@ -53,6 +53,10 @@ pub fn for_each(conn: &mut Conn, mut visit: impl FnMut(CaseRow)) -> QueryResult<
     Ok(())
 }
 
+pub fn missing(conn: &mut Conn) -> QueryResult<Vec<CaseRow>> {
+    live().filter(cases::missing).select(CaseRow::as_select()).load(conn)
+}
+
 /// Files that have vanished while holding one of these revisions.
 pub fn missing_with(conn: &mut Conn, revisions: &[&[u8]]) -> QueryResult<Vec<CaseRow>> {
     live().filter(cases::missing).filter(cases::revision.eq_any(revisions)).select(CaseRow::as_select()).load(conn)

@@ -116,9 +116,18 @@ pub fn of_job(conn: &mut Conn, job_id: i64) -> QueryResult<Vec<(i64, Option<i32>
     made.select((versions::case_id, versions::version, versions::action)).load(conn)
 }
 
-/// The versions that were found on disk from that time on.
-pub fn from_disk_since(conn: &mut Conn, since: DateTime<Utc>) -> QueryResult<Vec<Version>> {
-    let found = versions::table.filter(versions::action.eq(Action::Disk).or(versions::action.eq(Action::Found)));
+/// The files that a job changed, each with the name that it had before if the job moved it.
+pub fn files_of_job(conn: &mut Conn, job_id: i64) -> QueryResult<Vec<(String, Option<String>)>> {
+    let former = diesel::dsl::sql::<Nullable<Text>>(
+        "(SELECT former.file FROM versions former WHERE versions.action = 'moved'
+            AND former.case_id = versions.case_id AND former.version = versions.version - 1)",
+    );
+    versions::table.filter(versions::job_id.eq(job_id)).select((versions::file, former)).load(conn)
+}
+
+/// The versions of these kinds that no job has made, from that time on.
+pub fn outside_jobs(conn: &mut Conn, actions: Vec<Action>, since: DateTime<Utc>) -> QueryResult<Vec<Version>> {
+    let found = versions::table.filter(versions::action.eq_any(actions)).filter(versions::job_id.is_null());
     found.filter(versions::created_at.ge(since)).select(Version::as_select()).load(conn)
 }
 

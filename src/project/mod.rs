@@ -43,4 +43,4 @@ pub use targets::{Database, Dialect, Log, McpTarget};
 pub use tree::{Contents, Paste};
 pub use validation::{read_valid, validate, validate_document};
 pub use watch::{Watcher, watch};
-pub use write::{Expect, Put, Written, write_checked};
+pub use write::{Expect, Put, Written, with_passed};

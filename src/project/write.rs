@@ -19,8 +19,8 @@ pub(super) const STAGED: (&str, &str) = (".casebook-", ".tmp");
 
 /// A file on disk, and what is there now.
 type Place = (PathBuf, Option<Metadata>);
-/// Where some bytes may go, or `None` if they are there already.
-type Admission = Result<Option<Place>, ProjectError>;
+/// Where some bytes may go and which they replace, or `None` if they are there already.
+type Admission = Result<Option<(Place, Option<Vec<u8>>)>, ProjectError>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Put<'a> {
@@ -36,22 +36,25 @@ pub enum Expect {
     Revision(Revision),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Written {
     pub revision: Revision,
     /// False when the file already held these bytes, and was left alone.
     pub changed: bool,
+    /// What a file that was changed held before, unless it is new.
+    pub replaced: Option<Vec<u8>>,
 }
 
-/// Has `write` write those whose check has passed, and gives an outcome for each.
-pub fn write_checked<E>(
-    puts: &[Put<'_>],
-    checks: Vec<Result<(), E>>,
-    write: impl FnOnce(&[Put<'_>]) -> Result<Vec<Result<Written, E>>, E>,
-) -> Result<Vec<Result<Written, E>>, E> {
-    let passed: Vec<Put<'_>> = puts.iter().zip(&checks).filter(|(_, it)| it.is_ok()).map(|(put, _)| *put).collect();
-    let mut written = write(&passed)?.into_iter();
-    Ok(checks.into_iter().map(|check| check.and_then(|()| written.next().expect("each has an outcome"))).collect())
+/// Has `act` do together those that have passed their check, if there are any, and gives an outcome for each of all.
+pub fn with_passed<T, U, Refusal: From<E>, E>(
+    checked: impl IntoIterator<Item = Result<T, Refusal>>,
+    act: impl FnOnce(&[T]) -> Result<Vec<Result<U, E>>, E>,
+) -> Result<Vec<Result<U, Refusal>>, E> {
+    let mut passed = Vec::new();
+    let checks: Vec<_> = checked.into_iter().map(|check| check.map(|it| passed.push(it))).collect();
+    let mut outcomes = if passed.is_empty() { Vec::new() } else { act(&passed)? }.into_iter();
+    let mut next = || outcomes.next().expect("each has an outcome").map_err(Refusal::from);
+    Ok(checks.into_iter().map(|check| check.and_then(|()| next())).collect())
 }
 
 impl Project {
@@ -77,7 +80,8 @@ impl Project {
             )
             .collect();
         let stage_all = |places: &[Admission], puts: &[Put<'_>]| -> Vec<_> {
-            let stage = |(place, put): (&Admission, &Put<'_>)| Some(stage(place.as_ref().ok()?.as_ref()?, put.bytes));
+            let stage =
+                |(place, put): (&Admission, &Put<'_>)| Some(stage(&place.as_ref().ok()?.as_ref()?.0, put.bytes));
             places.iter().zip(puts).map(stage).collect()
         };
         let staged = match puts.len().div_ceil(SYNCERS) {
@@ -92,8 +96,8 @@ impl Project {
         let mut changed_folders = HashSet::new();
         let rename = |((put, place), staged): ((&Put<'_>, Admission), Option<io::Result<TempPath>>)| {
             let revision = Revision::of(put.bytes);
-            let Some(((target, existing), staged)) = place?.zip(staged) else {
-                return Ok(Written { revision, changed: false });
+            let Some((((target, existing), replaced), staged)) = place?.zip(staged) else {
+                return Ok(Written { revision, changed: false, replaced: None });
             };
             let renamed = staged.and_then(|file| match existing {
                 Some(_) => Ok(file.persist(&target)?),
@@ -101,7 +105,7 @@ impl Project {
             });
             renamed.map_err(|error| self.failure(put.path, error))?;
             changed_folders.insert(put.path.parent());
-            Ok(Written { revision, changed: true })
+            Ok(Written { revision, changed: true, replaced })
         };
         let outcomes = puts.iter().zip(places).zip(staged).map(rename).collect();
         self.sync_folders(changed_folders).map(|()| outcomes)
@@ -119,16 +123,12 @@ impl Project {
             return Err(ProjectError::Invalid(vec![formats::larger_than(path.largest())]));
         }
         let (target, existing) = self.place(path)?;
-        match *expect {
+        let replaced = match *expect {
             Expect::New if existing.is_some() => return Err(ProjectError::Exists((*path).clone())),
-            Expect::New => self.create_parents(path)?,
-            Expect::Revision(expected) => {
-                if self.compare(path, &target, existing.as_ref(), expected)? == *bytes {
-                    return Ok(None);
-                }
-            }
-        }
-        Ok(Some((target, existing)))
+            Expect::New => self.create_parents(path).map(|()| None)?,
+            Expect::Revision(expected) => Some(self.compare(path, &target, existing.as_ref(), expected)?),
+        };
+        Ok((replaced.as_deref() != Some(*bytes)).then_some(((target, existing), replaced)))
     }
 
     /// Deletes a file unless it has changed, and gives the bytes that it held.

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::batch::{Change, Text, Touched, carry_out, put_each};
+use super::batch::{Outcomes, Sourced, Text, as_changes, delete_each, put_each, put_sourced};
 use super::replace::replace_in_steps;
-use super::{Bulk, BulkEdit, Item, Task, Writing};
+use super::{Bulk, BulkEdit, Item, Made, Task, Writing, is_new_case};
 use crate::app::editing::{require_yaml, with_id};
 use crate::app::form::set_core_field;
-use crate::app::writer::Source;
+use crate::app::writer::{Source, Writer};
 use crate::app::{Action, App, AppError, Job, Result, Role, Status, User};
 use crate::case::{Header, Node};
 use crate::db::cases::CaseRow;
@@ -26,27 +26,29 @@ const STOPPED: &str = "The server stopped before this was finished.";
 
 impl App {
     pub(in crate::app) fn do_bulk(&self, job: &mut Job, bulk: Bulk) -> Result<()> {
-        // A replacement made twice is a different edit, so a job that was cut off is closed, not resumed.
-        if job.status == Status::Running {
-            self.claim_unrecorded(job, &bulk)?;
-            job.changed = versions::of_job(&mut *self.db.conn()?, job.id)?.len() as i32;
-            return Err(AppError::Unavailable(STOPPED.to_owned()));
-        }
+        let outcome = match job.status {
+            // A replacement made twice is a different edit, so a job that was cut off is closed, not resumed.
+            Status::Running => self.claim_unrecorded(job, &bulk).and(Err(AppError::Unavailable(STOPPED.to_owned()))),
+            _ => self.do_batches(job, &bulk),
+        };
+        let committed = self.queue_commit_of(job);
+        job.faults.extend(committed.err().map(|error| format!("It was not committed to git. {error:#}")));
+        outcome
+    }
+
+    fn do_batches(&self, job: &mut Job, bulk: &Bulk) -> Result<()> {
         job.status = Status::Running;
         let mut user = users::by_id(&mut *self.db.conn()?, job.user_id)?;
-        let (mut touched, mut untold, mut reported) = (Vec::new(), 0, Instant::now());
+        let (mut untold, mut reported) = (0, Instant::now());
         while job.done < job.total && !job.cancelled && !self.stopping.is_cancelled() {
             if let Err(refusal) = user.require(Role::Editor) {
                 job.faults.push(refusal.to_string());
                 job.cancelled = true;
                 break;
             }
-            for outcome in self.do_next(&user, job.id, &bulk, job.done as usize)? {
+            for outcome in self.do_next(&user, job.id, bulk, job.done as usize)? {
                 match outcome {
-                    Ok(paths) => {
-                        job.changed += i32::from(!paths.is_empty());
-                        touched.extend(paths);
-                    }
+                    Ok(has_changed) => job.changed += i32::from(has_changed),
                     Err(error) if job.faults.len() < MOST_FAULTS => {
                         let file = bulk.items.get(job.done as usize).map(|item| format!("{}: ", item.file));
                         job.faults.push(format!("{}{error}", file.unwrap_or_default()));
@@ -63,51 +65,39 @@ impl App {
         }
         job.faults.extend((untold > 0).then(|| format!("…and {untold} more.")));
         job.faults.extend((job.done < job.total && !job.cancelled).then(|| STOPPED.to_owned()));
-        if !touched.is_empty() && self.queue_commit(&mut *self.db.conn()?, &user, &touched, || job.title.clone())? {
-            self.bells.of(crate::app::jobs::Lane::Git).ring();
-        }
         Ok(())
     }
 
     /// Does the item at `at`, and those after it that can be written with it.
-    fn do_next(&self, user: &User, job_id: i64, bulk: &Bulk, at: usize) -> Result<Vec<Result<Touched>>> {
+    fn do_next(&self, user: &User, job_id: i64, bulk: &Bulk, at: usize) -> Result<Outcomes> {
         let writer = || Ok::<_, AppError>(self.writer(user)?.for_job(job_id));
         let batch = || bulk.items[at..].par_iter().take(BATCH);
         // A folder takes a turn of its own.
         let files = bulk.items.iter().skip(at).take(BATCH).take_while(|item| !self.project.is_folder(&item.file));
         let files = || &bulk.items[at..][..files.count().max(1)];
         match &bulk.task {
-            Task::Undo(made) => {
-                let writer = writer()?;
-                carry_out(
-                    &writer,
-                    Action::Restored,
-                    made[at..].iter().take(BATCH).map(|made| self.undoing(*made)).collect(),
-                )
-            }
+            Task::Undo(made) => self.undo_each(&writer()?, &made[at..]),
             Task::MoveBack | Task::Edit(BulkEdit::Move { .. }) => {
                 let wishes = files().iter().map(|item| (&item.file, item.to.as_ref().unwrap_or(&item.file)));
-                writer()?.relocate_all(&wishes.collect::<Vec<_>>())
+                writer()?.relocate_all(&wishes.collect::<Vec<_>>()).map(as_changes)
             }
             Task::Edit(BulkEdit::Delete) if self.project.is_folder(&bulk.items[at].file) => {
-                Ok(vec![writer()?.remove_folder(&bulk.items[at].file).map(|()| Vec::new())])
+                Ok(vec![writer()?.remove_folder(&bulk.items[at].file).map(|()| false)])
             }
-            Task::Edit(BulkEdit::Delete) => carry_out(
-                &writer()?,
-                Action::Deleted,
-                files().iter().map(|it| Ok(Change::Delete(it.file.clone(), None))).collect(),
-            ),
+            Task::Edit(BulkEdit::Delete) => {
+                delete_each(&writer()?, files().iter().map(|it| Ok((it.file.clone(), None))))
+            }
             Task::Copy => self.copy_each(user, job_id, files()),
-            Task::Write(Writing { converts: Some(original), cases, .. }) => {
+            Task::Write(Writing { converts: Some((_, seen)), cases, .. }) if at == cases.len() => {
+                let original = self.converted(cases, *seen, &bulk.items);
+                delete_each(&writer()?, [original.map(|file| (file, Some(*seen)))])
+            }
+            Task::Write(Writing { converts: Some((original, _)), cases, .. }) => {
                 let copy = |(item, (text, _)): (&Item, &(String, _))| {
-                    let text = (text.clone().into_bytes(), Expect::New);
-                    Ok(Change::Put(Source::CopyOf(original.0), item.file.clone(), text))
+                    Ok((Source::CopyOf(*original), item.file.clone(), (text.clone().into_bytes(), Expect::New)))
                 };
-                let changes = match at < cases.len() {
-                    true => batch().zip(&cases[at..]).map(copy).collect(),
-                    false => vec![self.converted(cases, original.1, &bulk.items)],
-                };
-                carry_out(&writer()?, Action::Converted, changes)
+                let texts = batch().zip(&cases[at..]).map(copy).collect();
+                put_sourced(&writer()?, texts, Action::Converted)
             }
             Task::Write(Writing { cases, .. }) => {
                 let texts =
@@ -122,7 +112,7 @@ impl App {
         }
     }
 
-    fn copy_each(&self, user: &User, job_id: i64, items: &[Item]) -> Result<Vec<Result<Touched>>> {
+    fn copy_each(&self, user: &User, job_id: i64, items: &[Item]) -> Result<Outcomes> {
         let originals: Vec<_> = items.iter().map(|item| self.read_recorded(&item.file)).collect();
         let (writer, mut new_ids) = (self.writer(user)?.for_job(job_id), HashSet::new());
         let copy = |(item, original): (&Item, Result<(CaseRow, Vec<u8>)>)| {
@@ -133,13 +123,13 @@ impl App {
                 id
             };
             let bytes = if to.is_case() && to.is_yaml() { with_id(&bytes, new_id)? } else { bytes };
-            Ok(Change::Put(Source::CopyOf(original.id), to.clone(), (bytes, Expect::New)))
+            Ok((Source::CopyOf(original.id), to.clone(), (bytes, Expect::New)))
         };
-        carry_out(&writer, Action::Duplicated, items.iter().zip(originals).map(copy).collect())
+        put_sourced(&writer, items.iter().zip(originals).map(copy).collect(), Action::Duplicated)
     }
 
     /// The file that the cases came from, which is the last item, may go once they are all written.
-    fn converted(&self, cases: &[(String, Option<Revision>)], seen: Revision, items: &[Item]) -> Result<Change> {
+    fn converted(&self, cases: &[(String, Option<Revision>)], seen: Revision, items: &[Item]) -> Result<ProjectPath> {
         let file = &items[cases.len()].file;
         let is_written = |(item, (text, _)): (&Item, &(String, _))| {
             self.project.read(&item.file).is_ok_and(|it| it == text.as_bytes())
@@ -147,7 +137,7 @@ impl App {
         if seen != Revision::of(&self.project.read(file)?) || !items.iter().zip(cases).all(is_written) {
             return Err(AppError::Conflict("kept, since the new files do not hold all that it does".to_owned()));
         }
-        Ok(Change::Delete(file.clone(), Some(seen)))
+        Ok(file.clone())
     }
 
     fn imported(&self, file: &ProjectPath, text: &str, seen: Option<Revision>) -> Result<Text> {
@@ -170,26 +160,37 @@ impl App {
         Ok((yaml::edit(&bytes, &document)?, Expect::Revision(Revision::of(&bytes))))
     }
 
-    fn undoing(&self, (case_id, version, action): (i64, Option<i32>, Action)) -> Result<Change> {
-        let back = |file, bytes, expect| Change::Put(Source::PastOf(case_id), file, (bytes, expect));
-        let Some(version) = version else {
-            return self.way_back(case_id).map(|(file, bytes)| back(file, bytes, Expect::New));
+    /// Takes the first entries, as long as they are undone in the same way.
+    fn undo_each(&self, writer: &Writer<'_>, made: &[Made]) -> Result<Outcomes> {
+        let deletes = is_new_case(&made[0]);
+        let batch = made.iter().take(BATCH).take_while(|it| is_new_case(it) == deletes);
+        if !deletes {
+            return put_sourced(writer, batch.map(|it| self.before(it)).collect(), Action::Restored);
+        }
+        delete_each(writer, batch.map(|it| self.untouched(it).map(|(file, revision)| (file, Some(revision)))))
+    }
+
+    fn before(&self, made: &Made) -> Result<Sourced> {
+        let (case_id, source) = (made.0, Source::PastOf(made.0));
+        let Some(version) = made.1 else {
+            return self.way_back(case_id).map(|(file, bytes)| (source, file, (bytes, Expect::New)));
         };
-        let row = cases::by_id(&mut *self.db.conn()?, case_id)?;
-        let row = row.ok_or_else(|| {
+        let (file, revision) = self.untouched(made)?;
+        let before = versions::numbered(&mut *self.db.conn()?, case_id, version - 1)?.ok_or(AppError::Stale)?;
+        Ok((source, file, (before.content, Expect::Revision(revision))))
+    }
+
+    /// The case's file, if it still holds the version that the job made.
+    fn untouched(&self, &(case_id, version, _): &Made) -> Result<(ProjectPath, Revision)> {
+        let conn = &mut *self.db.conn()?;
+        let row = cases::by_id(conn, case_id)?.ok_or_else(|| {
             AppError::NotFound("A case has been deleted since, and was left in the trash.".to_owned())
         })?;
         let file = ProjectPath::parse(&row.file)?;
-        let numbered = |version: i32| Ok::<_, AppError>(versions::numbered(&mut *self.db.conn()?, case_id, version)?);
-        let (made, before) = (numbered(version)?, numbered(version - 1)?);
         let now = self.project.read(&file)?;
-        let is_untouched = made.as_ref().is_some_and(|made| made.content == now);
-        match before {
-            _ if !is_untouched => Err(AppError::Conflict(format!("{file}: changed since, so it was left as it is"))),
-            Some(before) if action != Action::Duplicated => {
-                Ok(back(file, before.content, Expect::Revision(Revision::of(&now))))
-            }
-            _ => Ok(Change::Delete(file, Some(Revision::of(&now)))),
+        match versions::numbered(conn, case_id, version.unwrap_or_default())? {
+            Some(made) if made.content == now => Ok((file, Revision::of(&now))),
+            _ => Err(AppError::Conflict(format!("{file}: changed since, so it was left as it is"))),
         }
     }
 }

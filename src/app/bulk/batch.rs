@@ -2,52 +2,45 @@
 
 use super::Item;
 use crate::app::writer::{Source, Writer};
-use crate::app::{Action, Result};
-use crate::project::{Expect, ProjectPath, Put, Revision};
+use crate::app::{Action, AppError, Result};
+use crate::project::{Expect, ProjectPath, Put, Revision, with_passed};
 
-/// The paths that an item changed.
-pub type Touched = Vec<ProjectPath>;
+/// For each item, whether it changed anything.
+pub type Outcomes = Vec<Result<bool>>;
 /// A file's new bytes, and what they replace.
 pub type Text = (Vec<u8>, Expect);
+/// A text, with the case that it comes from and the file that it is for.
+pub type Sourced = (Source, ProjectPath, Text);
 
-pub enum Change {
-    Put(Source, ProjectPath, Text),
-    Delete(ProjectPath, Option<Revision>),
+/// For work that changes something whenever it succeeds.
+pub fn as_changes<T>(outcomes: Vec<Result<T>>) -> Outcomes {
+    outcomes.into_iter().map(|outcome| outcome.map(|_| true)).collect()
 }
 
-pub fn carry_out(writer: &Writer<'_>, action: Action, changes: Vec<Result<Change>>) -> Result<Vec<Result<Touched>>> {
-    let (mut puts, mut deletions) = (Vec::new(), Vec::new());
-    for change in changes.iter().flatten() {
-        match change {
-            Change::Put(source, path, (bytes, expect)) => puts.push((*source, Put { path, bytes, expect: *expect })),
-            Change::Delete(path, revision) => deletions.push((path, *revision)),
-        }
-    }
-    let mut deleted = writer.delete_all(&deletions)?.into_iter();
-    let mut written = writer.put_from(&puts, action)?.into_iter();
-    let outcome = |change: Result<Change>| match change? {
-        Change::Put(_, path, _) => written.next().expect("each has an outcome").map(|_| vec![path]),
-        Change::Delete(path, _) => deleted.next().expect("each has an outcome").map(|_| vec![path]),
+pub fn delete_each(
+    writer: &Writer<'_>,
+    files: impl IntoIterator<Item = Result<(ProjectPath, Option<Revision>)>>,
+) -> Result<Outcomes> {
+    with_passed(files, |files| writer.delete_all(files)).map(as_changes)
+}
+
+pub fn put_sourced(writer: &Writer<'_>, texts: Vec<Result<Sourced>>, action: Action) -> Result<Outcomes> {
+    let put = |texts: &[Sourced]| {
+        let puts = texts.iter().map(|(source, path, (bytes, expect))| (*source, Put { path, bytes, expect: *expect }));
+        writer.put_from(&puts.collect::<Vec<_>>(), action)
     };
-    Ok(changes.into_iter().map(outcome).collect())
+    with_passed(texts, put).map(as_changes)
 }
 
 /// Writes the texts of the first items. One that is as its file was is left alone, valid or not.
-pub fn put_each(
-    writer: &Writer<'_>,
-    items: &[Item],
-    texts: Vec<Result<Text>>,
-    action: Action,
-) -> Result<Vec<Result<Touched>>> {
-    let is_new = |(bytes, expect): &Text| *expect != Expect::Revision(Revision::of(bytes));
-    let puts = items.iter().zip(&texts).filter_map(|(item, text)| {
-        let (bytes, expect) = text.as_ref().ok().filter(|text| is_new(text))?;
-        Some(Put { path: &item.file, bytes, expect: *expect })
+pub fn put_each(writer: &Writer<'_>, items: &[Item], texts: Vec<Result<Text>>, action: Action) -> Result<Outcomes> {
+    let new = items.iter().zip(texts).map(|(item, text)| match text {
+        Ok((bytes, expect)) if expect == Expect::Revision(Revision::of(&bytes)) => Err(None),
+        text => text.map(|text| (&item.file, text)).map_err(Some),
     });
-    let mut written = writer.put_all(&puts.collect::<Vec<_>>(), action)?.into_iter();
-    let outcome = |(item, text): (&Item, Result<Text>)| match is_new(&text?) {
-        true => written.next().expect("each has an outcome").map(|_| vec![item.file.clone()]),
-        false => Ok(Vec::new()),
-    };
-    Ok(items.iter().zip(texts).map(outcome).collect())
+    let written: Vec<Result<_, Option<AppError>>> = with_passed(new, |texts| {
+        let puts = texts.iter().map(|(path, (bytes, expect))| Put { path, bytes, expect: *expect });
+        writer.put_all(&puts.collect::<Vec<_>>(), action)
+    })?;
+    Ok(written.into_iter().map(|it| it.map_or_else(|fault| fault.map_or(Ok(false), Err), |_| Ok(true))).collect())
 }

@@ -1,22 +1,39 @@
-//! Gives a job that a crash cut off the files which it had written or removed but not recorded, so that its undo reaches them.
+//! Gives a job that a crash cut off what it had changed but not recorded, so that its undo and its commit reach that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Bulk, BulkEdit, Task};
+use super::{Bulk, BulkEdit, Item, Task, Writing, is_new_case};
 use crate::app::{Action, App, AppError, Job, Result};
-use crate::db::cases;
+use crate::db::cases::{self, CaseRow};
 use crate::db::versions::{self, Note, Version};
 use crate::formats::yaml;
+use crate::project::ProjectPath;
 
 impl App {
+    pub(super) fn claim_unrecorded(&self, job: &mut Job, bulk: &Bulk) -> Result<()> {
+        match &bulk.task {
+            Task::MoveBack | Task::Edit(BulkEdit::Move { .. }) => return self.claim_moved(job, &bulk.items),
+            Task::Edit(BulkEdit::Delete) => {
+                let files: HashSet<&str> = bulk.items.iter().map(|item| item.file.as_str()).collect();
+                self.claim_removed(job, |row| files.contains(row.file.as_str()))
+            }
+            Task::Undo(made) => {
+                let ids: HashSet<i64> = made.iter().filter(|it| is_new_case(it)).map(|(id, ..)| *id).collect();
+                self.claim_removed(job, |row| ids.contains(&row.id))
+            }
+            Task::Write(Writing { converts: Some((id, _)), .. }) => self.claim_removed(job, |row| row.id == *id),
+            _ => self.claim_written(job, bulk),
+        }?;
+        job.changed = versions::of_job(&mut *self.db.conn()?, job.id)?.len() as i32;
+        Ok(())
+    }
+
     /// The start has recorded them as edits on disk. One counts as the job's if it holds just what the job would write.
-    pub(super) fn claim_unrecorded(&self, job: &Job, bulk: &Bulk) -> Result<()> {
-        if matches!(bulk.task, Task::Edit(BulkEdit::Delete)) {
-            return self.claim_removed(job, bulk);
-        }
+    fn claim_written(&self, job: &Job, bulk: &Bulk) -> Result<()> {
         let places: HashMap<&str, usize> = bulk.items.iter().map(|item| item.file.as_str()).zip(0..).collect();
         let conn = &mut *self.db.conn()?;
-        for Version { id, case_id, version, file, content, .. } in versions::from_disk_since(conn, job.created_at)? {
+        let found = versions::outside_jobs(conn, vec![Action::Disk, Action::Found], job.created_at)?;
+        for Version { id, case_id, version, file, content, .. } in found {
             let (Some(&at), Some(version)) = (places.get(file.as_str()), version) else { continue };
             let (intended, action) = match &bulk.task {
                 Task::Edit(edit) => {
@@ -25,9 +42,7 @@ impl App {
                     document.iter_mut().for_each(|document| edit.change(document));
                     (document, Action::Edited)
                 }
-                Task::Write(writing) if writing.converts.is_none() => {
-                    (yaml::read_case(writing.cases[at].0.as_bytes()).ok(), Action::Imported)
-                }
+                Task::Write(writing) => (yaml::read_case(writing.cases[at].0.as_bytes()).ok(), Action::Imported),
                 _ => break,
             };
             if intended.is_some() && intended == yaml::read_case(&content).ok() {
@@ -37,13 +52,37 @@ impl App {
         Ok(())
     }
 
+    /// Progress is stored only now and then, and a folder need not hold a case, so the disk tells how far a job came.
+    fn claim_moved(&self, job: &mut Job, items: &[Item]) -> Result<()> {
+        let exists = |path: &ProjectPath| self.project.exists(path);
+        let (rest, mut arrived) = (&items[job.done as usize..], HashSet::new());
+        let has_moved = |item: &Item| !exists(&item.file) && item.to.as_ref().is_some_and(exists);
+        for item in &rest[..rest.iter().rposition(has_moved).map_or(0, |last| last + 1)] {
+            if has_moved(item) {
+                arrived.extend(item.to.clone());
+                job.changed += 1;
+            } else {
+                job.faults.push(format!("{}: not moved", item.file));
+            }
+            job.done += 1;
+        }
+        // The start has recorded the last of them as moves on disk, which have no author.
+        let conn = &mut *self.db.conn()?;
+        for Version { id, file, author, .. } in versions::outside_jobs(conn, vec![Action::Moved], job.created_at)? {
+            let file = ProjectPath::parse(&file)?;
+            if author.is_none() && file.ancestors().chain([file.clone()]).any(|it| arrived.contains(&it)) {
+                versions::give_to_job(conn, id, job.id, &job.user, Action::Moved)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The start has taken them for files that vanished, which are not in the trash.
-    fn claim_removed(&self, job: &Job, bulk: &Bulk) -> Result<()> {
-        let files: Vec<&str> = bulk.items.iter().map(|item| item.file.as_str()).collect();
+    fn claim_removed(&self, job: &Job, is_doomed: impl Fn(&CaseRow) -> bool) -> Result<()> {
         let note = Note { author: Some(job.user.clone()), job_id: Some(job.id), ..Note::anonymous(Action::Deleted) };
         let _turn = self.writing.lock();
         self.db.transaction(|conn| {
-            for row in cases::by_files(conn, &files)?.iter().filter(|row| row.missing) {
+            for row in cases::missing(conn)?.into_iter().filter(is_doomed) {
                 cases::trash(conn, row.id, &job.user)?;
                 versions::log_delete(conn, row.id, &row.file, &note)?;
             }

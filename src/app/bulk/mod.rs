@@ -53,8 +53,15 @@ pub(super) enum Task {
     Write(Writing),
     /// Undoes a move, also of a folder's other files, which have no versions.
     MoveBack,
-    /// Each entry is one that the undone job made: (case, version, action).
-    Undo(Vec<(i64, Option<i32>, Action)>),
+    Undo(Vec<Made>),
+}
+
+/// An entry that a job made in a history: (case, version, action). A delete has no version.
+pub(super) type Made = (i64, Option<i32>, Action);
+
+/// Such an entry is undone by deleting its case.
+fn is_new_case(&(_, version, action): &Made) -> bool {
+    version == Some(1) || action == Action::Duplicated
 }
 
 /// An import, or the conversion of a file of several cases.
@@ -157,7 +164,9 @@ impl App {
                 let items = moved.filter_map(|Item { file, to }| Some(Item { file: to?, to: Some(file) })).collect();
                 Bulk { task: Task::MoveBack, items }
             } else {
-                Bulk { task: Task::Undo(versions::of_job(conn, id)?), items: Vec::new() }
+                let mut made = versions::of_job(conn, id)?;
+                made.sort_by_key(is_new_case);
+                Bulk { task: Task::Undo(made), items: Vec::new() }
             };
             let total = if let Task::Undo(made) = &bulk.task { made.len() } else { bulk.items.len() };
             let undo = Lane::Edits.enqueue(conn, user, &format!("Undo: {}", job.title), &bulk, total)?;

@@ -1,16 +1,18 @@
 //! Every change that the server makes to a file: write it, record its version, tell the index.
 
 mod moving;
+mod taking_back;
 
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::MutexGuard;
 use rayon::prelude::*;
 
+use self::taking_back::{Done, take_back};
 use super::{Action, App, AppError, Result, Role, User};
 use crate::db::versions::{self, NewVersion, Note, Recorded};
 use crate::db::{Conn, attachments, cases};
-use crate::project::{Expect, ProjectPath, Put, Revision, Written, write_checked};
+use crate::project::{Expect, ProjectPath, Put, Revision, Written, with_passed};
 use crate::run::Checker;
 
 /// The right to change files, which one request or job has at a time.
@@ -78,19 +80,20 @@ impl Writer<'_> {
     }
 
     /// Each file succeeds or fails on its own. Their versions are recorded together.
-    pub fn put_all(&self, puts: &[Put<'_>], action: Action) -> Result<Vec<Result<Written>>> {
+    pub fn put_all<'p>(&self, puts: &[Put<'p>], action: Action) -> Result<Vec<Result<Written>>> {
         let checker = Checker::new(&self.app.project);
         let (app, user) = (self.app, self.user);
-        let check = |put: &Put<'_>| {
+        let check = |put: &Put<'p>| {
             app.check_file(user, put.path)?;
-            Ok::<_, AppError>(checker.check(put.path, put.bytes)?)
+            checker.check(put.path, put.bytes)?;
+            Ok::<_, AppError>(*put)
         };
         let checked: Vec<_> = match puts {
             // A save does not queue behind other work in the thread pool.
             [only] => vec![check(only)],
             _ => puts.par_iter().map(check).collect(),
         };
-        write_checked(puts, checked, |valid| self.write(valid, action, &HashMap::new()))
+        with_passed(checked, |valid| self.write(valid, action, &HashMap::new()))
     }
 
     pub fn put_copy(&self, original: i64, path: &ProjectPath, bytes: &[u8], action: Action) -> Result<Written> {
@@ -105,8 +108,8 @@ impl Writer<'_> {
     pub fn put_from(&self, sourced: &[(Source, Put<'_>)], action: Action) -> Result<Vec<Result<Written>>> {
         // Of two with one name, the first is written.
         let sources = sourced.iter().rev().map(|(source, put)| (put.path.as_str(), *source)).collect();
-        let (puts, checked): (Vec<_>, _) = sourced.iter().map(|(_, put)| (*put, self.check_file(put.path))).unzip();
-        write_checked(&puts, checked, |allowed| self.write(allowed, action, &sources))
+        let checked = sourced.iter().map(|(_, put)| self.check_file(put.path).map(|()| *put));
+        with_passed(checked, |allowed| self.write(allowed, action, &sources))
     }
 
     /// Gives the case `id` a file in another format in place of its own, unless that has changed.
@@ -120,13 +123,12 @@ impl Writer<'_> {
     ) -> Result<()> {
         self.check_file(from)?;
         self.check_file(to)?;
-        let written = self.app.project.write_unchecked(to, bytes, Expect::New)?;
-        if let Err(error) = self.app.project.remove(from, revision) {
-            self.app.project.remove(to, written.revision)?;
-            return Err(error.into());
-        }
+        let project = &self.app.project;
+        let written = project.write_unchecked(to, bytes, Expect::New)?;
+        let removed =
+            project.remove(from, revision).inspect_err(|_| take_back(project, &[Done::Wrote(to, &written)]))?;
         let paths = [from.clone(), to.clone()];
-        self.record(&paths, &paths, action, |conn| {
+        self.record(&[Done::Replaced((from, &removed), (to, written.revision))], &paths, &paths, action, |conn| {
             cases::place(conn, id, to.as_str(), &self.user.name)?;
             self.append(conn, to, bytes, action)
         })
@@ -141,38 +143,36 @@ impl Writer<'_> {
             .filter_map(|(put, outcome)| Some((put, outcome.as_ref().ok().filter(|written| written.changed)?)))
             .collect();
         let paths: Vec<ProjectPath> = changed.iter().map(|(put, _)| put.path.clone()).collect();
-        if !paths.is_empty() {
-            let recorded = self.record(&paths, &paths, action, |conn| {
-                // A new case is not the one that has vanished from this name.
-                let new = changed.iter().filter(|(put, _)| put.expect == Expect::New);
-                for vanished in cases::by_files(conn, &new.map(|(put, _)| put.path.as_str()).collect::<Vec<_>>())? {
-                    cases::trash(conn, vanished.id, &self.user.name)?;
+        let done: Vec<_> = changed.iter().map(|(put, written)| Done::Wrote(put.path, written)).collect();
+        self.record(&done, &paths, &paths, action, |conn| {
+            // A new case is not the one that has vanished from this name.
+            let new = changed.iter().filter(|(put, _)| put.expect == Expect::New);
+            for vanished in cases::by_files(conn, &new.map(|(put, _)| put.path.as_str()).collect::<Vec<_>>())? {
+                cases::trash(conn, vanished.id, &self.user.name)?;
+            }
+            for file in paths.iter().map(ProjectPath::as_str) {
+                if let Some(Source::PastOf(id)) = sources.get(file) {
+                    cases::place(conn, *id, file, &self.user.name)?;
                 }
-                for file in paths.iter().map(ProjectPath::as_str) {
-                    if let Some(Source::PastOf(id)) = sources.get(file) {
-                        cases::place(conn, *id, file, &self.user.name)?;
-                    }
-                }
-                let new = changed.iter().map(|(put, written)| NewVersion {
-                    file: put.path.as_str(),
-                    revision: written.revision.as_bytes(),
-                    content: put.bytes,
-                    note: self.note(match (action, put.expect) {
-                        (Action::Imported, Expect::Revision(_)) => Action::Reimported,
-                        _ => action,
-                    }),
-                });
-                let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
-                for Recorded { case_id, file, .. } in &recorded {
-                    let Some(Source::CopyOf(original)) = sources.get(file.as_str()) else { continue };
-                    for attachment in attachments::of_case(conn, *original)? {
-                        attachments::put(conn, &attachments::Attachment { case_id: *case_id, ..attachment })?;
-                    }
-                }
-                Ok(recorded)
+            }
+            let new = changed.iter().map(|(put, written)| NewVersion {
+                file: put.path.as_str(),
+                revision: written.revision.as_bytes(),
+                content: put.bytes,
+                note: self.note(match (action, put.expect) {
+                    (Action::Imported, Expect::Revision(_)) => Action::Reimported,
+                    _ => action,
+                }),
             });
-            recorded.inspect_err(|_| drop(self.app.take_back(&changed)))?;
-        }
+            let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
+            for Recorded { case_id, file, .. } in &recorded {
+                let Some(Source::CopyOf(original)) = sources.get(file.as_str()) else { continue };
+                for attachment in attachments::of_case(conn, *original)? {
+                    attachments::put(conn, &attachments::Attachment { case_id: *case_id, ..attachment })?;
+                }
+            }
+            Ok(recorded)
+        })?;
         Ok(outcomes.into_iter().map(|outcome| Ok(outcome?)).collect())
     }
 
@@ -184,21 +184,27 @@ impl Writer<'_> {
     }
 
     /// Runs the database's part of a change to `paths`, which are or hold `files`, and then all that follows from it.
+    /// If the database refuses, what was `done` on disk is taken back.
     fn record(
         &self,
+        done: &[Done<'_>],
         paths: &[ProjectPath],
         files: &[ProjectPath],
         action: Action,
         change: impl FnOnce(&mut Conn) -> Result<Vec<Recorded>>,
     ) -> Result<()> {
-        let (recorded, is_committing) = self.app.db.transaction(|conn| {
+        if done.is_empty() {
+            return Ok(());
+        }
+        let outcome = self.app.db.transaction(|conn| {
             let recorded = change(conn)?;
             let message = || commit_message(action, paths, self.bug.as_deref());
             Ok::<_, AppError>((
                 recorded,
                 self.job_id.is_none() && self.app.queue_commit(conn, self.user, files, message)?,
             ))
-        })?;
+        });
+        let (recorded, is_committing) = outcome.inspect_err(|_| take_back(&self.app.project, done))?;
         self.app.index.refresh(paths);
         self.app.lists_changed();
         if is_committing {

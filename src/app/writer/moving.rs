@@ -2,68 +2,55 @@
 
 use std::collections::HashMap;
 
-use super::{Writer, not_a_suite};
+use super::{Done, Writer, not_a_suite};
 use crate::app::disk::BATCH;
 use crate::app::{Action, AppError, Result};
 use crate::db::{cases, versions};
-use crate::project::{Expect, ProjectPath, Put, Revision};
+use crate::project::{ProjectPath, Revision, with_passed};
+use crate::run::agent::Traces;
 
 /// A name, and the one that takes its place.
 type Move = (ProjectPath, ProjectPath);
-/// A case, its file, and the bytes that were in it.
-type Removed = (i64, ProjectPath, Vec<u8>);
 
 impl Writer<'_> {
     /// Moves a file to the trash, and gives its identity there.
     pub fn delete(&self, path: &ProjectPath) -> Result<i64> {
-        self.delete_all(&[(path, None)])?.remove(0)
+        self.delete_all(&[(path.clone(), None)])?.remove(0)
     }
 
     /// Each file goes or stays on its own. One that is not at the revision given with it stays.
-    pub fn delete_all(&self, files: &[(&ProjectPath, Option<Revision>)]) -> Result<Vec<Result<i64>>> {
-        let allowed = files.iter().map(|(path, _)| *path).filter(|path| self.check_file(path).is_ok());
+    pub fn delete_all(&self, files: &[(ProjectPath, Option<Revision>)]) -> Result<Vec<Result<i64>>> {
+        let allowed = files.iter().map(|(path, _)| path).filter(|path| self.check_file(path).is_ok());
         let allowed: Vec<ProjectPath> = allowed.cloned().collect();
         self.app.record_from_disk(&allowed)?;
         let names: Vec<&str> = allowed.iter().map(ProjectPath::as_str).collect();
         let rows = cases::by_files(&mut *self.app.db.conn()?, &names)?;
         let rows: HashMap<&str, _> = rows.iter().map(|row| (row.file.as_str(), row)).collect();
         // Only bytes that are a version may go.
-        let admit = |&(path, expected): &(&ProjectPath, Option<Revision>)| {
+        let admitted = files.iter().map(|(path, expected)| {
             self.check_file(path)?;
             let revision = expected.map_or_else(|| self.app.project.read(path).map(|it| Revision::of(&it)), Ok)?;
             let row = rows.get(path.as_str()).filter(|row| row.revision == revision.as_bytes());
-            Ok((row.ok_or(AppError::Stale)?.id, path.clone(), revision))
-        };
-        let admitted: Vec<Result<_>> = files.iter().map(admit).collect();
-        let doomed: Vec<_> = admitted.iter().flatten().map(|(_, path, revision)| (path, *revision)).collect();
-        let mut removals = self.app.project.remove_all(&doomed)?.into_iter();
-        let removed = |admitted: Result<(i64, ProjectPath, Revision)>| {
-            let (id, path, _) = admitted?;
-            Ok((id, path, removals.next().expect("each has an outcome")?))
-        };
-        let outcomes: Vec<Result<Removed>> = admitted.into_iter().map(removed).collect();
-        self.record_removed(&Vec::from_iter(outcomes.iter().flatten()))?;
-        Ok(outcomes.into_iter().map(|outcome| Ok(outcome?.0)).collect())
+            Ok::<_, AppError>((row.ok_or(AppError::Stale)?.id, path, revision))
+        });
+        with_passed(admitted, |admitted| self.remove(admitted))
     }
 
-    /// Files that the trash cannot take come back.
-    fn record_removed(&self, removed: &[&Removed]) -> Result<()> {
-        if removed.is_empty() {
-            return Ok(());
-        }
-        let paths: Vec<ProjectPath> = removed.iter().map(|(_, path, _)| path.clone()).collect();
-        let recorded = self.record(&paths, &paths, Action::Deleted, |conn| {
-            for (id, path, _) in removed {
-                cases::trash(conn, *id, &self.user.name)?;
-                versions::log_delete(conn, *id, path.as_str(), &self.note(Action::Deleted))?;
+    fn remove(&self, cases: &[(i64, &ProjectPath, Revision)]) -> Result<Vec<Result<i64>>> {
+        let files: Vec<_> = cases.iter().map(|&(_, path, revision)| (path, revision)).collect();
+        let outcomes = self.app.project.remove_all(&files)?;
+        let (removed, done): (Vec<_>, Vec<_>) = (cases.iter().zip(&outcomes))
+            .filter_map(|(&(id, path, _), bytes)| Some(((id, path), Done::Removed(path, bytes.as_ref().ok()?))))
+            .unzip();
+        let paths: Vec<ProjectPath> = removed.iter().map(|&(_, path)| path.clone()).collect();
+        self.record(&done, &paths, &paths, Action::Deleted, |conn| {
+            for (id, path) in removed {
+                cases::trash(conn, id, &self.user.name)?;
+                versions::log_delete(conn, id, path.as_str(), &self.note(Action::Deleted))?;
             }
             Ok(Vec::new())
-        });
-        if recorded.is_err() {
-            let back = removed.iter().map(|(_, path, bytes)| Put { path, bytes, expect: Expect::New });
-            self.app.project.write_all(&back.collect::<Vec<_>>())?;
-        }
-        recorded
+        })?;
+        Ok(cases.iter().zip(outcomes).map(|((id, ..), outcome)| Ok(outcome.map(|_| *id)?)).collect())
     }
 
     /// Removes a folder that holds nothing but empty folders. Other files have no versions, so they are never deleted.
@@ -75,32 +62,35 @@ impl Writer<'_> {
         Ok(removed?)
     }
 
-    /// Renames a file or a folder. Each case in it keeps its identity. Gives their old and new paths.
-    pub fn relocate(&self, from: &ProjectPath, to: &ProjectPath) -> Result<Vec<ProjectPath>> {
+    /// Renames a file or a folder. Each case in it keeps its identity and its trace.
+    pub fn relocate(&self, from: &ProjectPath, to: &ProjectPath) -> Result<()> {
         self.relocate_all(&[(from, to)])?.remove(0)
     }
 
     /// Each succeeds or fails on its own. Their versions are recorded together.
-    pub fn relocate_all(&self, wishes: &[(&ProjectPath, &ProjectPath)]) -> Result<Vec<Result<Vec<ProjectPath>>>> {
-        let outcomes: Vec<Result<Vec<Move>>> = wishes.iter().map(|(from, to)| self.rename(from, to)).collect();
-        let both = |moves: &[Move]| Vec::from_iter(moves.iter().flat_map(|(from, to)| [from.clone(), to.clone()]));
-        let granted = wishes.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
-        let paths: Vec<ProjectPath> = granted.flat_map(|(&(from, to), _)| [from.clone(), to.clone()]).collect();
-        let moves: Vec<Move> = outcomes.iter().flatten().flatten().cloned().collect();
-        let mut traces = crate::run::agent::Traces::follow(&self.app.project, &moves);
-        if !paths.is_empty() {
-            self.record(&paths, &[both(&moves), traces.clone()].concat(), Action::Moved, |conn| {
-                for (from, to) in &moves {
-                    let row = cases::by_file(conn, from.as_str())?;
-                    let (Some(row), Ok(bytes)) = (row, self.app.project.read(to)) else { continue };
-                    cases::place(conn, row.id, to.as_str(), &self.user.name)?;
-                    self.append(conn, to, &bytes, Action::Moved)?;
-                }
-                Ok(Vec::new())
-            })?;
-        }
-        // A job commits what it has touched, so the first outcome carries the traces.
-        Ok(outcomes.into_iter().map(|moves| Ok([both(&moves?), std::mem::take(&mut traces)].concat())).collect())
+    pub fn relocate_all(&self, wishes: &[(&ProjectPath, &ProjectPath)]) -> Result<Vec<Result<()>>> {
+        let (project, mut moves) = (&self.app.project, Vec::new());
+        let (mut done, mut paths) = (Vec::new(), Vec::new());
+        let rename_each = wishes.iter().map(|&(from, to)| {
+            moves.extend(self.rename(from, to)?);
+            done.push(Done::Renamed(from, to));
+            paths.extend([from.clone(), to.clone()]);
+            Ok(())
+        });
+        let outcomes: Vec<Result<()>> = rename_each.collect();
+        let mut traces = Traces::moving_with(project, &moves);
+        traces.retain(|(old, new)| Traces::relocate(project, old, new).is_ok());
+        done.extend(traces.iter().map(|(old, new)| Done::MovedTrace(old, new)));
+        let files: Vec<_> = moves.iter().chain(&traces).flat_map(|(from, to)| [from.clone(), to.clone()]).collect();
+        self.record(&done, &paths, &files, Action::Moved, |conn| {
+            for (from, to) in &moves {
+                let (Some(row), Ok(bytes)) = (cases::by_file(conn, from.as_str())?, project.read(to)) else { continue };
+                cases::place(conn, row.id, to.as_str(), &self.user.name)?;
+                self.append(conn, to, &bytes, Action::Moved)?;
+            }
+            Ok(Vec::new())
+        })?;
+        Ok(outcomes)
     }
 
     fn rename(&self, from: &ProjectPath, to: &ProjectPath) -> Result<Vec<Move>> {

@@ -89,25 +89,30 @@ impl Traces {
         ProjectPath::parse(&format!("_traces/{}{ENDING}", name.strip_suffix(".yaml").unwrap_or(name)))
     }
 
-    /// Blocks. Moves the traces of files that have moved, and gives their old and new paths.
-    /// One that cannot be moved stays behind, and its ways are found anew.
-    pub fn follow(project: &Project, moves: &[(ProjectPath, ProjectPath)]) -> Vec<ProjectPath> {
+    /// Blocks. The traces of files that move, each with its new path.
+    pub fn moving_with(project: &Project, moves: &[(ProjectPath, ProjectPath)]) -> Vec<(ProjectPath, ProjectPath)> {
         let stem = |owner| Some(Self::path_for(owner).ok()?.as_str().strip_suffix(ENDING)?.to_owned());
         let stems: HashMap<String, String> = moves.iter().filter_map(|(from, to)| stem(from).zip(stem(to))).collect();
         let folders: HashSet<&str> = stems.keys().filter_map(|stem| Some(stem.rsplit_once('/')?.0)).collect();
         let files = folders.into_iter().flat_map(|it| project.files_in(it, |_| true).unwrap_or_default());
-        let relocate = |old: ProjectPath| {
+        let with_new_path = |old: ProjectPath| {
             let whole = old.as_str().strip_suffix(ENDING)?;
             // Each of several cases in a file has a trace of its own.
             let stem = if stems.contains_key(whole) { whole } else { whole.rsplit_once('#')?.0 };
             let new = ProjectPath::parse(&format!("{}{}", stems.get(stem)?, &old.as_str()[stem.len()..])).ok()?;
-            let bytes = project.read(&old).ok()?;
-            let expect = project.read(&new).map_or(Expect::New, |stale| Expect::Revision(Revision::of(&stale)));
-            project.write(&new, &bytes, expect).ok().filter(|written| written.changed)?;
-            project.remove(&old, Revision::of(&bytes)).ok()?;
-            Some([old, new])
+            Some((old, new))
         };
-        files.filter_map(relocate).flatten().collect()
+        files.filter_map(with_new_path).collect()
+    }
+
+    /// Blocks. Moves a trace, also over another. One that cannot be moved stays behind, and its ways are found anew.
+    pub fn relocate(project: &Project, old: &ProjectPath, new: &ProjectPath) -> Result<(), ProjectError> {
+        let bytes = project.read(old)?;
+        let expect = project.read(new).map_or(Expect::New, |stale| Expect::Revision(Revision::of(&stale)));
+        if project.write(new, &bytes, expect)?.changed {
+            project.remove(old, Revision::of(&bytes))?;
+        }
+        Ok(())
     }
 
     /// Blocks. What cannot be read, as after a conflict in git, is as if it had not been found yet.

@@ -28,6 +28,24 @@ async fn edits_on_disk_become_versions_also_while_the_server_is_down() {
 }
 
 #[tokio::test]
+async fn a_trace_follows_a_move_on_disk_unless_one_came_along() {
+    let site = TestSite::with(&[
+        ("s/a.yaml", "title: One\n"),
+        ("s/b.yaml", "title: Two\n"),
+        ("_traces/s/a.trace.yaml", "traces: [] # of a\n"),
+        ("_traces/s/b.trace.yaml", "traces: [] # older\n"),
+        ("_traces/t/b.trace.yaml", "traces: [] # newer\n"),
+    ]);
+    let (ana, folder) = (site.api("Ana"), site.project.dir());
+    fs::rename(folder.join("s"), folder.join("t")).unwrap();
+    eventually(async || !folder.join("_traces/s/a.trace.yaml").exists()).await;
+    // A save waits until the move has been dealt with.
+    ana.edit("t/b.yaml", |case| case["title"] = json!("Three")).await.json();
+    assert_eq!(site.project.read("_traces/t/a.trace.yaml"), "traces: [] # of a\n");
+    assert_eq!(site.project.read("_traces/t/b.trace.yaml"), "traces: [] # newer\n");
+}
+
+#[tokio::test]
 async fn a_file_that_vanishes_returns_with_its_history_and_attachments() {
     let site = TestSite::with(&[("a.yaml", "title: One\n")]);
     let ana = site.api("Ana");

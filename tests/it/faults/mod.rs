@@ -3,6 +3,7 @@
 mod awkward_text;
 mod crashes;
 mod crowd;
+mod half_done;
 mod leftovers;
 mod limits;
 mod mangled;

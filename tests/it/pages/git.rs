@@ -1,21 +1,11 @@
 //! A project that is a git checkout, shared with a colleague's clone.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::support::TempProject;
 use crate::support::site::{TestSite, eventually};
+use crate::support::{TempProject, git};
 
 const CASE: &str = "title: One\nsection: A\nproject: B\nportal: c\ntype: D\npriority: Low\n";
-
-fn git(folder: &TempProject, words: &str) -> String {
-    let mut command = Command::new("git");
-    command.args(["-c", "user.name=Remote", "-c", "user.email=remote@example.com", "-c", "commit.gpgsign=false"]);
-    let output = command.args(words.split(' ')).current_dir(folder.dir()).output().unwrap();
-    assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
 
 fn push(clone: &TempProject) {
     for words in ["add -A", "commit -m Theirs", "push origin HEAD:main"] {

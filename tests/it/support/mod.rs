@@ -24,6 +24,14 @@ use std::process::Command;
 use casebook::project::{Project, ProjectPath};
 use tempfile::TempDir;
 
+pub fn git(folder: &TempProject, words: &str) -> String {
+    let mut command = Command::new("git");
+    command.args(["-c", "user.name=Remote", "-c", "user.email=remote@example.com", "-c", "commit.gpgsign=false"]);
+    let output = command.args(words.split(' ')).current_dir(folder.dir()).output().unwrap();
+    assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 pub fn path(text: &str) -> ProjectPath {
     ProjectPath::parse(text).unwrap()
 }
