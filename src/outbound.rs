@@ -1,7 +1,9 @@
-//! What every HTTP client for one outside server starts from.
+//! What every HTTP client for one outside server starts from, and how it reads an answer.
 
 use std::time::Duration;
 
+use http_body_util::BodyExt;
+use hyper::body::{Body, Bytes};
 use url::{Host, Url};
 
 /// Node and Apache close a connection after five idle seconds, and a request that crosses that is lost.
@@ -15,6 +17,24 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
     let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
     // A proxy has another loopback.
     if is_loopback(url) { builder.no_proxy() } else { builder }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unread<E> {
+    #[error("its answer is larger than {} MiB", .0 >> 20)]
+    TooLarge(usize),
+    #[error("its answer was cut off")]
+    CutOff(#[source] E),
+}
+
+/// Reads no further than `largest` bytes, and nothing of a body that announces more.
+pub async fn read<B: Body<Data = Bytes> + Unpin>(mut body: B, largest: usize) -> Result<Vec<u8>, Unread<B::Error>> {
+    let mut bytes = Vec::new();
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= largest as u64 {
+        let Some(frame) = body.frame().await else { return Ok(bytes) };
+        bytes.extend_from_slice(&frame.map_err(Unread::CutOff)?.into_data().unwrap_or_default());
+    }
+    Err(Unread::TooLarge(largest))
 }
 
 fn is_loopback(url: &Url) -> bool {

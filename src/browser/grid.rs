@@ -30,6 +30,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// A little longer than a Grid keeps a request in its queue by default, so that its own answer comes first.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(330);
 const LAST_WORD_TIMEOUT: Duration = Duration::from_secs(3);
+const LARGEST_ANSWER: usize = 16 << 20;
 const BROWSER_NAME: &str = "chrome";
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -169,10 +170,11 @@ impl Grid {
         }
         let unreachable = |error| self.fault(format!("cannot be reached: {}", anyhow::Error::from(error).root_cause()));
         let answer = request.send().await.map_err(unreachable)?;
-        Ok((
-            answer.status(),
-            answer.json::<Value>().await.ok().and_then(|body| body.get("value").cloned()).unwrap_or_default(),
-        ))
+        let status = answer.status();
+        let body = crate::outbound::read(reqwest::Body::from(answer), LARGEST_ANSWER).await;
+        let body = body.map_err(|error| self.fault(format!("cannot be used: {error}")))?;
+        let body = serde_json::from_slice::<Value>(&body).ok();
+        Ok((status, body.and_then(|mut body| body.get_mut("value").map(Value::take)).unwrap_or_default()))
     }
 
     async fn delete(&self, path: &str, limit: Duration) -> Result<()> {

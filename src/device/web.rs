@@ -1,7 +1,6 @@
 //! What the device's calls and those to the ACS's API share.
 
-use http_body_util::{BodyExt, Limited};
-use hyper::body::Body;
+use hyper::body::{Body, Bytes};
 use url::Url;
 
 use super::{Error, Result};
@@ -14,9 +13,12 @@ pub fn unreachable(url: &Url, error: &(dyn std::error::Error + 'static)) -> Erro
     Error::Unreachable(format!("{} gave no answer: {cause}.", url.origin().ascii_serialization()))
 }
 
-pub async fn text_of<B: Body<Error: std::error::Error + Send + Sync + 'static>>(url: &Url, body: B) -> Result<String> {
-    let bytes = Limited::new(body, LARGEST_ANSWER).collect().await.map_err(|error| unreachable(url, &*error))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes.to_bytes()).0.into_owned())
+pub async fn text_of<B>(url: &Url, body: B) -> Result<String>
+where
+    B: Body<Data = Bytes, Error: std::error::Error + 'static> + Unpin,
+{
+    let bytes = crate::outbound::read(body, LARGEST_ANSWER).await.map_err(|error| unreachable(url, &error))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// The start of a server's text, for a message.

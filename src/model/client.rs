@@ -3,18 +3,20 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ChatRequest, ChatResponse, StopReason, ToolChoice};
-use genai::{Client, ServiceTarget, webc};
+use genai::ServiceTarget;
+use http::response::Parts;
 use parking_lot::Mutex;
+use reqwest::Client;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::protocol::{self, Said};
 use super::{Error, Limits, Settings, Usage};
+use crate::outbound::{self, Unread};
 
 /// Before each further try, unless the provider says how long to wait.
 const PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(4)];
-const MOST_OUTPUT_TOKENS: u32 = 8192;
+const LARGEST_ANSWER: usize = 4 << 20;
 const LONGEST_REFUSAL: usize = 300;
 /// For a server that does not count.
 const BYTES_PER_TOKEN: usize = 4;
@@ -87,7 +89,7 @@ impl Model {
     /// Gives a text that is neither empty nor cut off. The caller keeps secrets out of what it asks.
     pub async fn ask(&self, instructions: &str, question: &str) -> Result<Reply, Error> {
         let (response, usage) = self.exchange(instructions, question, &[], Usage::default()).await?;
-        let text = response.texts().concat().trim().to_owned();
+        let text = response.text.trim().to_owned();
         if text.is_empty() { Err(Error::Malformed { fault: "empty", usage }) } else { Ok(Reply { text, usage }) }
     }
 
@@ -99,9 +101,7 @@ impl Model {
         tools: &[Tool],
         step: Usage,
     ) -> Result<Choice, Error> {
-        let (response, usage) = self.exchange(instructions, question, tools, step).await?;
-        let calls = response.into_tool_calls().into_iter();
-        let calls: Vec<Call> = calls.map(|call| Call { tool: call.fn_name, arguments: call.fn_arguments }).collect();
+        let (Said { calls, .. }, usage) = self.exchange(instructions, question, tools, step).await?;
         match calls.is_empty() {
             true => Err(Error::Malformed { fault: "not a call of a tool", usage }),
             false => Ok(Choice { calls, usage }),
@@ -114,7 +114,7 @@ impl Model {
         question: &str,
         tools: &[Tool],
         step: Usage,
-    ) -> Result<(ChatResponse, Usage), Error> {
+    ) -> Result<(Said, Usage), Error> {
         let time = {
             let mut used = self.0.used.lock();
             let time = self.limits().time_left(step, *used)?;
@@ -122,75 +122,60 @@ impl Model {
             used.calls += 1;
             time
         };
-        let mut request = ChatRequest::from_user(question).with_system(instructions);
-        let mut options = ChatOptions::default().with_max_tokens(MOST_OUTPUT_TOKENS);
-        if !tools.is_empty() {
-            let offered =
-                |it: &Tool| genai::chat::Tool::new(it.name).with_description(&it.help).with_schema(it.schema.clone());
-            request = request.with_tools(tools.iter().map(offered));
-            // Anthropic refuses to force a call on a model that thinks first.
-            if self.0.target.model.adapter_kind == AdapterKind::OpenAI {
-                options = options.with_tool_choice(ToolChoice::Required);
-            }
-        }
+        let request = protocol::question(&self.0.target, instructions, question, tools);
         let start = Instant::now();
-        let answer =
-            timeout_at(start + time, self.persist(request, &options, start + time)).await.unwrap_or_else(|_| {
-                Err(Error::Unavailable(format!("The model gave no answer within {:.0} s.", time.as_secs_f32())))
-            });
-        let counted = answer.as_ref().ok().and_then(Option::as_ref).map(|response| &response.usage);
-        let tokens = |count: Option<i32>, bytes: usize| match count.and_then(|count| u64::try_from(count).ok()) {
+        let answer = timeout_at(start + time, self.persist(&request, start + time)).await.unwrap_or_else(|_| {
+            Err(Error::Unavailable(format!("The model gave no answer within {:.0} s.", time.as_secs_f32())))
+        });
+        let said = answer.as_ref().ok().and_then(Option::as_ref);
+        let tokens = |count: Option<u64>, bytes: usize| match count {
             Some(count @ 1..) => count,
             _ if answer.is_ok() => (bytes / BYTES_PER_TOKEN) as u64,
             _ => 0,
         };
-        let said = answer.iter().flatten().map(|response| response.content.size()).sum();
+        let size_of_call = |call: &Call| call.tool.len() + call.arguments.to_string().len();
+        let size = said.map_or(0, |it| it.text.len() + it.calls.iter().map(size_of_call).sum::<usize>());
         let cost = Usage {
             calls: 0,
-            input_tokens: tokens(counted.and_then(|it| it.prompt_tokens), instructions.len() + question.len()),
-            output_tokens: tokens(counted.and_then(|it| it.completion_tokens), said),
+            input_tokens: tokens(said.map(|it| it.input_tokens), instructions.len() + question.len()),
+            output_tokens: tokens(said.map(|it| it.output_tokens), size),
             duration_ms: start.elapsed().as_millis() as u64,
         };
         *self.0.used.lock() += cost;
         let usage = Usage { calls: 1, ..cost };
         match answer? {
             None => Err(Error::Malformed { fault: "not in the form of its protocol", usage }),
-            Some(response) if response.stop_reason.as_ref().is_some_and(StopReason::is_max_tokens) => {
-                Err(Error::Malformed { fault: "cut off", usage })
-            }
+            Some(response) if response.is_cut_off => Err(Error::Malformed { fault: "cut off", usage }),
             Some(response) => Ok((response, usage)),
         }
     }
 
     /// Tries again while the trouble may pass. `None` is an answer that could not be read.
-    async fn persist(
-        &self,
-        request: ChatRequest,
-        options: &ChatOptions,
-        by: Instant,
-    ) -> Result<Option<ChatResponse>, Error> {
-        let client = self.0.client.get_or_init(|| connect(&self.0.target)).as_ref().map_err(Error::clone)?;
-        let mut pauses = PAUSES.into_iter();
+    async fn persist(&self, request: &Value, by: Instant) -> Result<Option<Said>, Error> {
+        let Shared { settings, target, client, .. } = &*self.0;
+        let client = client.get_or_init(|| connect(target)).as_ref().map_err(Error::clone)?;
+        let (url, mut pauses) = (target.endpoint.base_url(), PAUSES.into_iter());
         loop {
-            let error = match client.exec_chat(self.0.target.clone(), request.clone(), Some(options)).await {
-                Ok(response) => return Ok(Some(response)),
-                Err(error) => error,
+            let answer = async {
+                let sent = protocol::request(client, target, settings.key.trim()).json(request).send().await;
+                let (head, body) = http::Response::from(sent.map_err(Unread::CutOff)?).into_parts();
+                outbound::read(body, LARGEST_ANSWER).await.map(|body| (head, body))
             };
-            let told = error.headers().and_then(|headers| headers.get("retry-after")?.to_str().ok()?.parse().ok());
-            let (may_pass, fault) = match &error {
-                genai::Error::WebModelCall {
-                    webc_error: webc::Error::ResponseFailedStatus { status, body, .. },
-                    ..
-                } => (
+            let (may_pass, told, fault) = match answer.await {
+                Ok((head, body)) if head.status.is_success() => return Ok(protocol::answer(target, &body)),
+                Ok((Parts { status, headers, .. }, body)) => (
                     status.is_server_error() || matches!(status.as_u16(), 408 | 429),
-                    format!("The model's server answered {status}: {}", self.refusal_in(body)),
+                    headers.get("retry-after").and_then(|seconds| seconds.to_str().ok()?.parse().ok()),
+                    format!(
+                        "The model's server answered {status}: {}",
+                        self.refusal_in(&String::from_utf8_lossy(&body))
+                    ),
                 ),
-                genai::Error::WebModelCall { webc_error: webc::Error::Reqwest(cause), .. } => {
-                    let causes = std::iter::successors(Some(cause as &dyn std::error::Error), |it| it.source());
-                    let (url, cause) = (self.0.target.endpoint.base_url(), causes.last().map(ToString::to_string));
-                    (pauses.len() > 1, format!("The model at {url} cannot be reached: {}.", cause.unwrap_or_default()))
+                Err(Unread::CutOff(error)) => {
+                    let error = anyhow::Error::from(error);
+                    (pauses.len() > 1, None, format!("The model at {url} cannot be reached: {}.", error.root_cause()))
                 }
-                _ => return Ok(None),
+                Err(error) => (false, None, format!("The model at {url} cannot be used: {error}.")),
             };
             let pause = pauses.next().map(|usual| told.map_or(usual, Duration::from_secs));
             match pause.filter(|pause| may_pass && *pause < by.saturating_duration_since(Instant::now())) {
@@ -212,6 +197,5 @@ impl Model {
 fn connect(target: &ServiceTarget) -> Result<Client, Error> {
     let unusable = |error: &dyn std::error::Error| Error::Unavailable(format!("No model can be called: {error}."));
     let url = url::Url::parse(target.endpoint.base_url()).map_err(|error| unusable(&error))?;
-    let http = crate::outbound::client_for(&url).build();
-    Client::builder().with_reqwest(http.map_err(|error| unusable(&error))?).build().map_err(|error| unusable(&error))
+    outbound::client_for(&url).build().map_err(|error| unusable(&error))
 }

@@ -2,6 +2,7 @@
 
 mod client;
 mod limits;
+mod protocol;
 mod settings;
 mod usage;
 

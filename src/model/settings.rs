@@ -53,8 +53,8 @@ impl Settings {
                 );
             }
         };
-        let auth = AuthData::from_single(if key.is_empty() { "none" } else { key });
-        Ok(ServiceTarget { endpoint: Endpoint::from_owned(base), auth, model: ModelIden::new(kind, model.to_owned()) })
+        let model = ModelIden::new(kind, model.to_owned());
+        Ok(ServiceTarget { endpoint: Endpoint::from_owned(base), auth: AuthData::None, model })
     }
 }
 

@@ -12,6 +12,7 @@ use reqwest::{Method, StatusCode};
 use url::{Origin, Url};
 
 use super::{Error, Result, cause, within};
+use crate::outbound::{self, Unread};
 
 const LARGEST_BODY: usize = 16 << 20;
 const MOST_REDIRECTS: usize = 10;
@@ -88,20 +89,18 @@ impl Client {
             None if matches!(*method, Method::POST | Method::PUT | Method::PATCH) => outgoing.header(CONTENT_LENGTH, 0),
             None => outgoing,
         };
-        let mut incoming = outgoing.send().await.map_err(|error| failure(url, &error))?;
+        let incoming = outgoing.send().await.map_err(|error| failure(url, &error))?;
         let set_cookies: Vec<String> = incoming.headers().get_all(SET_COOKIE).iter().map(header_text).collect();
         if !set_cookies.is_empty() {
             cookies.store(url, set_cookies).await?;
         }
-        let mut body = Vec::new();
-        while let Some(chunk) = incoming.chunk().await.map_err(|error| failure(url, &error))? {
-            if body.len() + chunk.len() > LARGEST_BODY {
-                return Err(Error::Blocked(format!("The answer is larger than {} MiB.", LARGEST_BODY >> 20)));
-            }
-            body.extend_from_slice(&chunk);
-        }
+        let (head, body) = http::Response::from(incoming).into_parts();
+        let body = outbound::read(body, LARGEST_BODY).await.map_err(|error| match error {
+            Unread::TooLarge(_) => Error::Blocked(format!("The answer is larger than {} MiB.", LARGEST_BODY >> 20)),
+            Unread::CutOff(error) => failure(url, &error),
+        })?;
         let body = encoding_rs::UTF_8.decode(&body).0.into_owned();
-        Ok(Response { status: incoming.status(), headers: std::mem::take(incoming.headers_mut()), body })
+        Ok(Response { status: head.status, headers: head.headers, body })
     }
 
     fn pool(&self, url: &Url) -> Result<reqwest::Client> {
@@ -110,7 +109,7 @@ impl Client {
             return Ok(pool.clone());
         }
         // Unpacking would hide the answer's own `Content-Length` and `Content-Encoding` from a check.
-        let mut builder = crate::outbound::client_for(url).no_gzip();
+        let mut builder = outbound::client_for(url).no_gzip();
         if let Some(guard) = self.guard.clone() {
             // A proxy would resolve names out of the guard's sight.
             builder = builder.no_proxy().dns_resolver(GuardedResolver { guard, url: url.clone() });

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use http_body_util::{BodyExt, Limited};
 use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
 use serde::de::DeserializeOwned;
@@ -185,11 +184,9 @@ impl Client {
         let (head, body) = http::Response::from(response).into_parts();
         let (status, header) = (head.status.as_u16(), |name| head.headers.get(name)?.to_str().ok());
         let refused = |message| Setback::Final(Error::Refused { call: method.to_owned(), status, message });
-        let bytes = match Limited::new(body, largest).collect().await {
-            Ok(bytes) => bytes.to_bytes(),
-            Err(error) if error.is::<http_body_util::LengthLimitError>() => {
-                return Err(refused(format!("its answer is larger than {} MB", largest >> 20)));
-            }
+        let bytes = match crate::outbound::read(body, largest).await {
+            Ok(bytes) => bytes,
+            Err(error @ crate::outbound::Unread::TooLarge(_)) => return Err(refused(error.to_string())),
             Err(_) => return Err(Setback::Unknown(format!("TestRail's answer to {method} was cut off."))),
         };
         if head.status.is_success() {

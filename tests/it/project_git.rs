@@ -179,3 +179,21 @@ fn a_checkout_that_is_not_ready_says_why() {
     assert!(fresh.commit(&[path("a.yaml")], &editor(), "First").unwrap().is_some());
     assert!(matches!(fresh.sync(&editor()), Err(GitError::NoUpstream(_))));
 }
+
+#[test]
+fn conflicts_too_large_to_show_are_left_to_git() {
+    let team = Team::new();
+    let (names, large): (Vec<_>, _) = ((0..65).map(|at| format!("{at}.bin")).collect(), "\0".repeat(4 << 20));
+    names.iter().for_each(|name| team.0.write(&format!("ours/qa/{name}"), "small"));
+    team.git("ours", "add -A");
+    team.git("ours", "commit -qm Small");
+    team.0.write("large", large);
+    let hash = team.git("theirs", "hash-object -w ../large");
+    let entries: String = names.iter().map(|name| format!(" --cacheinfo 100644,{},qa/{name}", hash.trim())).collect();
+    for words in [&format!("update-index --add{entries}"), "commit -qm Large", "push origin main"] {
+        team.git("theirs", words);
+    }
+    let refusal = team.ours().sync_choosing(&editor(), &HashMap::new()).err().expect("it is refused").to_string();
+    assert!(refusal.contains("larger than 512 MiB"), "{refusal}");
+    assert_eq!(team.0.read("ours/qa/0.bin"), "small");
+}

@@ -18,6 +18,8 @@ use super::{Author, GitError};
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// After being asked to stop, git has this long to remove its lock files.
 const GRACE: Duration = Duration::from_secs(2);
+/// Room for three versions of the largest file that Casebook reads, which a merge compares.
+const LARGEST_ANSWER: u64 = 512 << 20;
 
 pub struct Call {
     command: Command,
@@ -103,10 +105,24 @@ impl Call {
     }
 
     pub fn ask(self) -> Result<Answer<Vec<u8>>, GitError> {
-        self.stream(|output| {
+        self.gather(|output| {
             let mut bytes = Vec::new();
             output.read_to_end(&mut bytes).map(|_| bytes)
         })
+    }
+
+    /// As [`Self::stream`], for a `read` that keeps what it reads.
+    pub fn gather<T>(self, read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>) -> Result<Answer<T>, GitError> {
+        let (command, mut room) = (self.name, 0);
+        let answer = self.stream(|output| {
+            let mut output = output.take(LARGEST_ANSWER + 1);
+            read(&mut output).inspect(|_| room = output.limit())
+        })?;
+        if room == 0 {
+            let message = format!("its answer is larger than {} MiB; do this with git itself", LARGEST_ANSWER >> 20);
+            return Err(GitError::Failed { command, message });
+        }
+        Ok(answer)
     }
 
     /// Hands the output to `read`, which may stop early.

@@ -125,7 +125,7 @@ impl Git {
 
     fn blobs(&self, names: Vec<String>) -> Result<Vec<Option<Blob>>, GitError> {
         let batch = self.call_at_top("cat-file --batch -z").records(names.iter().cloned());
-        Ok(batch.stream(|output| names.iter().map(|_| read_blob(output)).collect())?.output)
+        Ok(batch.gather(|output| names.iter().map(|_| read_blob(output)).collect())?.output)
     }
 }
 
