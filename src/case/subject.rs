@@ -14,7 +14,7 @@ pub enum Subject {
     Header(String),
     Rows,
     Column(String),
-    Path { path: JsonPath, may_match_several: bool },
+    Path { path: JsonPath, written: String, may_match_several: bool },
 }
 
 /// A fault and its fix.
@@ -50,7 +50,8 @@ impl Subject {
             (format!("`{text}` is not a JSONPath: {}", error.message()), fix.to_owned())
         })?;
         let bare = if text.contains(['\'', '"']) { QUOTED.replace_all(text, "") } else { text.into() };
-        Ok(Self::Path { path, may_match_several: bare.contains(['*', '?', ':', ',']) || bare.contains("..") })
+        let may_match_several = bare.contains(['*', '?', ':', ',']) || bare.contains("..");
+        Ok(Self::Path { path, written: text.to_owned(), may_match_several })
     }
 
     /// As [`Comparison::fault`].

@@ -1,27 +1,30 @@
 //! A JSON document whose numbers stay as they were written, searched by JSONPath.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+use serde::de::Error;
 use serde_json::value::RawValue;
 use serde_json_path::{JsonPath, PathElement};
 
 use crate::case::{Node, Value};
 
+/// As serde_json's own.
+const DEEPEST: usize = 128;
+
 pub struct Document {
-    searched: serde_json::Value,
+    searched: OnceLock<serde_json::Value>,
     /// `searched` has rounded `10.50` and ids of twenty digits.
     exact: Node,
 }
 
 impl Document {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
-        // This comes first because it limits the depth.
-        let searched = serde_json::from_str(text)?;
-        Ok(Self { searched, exact: exact(serde_json::from_str(text)?)? })
+        Ok(Self { searched: serde_json::from_str::<serde_json::Value>(text)?.into(), exact: read(text)? })
     }
 
     pub fn of(node: Node) -> Self {
-        Self { searched: node.to_json(), exact: node }
+        Self { searched: OnceLock::new(), exact: node }
     }
 
     pub fn root(&self) -> &Node {
@@ -37,23 +40,38 @@ impl Document {
             },
             PathElement::Index(index) => Node::items(node).get(*index),
         };
-        let found = path.query_located(&self.searched);
+        let found = path.query_located(self.searched.get_or_init(|| self.exact.to_json()));
         found.locations().filter_map(|location| location.iter().try_fold(&self.exact, descend)).collect()
     }
 }
 
-fn exact(raw: &RawValue) -> serde_json::Result<Node> {
+/// For a text that is not searched.
+pub fn read(text: &str) -> serde_json::Result<Node> {
+    exact(serde_json::from_str(text)?, 0)
+}
+
+fn exact(raw: &RawValue, depth: usize) -> serde_json::Result<Node> {
+    if depth == DEEPEST {
+        return Err(Error::custom("recursion limit exceeded"));
+    }
     let text = raw.get();
     let value = match text.as_bytes().first() {
         Some(b'"') => Value::Text(serde_json::from_str(text)?),
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(text)?;
-            Value::List(items.into_iter().map(exact).collect::<Result<_, _>>()?)
+            let mut nodes = Vec::with_capacity(items.len());
+            for item in items {
+                nodes.push(exact(item, depth + 1)?);
+            }
+            Value::List(nodes)
         }
         Some(b'{') => {
             let entries: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
-            let entries = entries.into_iter().map(|(key, raw)| Ok((key, exact(raw)?)));
-            Value::Map(entries.collect::<serde_json::Result<_>>()?)
+            let mut nodes = Vec::with_capacity(entries.len());
+            for (key, raw) in entries {
+                nodes.push((key, exact(raw, depth + 1)?));
+            }
+            Value::Map(nodes)
         }
         _ => Value::Literal(text.to_owned()),
     };

@@ -3,6 +3,7 @@
 mod ftp;
 pub mod http;
 pub mod json;
+pub mod json_search;
 pub mod log;
 pub mod mcp;
 mod process;

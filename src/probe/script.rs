@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::process::Command;
 
-use super::json::{self, Document};
+use super::json;
 use super::process::{self, LARGEST_OUTPUT};
 use super::{Error, Result, within};
 use crate::case::Node;
@@ -82,6 +82,6 @@ fn read(printed: &str) -> serde_json::Result<Answer> {
     // serde would also take a list for the struct.
     serde_json::from_str::<BTreeMap<String, &RawValue>>(printed)?;
     let Printed { checks, values } = serde_json::from_str(printed)?;
-    let values = values.into_iter().map(|(name, raw)| Ok((name, Document::parse(raw.get())?.root().clone())));
+    let values = values.into_iter().map(|(name, raw)| Ok((name, json::read(raw.get())?)));
     Ok(Answer { checks, values: values.collect::<serde_json::Result<_>>()? })
 }

@@ -9,12 +9,17 @@ use crate::formats::{Lines, line_at};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE: usize = 64 << 10;
+/// A spreadsheet may pad a row with empty cells up to its own last column.
+const MOST_CELLS: usize = 16_384;
 
 pub fn read(text: &str) -> Result<Sheet, Problem> {
     // Excel's own hint stays in the text, as a row above the header.
     let hint = text.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
     let separator = hint.filter(u8::is_ascii).unwrap_or_else(|| likeliest_separator(text));
     let (text, open_quote) = without_padding(text, separator);
+    if let Some(at) = first_too_wide(&text, separator) {
+        return Err(too_many("columns", MOST_COLUMNS, line_at(&text, at)));
+    }
     let rows = rows(&text, separator, usize::MAX)?;
     match open_quote {
         Some(line) if rows.iter().take(HEADER_WITHIN).any(|row| header_score(row) > 1) => {
@@ -47,6 +52,21 @@ fn likeliest_separator(text: &str) -> u8 {
     SEPARATORS.into_iter().rev().max_by_key(merit).unwrap_or(b',')
 }
 
+/// The reader takes eight bytes for each cell of a row before it can be asked how many there are.
+fn first_too_wide(text: &str, separator: u8) -> Option<usize> {
+    let (mut cells, mut is_quoted, mut may_open) = (1, false, true);
+    text.bytes().position(|byte| {
+        match byte {
+            b'"' if may_open => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            b'\r' | b'\n' => (cells, may_open) = (1, true),
+            _ if byte == separator => (cells, may_open) = (cells + 1, true),
+            _ => may_open = false,
+        }
+        cells > MOST_CELLS
+    })
+}
+
 fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
@@ -62,8 +82,8 @@ fn rows(text: &str, separator: u8, most: usize) -> Result<Vec<Row>, Problem> {
         if rows.len() == MOST_ROWS {
             return Err(too_many("rows", MOST_ROWS, line));
         }
-        let (text, ends) =
-            (String::with_capacity(record.as_slice().len()), Vec::with_capacity(record.len().min(MOST_COLUMNS)));
+        let filled = record.iter().filter(|cell| !cell.is_empty()).count();
+        let (text, ends) = (String::with_capacity(record.as_slice().len()), Vec::with_capacity(filled));
         let mut row = Row { text, ends, ..Row::at(line) };
         for cell in record.iter().take(MOST_COLUMNS) {
             count_values(&mut values, cell, line)?;

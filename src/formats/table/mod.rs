@@ -56,7 +56,9 @@ impl Sheet {
 pub struct Row {
     pub line: u32,
     text: String,
-    ends: Vec<u32>,
+    width: u32,
+    /// The column of each cell that is not empty, and where its text ends.
+    ends: Vec<(u32, u32)>,
     /// The columns and texts of the merged cells that start in an earlier row.
     from_above: Vec<(usize, Arc<str>)>,
 }
@@ -73,23 +75,31 @@ impl Row {
     }
 
     pub fn push(&mut self, cell: &str) {
-        self.text += cell.trim();
-        self.ends.push(self.text.len() as u32);
+        let cell = cell.trim();
+        if !cell.is_empty() {
+            self.text += cell;
+            self.ends.push((self.width, self.text.len() as u32));
+        }
+        self.width += 1;
     }
 
     fn set(&mut self, at: usize, text: &str) {
         let cells = (0..self.width().max(at + 1)).map(|it| if it == at { text } else { self.cell(it) });
-        Self { text: self.text, ends: self.ends, .. } = Self::of(self.line, cells);
+        Self { text: self.text, width: self.width, ends: self.ends, .. } = Self::of(self.line, cells);
     }
 
     pub fn width(&self) -> usize {
-        self.ends.len()
+        self.width as usize
     }
 
     /// Empty beyond the row's end.
     pub fn cell(&self, at: usize) -> &str {
-        let start = at.checked_sub(1).and_then(|before| self.ends.get(before)).map_or(0, |end| *end as usize);
-        self.ends.get(at).map_or("", |end| &self.text[start..*end as usize])
+        self.ends.binary_search_by_key(&at, |(column, _)| *column as usize).map_or("", |nth| self.nth_filled(nth))
+    }
+
+    fn nth_filled(&self, nth: usize) -> &str {
+        let start = nth.checked_sub(1).map_or(0, |before| self.ends[before].1);
+        &self.text[start as usize..self.ends[nth].1 as usize]
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
@@ -97,7 +107,7 @@ impl Row {
     }
 
     pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.cells().enumerate().filter(|(_, cell)| !cell.is_empty())
+        self.ends.iter().enumerate().map(|(nth, (column, _))| (*column as usize, self.nth_filled(nth)))
     }
 
     /// False for an empty row, a rule and the like.

@@ -49,7 +49,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
         let width = rows.iter().map(Row::width).max().unwrap_or(0);
         room = room.checked_sub((4 * width * rows.len()) as u64).ok_or_else(unpacks_too_far)?;
         rows.retain(Row::says_something);
-        rows.iter_mut().for_each(|row| row.ends.resize(width, row.text.len() as u32));
+        rows.iter_mut().for_each(|row| row.width = width as u32);
         merged.iter().try_for_each(|area| mark_merged(&mut rows, area, &mut room))?;
         sheets.push(Sheet::new(name, rows));
     }

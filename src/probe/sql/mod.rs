@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub use statement::Statement;
 
-use super::json::Document;
+use super::json;
 use super::{Error, Result, within};
 use crate::case::{Node, Value};
 use crate::project::{Database, Dialect};
@@ -83,9 +83,7 @@ impl Cell {
         match (self, text) {
             (_, None) => Value::Literal("null".into()).into(),
             // `NaN` and numbers with leading zeros are no JSON.
-            (Self::Json, Some(text)) => {
-                Document::parse(&text).map_or_else(|_| Node::text(text), |it| it.root().clone())
-            }
+            (Self::Json, Some(text)) => json::read(&text).unwrap_or_else(|_| Node::text(text)),
             (Self::Text, Some(text)) => Node::text(text),
         }
     }

@@ -11,7 +11,7 @@ use crate::support::site::{Answer, TestSite};
 const CAP: &str = "--data=805306368";
 
 #[track_caller]
-fn assert_names(refusal: &str, figure: &str) {
+pub fn assert_names(refusal: &str, figure: &str) {
     assert!(refusal.contains(&figure.replace(',', "")), "`{figure}` is not in: {refusal:.500}");
     assert!(include_str!("../../../docs/limits.md").contains(figure), "`{figure}` is not documented");
 }
@@ -43,12 +43,31 @@ fn a_file_past_a_limit_is_refused() {
             ("_procedures/outer.yaml", &format!("steps: [{{compare: a, equals: a, for_each: {}}}]", list(500))),
         ]);
         project.write(name, bytes);
-        let mut command = Command::new("prlimit");
-        command.args([CAP, env!("CARGO_BIN_EXE_casebook"), "run", name]).current_dir(project.dir());
-        let output = command.env("CASEBOOK_CACHE", project.dir().join(".cache")).output().unwrap();
-        assert!(matches!(output.status.code(), Some(2 | 3)), "{figure}: {output:?}");
-        assert_names(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), figure);
+        let (code, told) = run_capped(&project, name, 768);
+        assert!(matches!(code, Some(2 | 3)), "{figure}: {told}");
+        assert_names(&told, figure);
     }
+}
+
+/// The exit code of a run that has this many MiB, and all that it prints.
+pub fn run_capped(project: &TempProject, file: &str, cap: usize) -> (Option<i32>, String) {
+    let mut command = Command::new("prlimit");
+    command.arg(format!("--data={}", cap << 20)).args([env!("CARGO_BIN_EXE_casebook"), "run", file]);
+    // Each thread's stack counts.
+    command.envs([("RAYON_NUM_THREADS", "2"), ("TOKIO_WORKER_THREADS", "2")]);
+    let output =
+        command.current_dir(project.dir()).env("CASEBOOK_CACHE", project.dir().join(".cache")).output().unwrap();
+    (output.status.code(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
+#[test]
+fn a_row_of_empty_cells_is_refused_before_it_is_read() {
+    let project = TempProject::with(&[("a.csv", &format!("Title,Steps\nA,\"a\"{}", ",".repeat(32 << 20)))]);
+    assert_names(&run_capped(&project, "a.csv", 192).1, "1,000 columns");
+    let (commas, padding) = (",".repeat(20_000), ",".repeat(16_382));
+    project.write("a.csv", format!("Title,Steps{padding}\n5\" disk,\"Open /\"\"{commas}\"\nB,Open /{padding}"));
+    let listed = project.casebook(&["list"]).stdout;
+    assert!(listed.contains("5\" disk"), "{listed}");
 }
 
 #[tokio::test]

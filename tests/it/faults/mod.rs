@@ -1,5 +1,6 @@
 //! Crashes, outages, crowds and mangled input: nothing is lost, and the server goes on.
 
+mod answers;
 mod awkward_text;
 mod crashes;
 mod crowd;

@@ -25,7 +25,9 @@ impl Answer for Rows {
     fn find(&self, subject: &Subject) -> Result<Found, String> {
         Ok(match subject {
             Subject::Rows => Found::count(self.count),
-            Subject::Path { path, may_match_several } => at_path(&self.all, path, *may_match_several),
+            Subject::Path { path, may_match_several, .. } => {
+                at_path(self.all.find(path).into_iter().cloned().collect(), *may_match_several)
+            }
             Subject::Column(name) => {
                 // Postgres folds the names of a statement to lower case.
                 let column = self.columns.iter().find(|it| *it == name);

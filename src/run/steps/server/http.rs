@@ -1,6 +1,5 @@
 //! The `http` step.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use base64::Engine;
@@ -13,23 +12,18 @@ use super::readings::{Answer, at_path};
 use crate::case::catalogue::server::request_line;
 use crate::case::{Command, Found, Node, Subject};
 use crate::probe::http::{Request, Response, header_text};
-use crate::probe::json::{self, Document};
+use crate::probe::{json, json_search};
 use crate::run::steps::waiting::LONGEST_PAUSE;
 use crate::run::steps::{Judged, Judgement, Performer, ftp_address, web_address};
 use crate::run::{Check, Outcome};
 
-struct Received {
-    response: Response,
-    json: OnceLock<Option<Document>>,
-}
-
-impl Answer for Received {
+impl Answer for Response {
     fn subject(text: &str) -> Result<Subject, (String, String)> {
         Subject::of_response(text)
     }
 
     fn find(&self, subject: &Subject) -> Result<Found, String> {
-        let Response { status, headers, body } = &self.response;
+        let Response { status, headers, body } = self;
         Ok(match subject {
             Subject::Status => Found::count(status.as_u16().into()),
             Subject::Body => Found::One(Node::text(body)),
@@ -37,9 +31,8 @@ impl Answer for Received {
                 let values = headers.get_all(name).iter().map(header_text).reduce(|all, next| format!("{all}, {next}"));
                 values.map_or(Found::Nothing, |values| Found::One(Node::text(values)))
             }
-            Subject::Path { path, may_match_several } => {
-                let json = self.json.get_or_init(|| Document::parse(body).ok());
-                at_path(json.as_ref().ok_or("an answer that is not JSON")?, path, *may_match_several)
+            Subject::Path { written, may_match_several, .. } => {
+                at_path(json_search::find(body, written)?, *may_match_several)
             }
             Subject::Rows | Subject::Column(_) => Found::Nothing,
         })
@@ -64,14 +57,14 @@ impl Performer<'_> {
         let client = self.engine.http_client().await;
         let session = self.sessions.entry(self.user.clone()).or_default();
         let mut cookies = SessionCookies { session, redactor: &mut self.redactor };
-        let received = Received { response: client.send(request, &mut cookies, timeout).await?, json: OnceLock::new() };
-        let status = received.response.status.as_u16();
+        let received = client.send(request, &mut cookies, timeout).await?;
+        let status = received.status.as_u16();
         let is_error = status >= 400 && expected_status(command).is_none();
         let (expected, found) = (Some("below 400".to_owned()), Some(status.to_string()));
         let implied = is_error.then(|| Check { name: "status".to_owned(), passed: false, expected, found });
         let mut judgement = self.read(command, &received, implied.into_iter().collect())?;
         if judgement.is_stop() {
-            let Response { status, body, .. } = received.response;
+            let Response { status, body, .. } = received;
             judgement.note(&format!("The answer was {status}."));
             judgement.answer = Some(body).filter(|body| !body.trim().is_empty());
         }

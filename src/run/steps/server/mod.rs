@@ -15,7 +15,7 @@ pub(super) use log::Marks;
 use super::{Instruction, Judgement, Performer};
 use crate::case::catalogue::server::Op;
 use crate::case::{Command, Comparison, Found, Node, Value};
-use crate::probe::{self, json::Document};
+use crate::probe::{self, json};
 use crate::run::{Check, Outcome, publish};
 
 impl Performer<'_> {
@@ -38,11 +38,11 @@ impl Performer<'_> {
     fn compare(&mut self, written: &Command, command: &Command) -> Judgement {
         let (value, comparison) = (&command.target, Comparison::of(&command.fields));
         let is_of_parts = ["contains", "not_contains", "length"].iter().any(|key| command.fields.get(key).is_some());
-        let list = Document::parse(value).ok().filter(|json| is_of_parts && json.root().is_list());
+        let list = json::read(value).ok().filter(|json| is_of_parts && json.is_list());
         // A number, a null, a list or a map from an API or a database is still one.
         let typed =
             self.expand_node(&Node::text(&written.target)).ok().filter(|it| !matches!(it.value, Value::Text(_)));
-        let found = Found::One(typed.or(list.map(|json| json.root().clone())).unwrap_or_else(|| Node::text(value)));
+        let found = Found::One(typed.or(list).unwrap_or_else(|| Node::text(value)));
         let passed = comparison.holds(&found);
         Judgement::of_checks(vec![self.check(written.target.trim(), passed, &comparison, &found)])
     }

@@ -1,9 +1,6 @@
 //! A step's `expect` and `remember`, for any kind of answer.
 
-use serde_json_path::JsonPath;
-
-use crate::case::{Command, Comparison, Found, Node, Subject};
-use crate::probe::json::Document;
+use crate::case::{Command, Comparison, Found, Node, Subject, Value};
 use crate::run::steps::{Judged, Judgement, Performer};
 use crate::run::{Check, Outcome};
 
@@ -18,9 +15,11 @@ pub trait Answer {
     }
 }
 
-pub fn at_path(document: &Document, path: &JsonPath, may_match_several: bool) -> Found {
-    let mut nodes = document.find(path).into_iter().cloned();
-    if may_match_several { Found::Matches(Node::list(nodes)) } else { nodes.next().map_or(Found::Nothing, Found::One) }
+pub fn at_path(nodes: Vec<Node>, may_match_several: bool) -> Found {
+    match may_match_several {
+        true => Found::Matches(Value::List(nodes).into()),
+        false => nodes.into_iter().next().map_or(Found::Nothing, Found::One),
+    }
 }
 
 impl Performer<'_> {
