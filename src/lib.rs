@@ -9,6 +9,7 @@ pub mod db;
 pub mod device;
 pub mod formats;
 pub mod mail;
+mod markup;
 mod memo;
 pub mod model;
 mod outbound;

@@ -39,6 +39,9 @@ pub struct Refusal {
     /// With the status 422: what is wrong in the case.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     problems: Vec<Problem>,
+    /// Only for Casebook's own pages: the error as HTML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    html: Option<String>,
 }
 
 #[derive(Template)]
@@ -77,7 +80,8 @@ pub fn present(response: ServiceResponse) -> ServiceResponse {
             if status == StatusCode::UNAUTHORIZED {
                 answer.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
             }
-            answer.json(Refusal { error: message, problems: problems.to_vec() })
+            let html = text_of(request, "HX-Request").map(|_| crate::markup::coded(&message).0);
+            answer.json(Refusal { error: message, problems: problems.to_vec(), html })
         }
     };
     if let Some(AppError::Throttled { seconds }) = error.as_error() {

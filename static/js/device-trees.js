@@ -82,7 +82,7 @@ async function complete(element) {
 on('input', '.paths [name$=".key"]', complete);
 on('focusin', '.paths [name$=".key"]', complete);
 
-/** @param {Response} response @returns {AsyncGenerator<{status?: string, dialog?: string, error?: string}>} */
+/** @param {Response} response @returns {AsyncGenerator<{status?: string, dialog?: string, html?: string}>} */
 async function* linesOf({ body }) {
   const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
   let rest = '';
@@ -104,13 +104,13 @@ on('click', '[data-generate]', async ({ dataset: { generate: scope = '' } }) => 
     for await (const line of linesOf(response)) {
       if (line.dialog) return void (dialog.innerHTML = line.dialog);
       if (line.status) get('[role=status]', dialog).textContent = line.status;
-      error = line.error ?? error;
+      error = line.html ?? error;
     }
   } catch {
     if (stop.signal.aborted) return undefined;
   }
   findAll('progress, [role=status]', dialog).forEach((part) => part.remove());
-  return void Object.assign(get('[role=alert]', dialog), { textContent: error, hidden: false });
+  return void Object.assign(get('[role=alert]', dialog), { innerHTML: error, hidden: false });
 });
 
 on('click', '[data-takes-proposal]', async () => {

@@ -7,9 +7,12 @@ const question = /** @type {HTMLDialogElement} */ (get('#question'));
 const toasts = get('#toasts');
 const CARRIED = 'casebook message';
 
-/** @param {string} message @param {boolean} [isBad] */
+/** @typedef {{textContent: string} | {innerHTML: string}} Content HTML comes only from the server, which has escaped it. */
+
+/** @param {string | Content} message @param {boolean} [isBad] */
 export function toast(message, isBad = false) {
-  const element = Object.assign(document.createElement('div'), { className: isBad ? 'toast bad' : 'toast', textContent: message });
+  const element = Object.assign(document.createElement('div'), { className: isBad ? 'toast bad' : 'toast' });
+  element.append(Object.assign(document.createElement('span'), typeof message === 'string' ? { textContent: message } : message));
   toasts.append(element);
   showAlone(element);
 }
@@ -22,13 +25,13 @@ function showAlone(element) {
 
 /** Loads the page again, and goes on showing its message. */
 export function reload() {
-  sessionStorage.setItem(CARRIED, find('.toast > span')?.textContent ?? '');
+  sessionStorage.setItem(CARRIED, find('.toast[data-done] > span')?.innerHTML ?? '');
   location.reload();
 }
 
 const carried = sessionStorage.getItem(CARRIED);
 sessionStorage.removeItem(CARRIED);
-if (carried) toast(carried);
+if (carried) toast({ innerHTML: carried });
 
 /** @param {string} text @param {string} yes The button that agrees. @returns {Promise<boolean>} */
 export function ask(text, yes, destroys = true) {
@@ -89,9 +92,10 @@ document.addEventListener('refused', ({ detail: { status, body, source } }) => {
     location.assign(link('/login', { next: location.pathname + location.search }));
     return;
   }
-  const message = body.startsWith('{') ? JSON.parse(body).error : status ? `The server answered ${status}.` : 'The server cannot be reached.';
+  const { html, error = status ? `The server answered ${status}.` : 'The server cannot be reached.' } = body.startsWith('{') ? JSON.parse(body) : {};
+  const message = html ? { innerHTML: html } : { textContent: error };
   const form = source?.closest('#dialog[open], .settings form');
   const alert = form && find('[role=alert]', form);
-  if (alert) Object.assign(alert, { textContent: message, hidden: false });
+  if (alert) Object.assign(alert, message, { hidden: false });
   else toast(message, true);
 });

@@ -94,7 +94,7 @@ pub async fn generate(visit: Visit, asked: web::Query<Regenerating>, inputs: Inp
     let lines = stream::unfold(Some((work, statuses)), async |state| {
         let (mut work, mut statuses) = state?;
         let (line, has_ended) = tokio::select! {
-            ended = &mut work => (ended.map_or_else(|it| json!({"error": it.to_string()}), |it| json!({"dialog": it})), true),
+            ended = &mut work => (ended.map_or_else(|it| json!({"error": it.to_string(), "html": crate::markup::coded(&it).0}), |it| json!({"dialog": it})), true),
             Some(status) = statuses.recv() => (json!({"status": status}), false),
             () = tokio::time::sleep(HEARTBEAT) => (json!({}), false),
         };

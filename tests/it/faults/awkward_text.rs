@@ -100,3 +100,24 @@ fn in_a_terminal_and_for_a_script() {
     assert_eq!(project.read("_given").parse::<Value>().unwrap(), json!({"text": AWKWARD}));
     assert!(!project.dir().join("odd").exists());
 }
+
+#[tokio::test]
+async fn a_message_shows_what_is_between_backticks_as_code_and_never_as_markup() {
+    let site = TestSite::serving(TempProject::with(&[("a.yaml", "title: A `title`\nsteps: [<i>clik</i>: Save]")]), &[]);
+    let tab = site.browser("Ana", "/cases/a.yaml").await;
+    tab.sees("there is no verb <i>clik</i>").await;
+    tab.sees("A `title`").await;
+    let api = site.api("Ana");
+    let page = api.get("/cases/a.yaml").await.text;
+    assert!(page.contains("no verb <code>&#60;i&#62;clik&#60;/i&#62;</code>"), "{page}");
+    let start = || api.request(reqwest::Method::POST, "/api/runs").json(&json!({"files": ["a.yaml"], "env": "<b>"}));
+    let for_page = Answer::of(start().header("HX-Request", "true")).await.text;
+    assert!(for_page.contains("<code>&#60;b&#62;</code>"), "{for_page}");
+    let for_program = Answer::of(start()).await.text;
+    assert!(for_program.contains("`<b>`") && !for_program.contains("<code>"), "{for_program}");
+    site.project.write("b.yaml", "steps: [{compare: 'a `b`', equals: c}]");
+    crate::support::site::eventually(async || api.files("").await.len() == 2).await;
+    let run = api.run(json!({"files": ["b.yaml"]})).await;
+    let page = api.get(&format!("/runs/{}", run["id"])).await.text;
+    assert!(page.contains("Not as expected: “a `b`”") && !page.contains("<code>b"), "{page}");
+}

@@ -72,7 +72,7 @@ async fn an_invalid_save_names_the_step_and_keeps_the_typing() {
     tab.fill("Title", "<b>Typed</b> \"text\"").await;
     add_step(&tab, "click", &[""]).await;
     tab.click("Save & Run").await;
-    tab.sees("step 5: `click` has no label").await;
+    tab.sees("step 5: click has no label").await;
     tab.sees_value("Title", "<b>Typed</b> \"text\"").await;
     assert_eq!(
         (count(&tab, ".step:nth-child(5) [aria-invalid]").await, site.project.read("c.yaml").as_str()),
@@ -186,7 +186,7 @@ async fn a_broken_file_is_listed_with_its_error_and_repaired_as_text() {
     tab.sees("This file cannot run as it is.").await;
     tab.fill("Source", "\ntitle: Mended\nsteps:\n  - clik: Save\n").await;
     tab.click("Save").await;
-    tab.sees("Line 4: step 1: there is no verb `clik`").await;
+    tab.sees("Line 4: step 1: there is no verb clik").await;
     tab.sees_value("Source", "\ntitle: Mended\nsteps:\n  - clik: Save\n").await;
     tab.fill("Source", "\ntitle: Mended\nsteps:\n  - click: Save\n").await;
     tab.click("Save").await;

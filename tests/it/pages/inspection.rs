@@ -20,7 +20,7 @@ async fn an_editor_writes_a_rule_tries_it_and_mutes_its_finding() {
     tab.sees("The page keeps this rule.").await;
     tab.fill("Source", "checks: [txet: Imprint]").await;
     tab.click("Try").await;
-    tab.sees("write `text`").await;
+    tab.sees("write text").await;
     tab.fill("Source", "title: Has a footer\nchecks: [text: Imprint]\n").await;
     tab.click("Try").await;
     tab.sees("“Imprint”: expected at least 1, found 0").await;

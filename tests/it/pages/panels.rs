@@ -79,7 +79,7 @@ async fn yaml_is_uploaded_with_the_same_validation() {
     tab.fill("Into folder", "new/").await;
     choose_file(&tab, "#dialog [type=file]", "c.yaml", "steps:\n  - clik: x\n").await;
     tab.click("Upload").await;
-    tab.sees("c.yaml:2: step 1: there is no verb `clik`").await;
+    tab.sees("c.yaml:2: step 1: there is no verb clik").await;
     choose_file(&tab, "#dialog [type=file]", "c.yaml", CASE).await;
     tab.click("Upload").await;
     tab.is_at("/cases/new/c.yaml").await;

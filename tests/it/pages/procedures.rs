@@ -29,7 +29,7 @@ async fn a_procedure_is_edited_like_a_case_and_gives_its_calls_a_form() {
     tab.open(&site.url("/cases/c.yaml")).await;
     add_step(&tab, "call", &["make_order"]).await;
     tab.press("Control+s").await;
-    tab.sees("step 1: the procedure `make_order` needs `item`").await;
+    tab.sees("step 1: the procedure make_order needs item").await;
     tab.fill(of_step(1, "item"), "Tea").await;
     tab.press("Control+s").await;
     tab.sees("Saved.").await;

@@ -31,7 +31,7 @@ async fn an_admin_adds_an_environment_tests_it_and_keeps_the_rest_of_the_file() 
     tab.fill(new("Password"), SECRET).await;
     tab.fill(new("Variables"), "account = 007").await;
     tab.click("Add environment").await;
-    tab.sees("`base_url` is not a web address").await;
+    tab.sees("base_url is not a web address").await;
     assert_eq!(site.api("Ada").get("/api/secrets").await.json(), json!({"secrets": []}));
 
     tab.fill(new("Base URL"), &portal.url("/healthz")).await;
