@@ -1,10 +1,13 @@
 //! The Git page: committing saves, and Sync.
 
+use std::time::Duration;
+
 use askama::Template;
+use similar::{ChangeTag, TextDiff};
 
 use crate::app::{AppError, GitOverview};
-use crate::formats::retype;
-use crate::project::{Side, SyncOutcome};
+use crate::formats::{self, LARGEST_FILE};
+use crate::project::{Conflict, Side, SyncOutcome};
 use crate::web::inputs::Inputs;
 use crate::web::reply::{Done, Reply, html};
 use crate::web::show::{ShowNumber, ShowTime};
@@ -21,6 +24,25 @@ struct GitPage {
 
 impl GitPage {
     const TAB: &str = "Git";
+}
+
+/// Each side's lines, and whether the other side lacks them.
+fn sides(conflict: &Conflict) -> [Vec<(bool, String)>; 2] {
+    let text = |side: &Option<Vec<u8>>| {
+        let bytes = side.as_deref().ok_or("(deleted)")?;
+        let text = Some(bytes).filter(|it| it.len() <= LARGEST_FILE).and_then(|it| formats::text(it).ok());
+        let unshown = || format!("({}: not text, or too long to show)", bytes.len().as_size());
+        text.filter(|text| !text.contains('\0')).map(String::from).ok_or_else(unshown)
+    };
+    let (ours, theirs) = match [&conflict.ours, &conflict.theirs].map(text) {
+        [Ok(ours), Ok(theirs)] => (ours, theirs),
+        unlike => return unlike.map(|side| vec![(false, side.unwrap_or_else(|instead| instead))]),
+    };
+    let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(&ours, &theirs);
+    [ChangeTag::Insert, ChangeTag::Delete].map(|of_other| {
+        let own = diff.iter_all_changes().filter(|line| line.tag() != of_other);
+        own.map(|line| (line.tag() != ChangeTag::Equal, line.value().to_owned())).collect()
+    })
 }
 
 pub async fn show(visit: Visit) -> Reply {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::site::{TestSite, eventually};
+use crate::support::site::{Answer, TestSite, eventually};
 use crate::support::{TempProject, git};
 
 const CASE: &str = "title: One\nsection: A\nproject: B\nportal: c\ntype: D\npriority: Low\n";
@@ -45,6 +45,21 @@ async fn saves_are_committed_as_their_author_and_a_conflict_leaves_no_markers() 
     tab.sees("Pulled 1 commit").await;
     assert_eq!(site.project.read("a.yaml"), CASE.replace("One", "Theirs"));
     assert_eq!(git(&origin, "rev-parse main"), git(&site.project, "rev-parse HEAD"));
+}
+
+#[tokio::test]
+async fn a_conflict_marks_the_lines_that_differ_and_shows_no_bytes_of_a_picture() {
+    let (site, theirs, _origin) = team();
+    for (side, word) in [(&site.project, "Ours"), (&theirs, "Theirs")] {
+        side.write("a.yaml", CASE.replace("One", word));
+        side.write("a.png", format!("PNG\0{word}"));
+    }
+    git(&site.project, "add -A");
+    git(&site.project, "commit -m Ours");
+    push(&theirs);
+    let page = Answer::of(site.api("Ada").request(reqwest::Method::POST, "/settings/git/sync")).await.text;
+    assert!(page.contains("<mark>title: Theirs\n</mark>section: A"), "{page}");
+    assert!(page.contains("(8 B: not text") && !page.contains("PNG"), "{page}");
 }
 
 #[tokio::test]
