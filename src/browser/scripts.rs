@@ -23,6 +23,7 @@ pub const CORE: &str = concat!(
     include_str!("inject/fields.js"),
     include_str!("inject/aim.js"),
     include_str!("inject/obscured.js"),
+    include_str!("inject/capture.js"),
     include_str!("inject/api.js"),
     "})();"
 );
@@ -39,7 +40,6 @@ const RARE: &str = concat!(
     include_str!("inject/rare/order.js"),
     include_str!("inject/rare/facts.js"),
     include_str!("inject/rare/layout.js"),
-    include_str!("inject/rare/capture.js"),
     include_str!("inject/rare/rules.js"),
     include_str!("inject/rare/api.js"),
 );

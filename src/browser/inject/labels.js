@@ -95,6 +95,7 @@ function matchesOf(query, scopes) {
 /** @param {Query} query @param {Scope[] | null} scopes @returns {Match[]} */
 function bestMatchesOf(query, scopes) {
   const { label: written, purpose } = query;
+  if (purpose === 'area') return areasCalled(query, scopes);
   const selector = CANDIDATES[purpose];
   if (!selector) return casebook.findForRarePurpose(query, scopes);
   /** @param {Match[]} matches */

@@ -18,7 +18,7 @@ const CONTROLS = `a[href],button,input:not([type=hidden]),summary,${FIELDS},${OP
 const DRAWN_LISTS = ':is([role=combobox],[role=listbox],[aria-haspopup=listbox]):not(select)';
 const DESCRIBED = '[aria-label],[title],img[alt],svg:has(>title)';
 
-/** The other purposes have their own ways of finding, in `rare/`. @type {Partial<Record<Purpose, string>>} */
+/** The other purposes have their own ways of finding. @type {Partial<Record<Purpose, string>>} */
 const CANDIDATES = {
   click: CONTROLS,
   point: CONTROLS,

@@ -17,7 +17,6 @@ const FINDERS = {
   upload: receiversCalled,
   zone: zonesCalled,
   subject: subjectsCalled,
-  area: areasCalled,
 };
 
 Object.assign(casebook, {
@@ -83,12 +82,6 @@ Object.assign(casebook, {
   downloadReader: () => downloadReader,
   newDownloadReader: () => void (downloadReader = Object.assign(document.createElement('input'), { type: 'file' })),
   readDownload,
-
-  chooseArea,
-  beginCapture,
-  listSuspects,
-  coverSecrets,
-  endCapture,
 
   textsShown,
   elementsCalled,

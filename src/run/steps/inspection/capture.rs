@@ -130,10 +130,17 @@ impl Performer<'_> {
         if !self.sessions[&self.user].was_checked {
             page.let_show_answer(*timeout).await?;
         }
-        let mut last: Option<Look> = None;
+        // Most pictures are like their baselines, and are dropped unseen. So the first is not searched for secrets, and
+        // serves for nothing but comparing.
+        let mut spares_search = !self.redactor.is_empty()
+            && !self.engine.pictures_every_step()
+            && baseline.is_some_and(|png| masks::named_in(png).iter().all(|mask| mask != OVER_SECRETS));
+        let (mut before, mut last): (Option<Vec<u8>>, Option<Look>) = (None, None);
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
-            let is_secret = (!self.redactor.is_empty()).then_some(&finds_secret as &(dyn Fn(&str) -> bool + Sync));
+            let may_keep = !std::mem::take(&mut spares_search);
+            let is_searched = may_keep && !self.redactor.is_empty();
+            let is_secret = is_searched.then_some(&finds_secret as &(dyn Fn(&str) -> bool + Sync));
             if let Some(mut shot) = page.capture(&extent, &masks, is_secret, left).await? {
                 let mut names = mask_names.to_vec();
                 names.extend(shot.covers_secret.then(|| OVER_SECRETS.to_owned()));
@@ -150,9 +157,9 @@ impl Performer<'_> {
                 };
                 let is_like = |it: &Difference| it.sizes.is_none() && threshold.admits(it.differing, it.all);
                 let is_same = difference.as_ref().is_some_and(is_like);
-                let is_at_rest = match &last {
-                    Some(last) if shot.is_loaded && !is_same => {
-                        is_like(&compared(&Baseline::new(&last.shot.png, &names), &shot.png).await?)
+                let is_at_rest = match &before {
+                    Some(before) if shot.is_loaded && !is_same => {
+                        is_like(&compared(&Baseline::new(before, &names), &shot.png).await?)
                     }
                     _ => false,
                 };
@@ -160,9 +167,10 @@ impl Performer<'_> {
                 if is_same || is_at_rest {
                     return Ok(look);
                 }
-                last = Some(look);
+                before = Some(look.shot.png.clone());
+                last = may_keep.then_some(look);
             }
-            if left.is_zero() {
+            if may_keep && left.is_zero() {
                 let message = "The page kept moving under its masks, so no picture of it could be trusted.";
                 return last.ok_or_else(|| Judgement::new(Outcome::Inconclusive, message));
             }

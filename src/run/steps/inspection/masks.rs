@@ -43,7 +43,7 @@ pub(super) fn name_in(png: &mut Vec<u8>, masks: &[String]) -> Result<(), png::En
     Ok(())
 }
 
-fn named_in(png: &[u8]) -> Vec<String> {
+pub(super) fn named_in(png: &[u8]) -> Vec<String> {
     let Ok(reader) = png::Decoder::new(Cursor::new(png)).read_info() else { return Vec::new() };
     let own = reader.info().utf8_text.iter().filter(|chunk| chunk.keyword == KEYWORD && !chunk.compressed);
     own.filter_map(|chunk| chunk.get_text().ok()).collect()

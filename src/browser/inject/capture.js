@@ -54,9 +54,13 @@ function boxAround(boxes) {
   return boxes.length ? boxes.reduce(join, boxes[0]) : null;
 }
 
-/** Ends what moves: at its end if it has one, and otherwise at its start. */
-function stillAnimations() {
-  const roots = [document, ...selectAll('*').flatMap((element) => element.shadowRoot ?? [])];
+/** A root and the open shadow roots below it. @param {Document | ShadowRoot} root @returns {(Document | ShadowRoot)[]} */
+function rootsFrom(root) {
+  return [root, ...shadowHostsIn(root).flatMap((host) => rootsFrom(/** @type {ShadowRoot} */ (host.shadowRoot)))];
+}
+
+/** Ends what moves: at its end if it has one, and otherwise at its start. @param {(Document | ShadowRoot)[]} roots */
+function stillAnimations(roots) {
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     if (animation.playState !== 'running' || !animation.playbackRate || !(animation.timeline instanceof DocumentTimeline)) continue;
     if (Number.isFinite(animation.effect?.getComputedTiming().endTime)) {
@@ -135,7 +139,7 @@ function sizeOfDocument() {
 
 /** Paints over things, above even a modal dialog and out of reach of the page's styles.
  * @param {Coverable[]} things @param {string} colour */
-async function cover(things, colour) {
+async function paintOver(things, colour) {
   if (!things.length) return;
   pose.covered.push(...things);
   pose.covers = JSON.stringify(pose.covered.flatMap(areasOf));
@@ -167,13 +171,15 @@ async function beginCapture(query, { masks, colour, patience, from_top, tells_te
     pose.undo.push(() => scrollTo({ ...place, behavior: 'instant' }));
     await nextFrame();
   }
-  stillAnimations();
+  const roots = rootsFrom(document);
+  stillAnimations(roots);
   hideCaret();
   if (from_top && window === top) holdWidth();
   const masked = masks.map((label) => areasCalled({ ...query, label }, null).map(({ element }) => element));
-  const passwords = /** @type {HTMLInputElement[]} */ (selectAll('input[type=password]')).filter(({ value }) => value);
+  const inputs = roots.flatMap((root) => [...root.querySelectorAll('input')]);
+  const passwords = inputs.filter(({ type, value }) => type === 'password' && value);
   const size = sizeOfDocument();
-  await cover([...masked.flat(), ...passwords], colour);
+  await paintOver([...masked.flat(), ...passwords], colour);
   const frames = visibleFrames(null, []);
   const drawn = capturedNodes.flatMap((node) => (node instanceof Element ? boxesOf(node) : [...rangeOver(node).getClientRects()]));
   return {
@@ -210,7 +216,7 @@ function listSuspects() {
 
 /** @param {number[]} chosen Among the suspects. @param {string[]} frames @param {string} colour */
 function coverSecrets(chosen, frames, colour) {
-  return cover([...chosen.flatMap((at) => suspects[at]), ...frames.flatMap((id) => frameOwners.get(id) ?? [])], colour);
+  return paintOver([...chosen.flatMap((at) => suspects[at]), ...frames.flatMap((id) => frameOwners.get(id) ?? [])], colour);
 }
 
 function endPose() {
