@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use genai::ServiceTarget;
 use http::response::Parts;
 use parking_lot::Mutex;
 use reqwest::Client;
@@ -11,6 +10,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::protocol::{self, Said};
+use super::settings::Target;
 use super::{Error, Limits, Settings, Usage};
 use crate::outbound::{self, Unread};
 
@@ -27,7 +27,7 @@ pub struct Model(Arc<Shared>);
 
 struct Shared {
     settings: Settings,
-    target: ServiceTarget,
+    target: Target,
     /// Made by the first call, since loading the system's certificates takes a while.
     client: OnceLock<Result<Client, Error>>,
     used: Mutex<Usage>,
@@ -154,7 +154,7 @@ impl Model {
     async fn persist(&self, request: &Value, by: Instant) -> Result<Option<Said>, Error> {
         let Shared { settings, target, client, .. } = &*self.0;
         let client = client.get_or_init(|| connect(target)).as_ref().map_err(Error::clone)?;
-        let (url, mut pauses) = (target.endpoint.base_url(), PAUSES.into_iter());
+        let (url, mut pauses) = (&target.base, PAUSES.into_iter());
         loop {
             let answer = async {
                 let sent = protocol::request(client, target, settings.key.trim()).json(request).send().await;
@@ -194,8 +194,8 @@ impl Model {
     }
 }
 
-fn connect(target: &ServiceTarget) -> Result<Client, Error> {
+fn connect(target: &Target) -> Result<Client, Error> {
     let unusable = |error: &dyn std::error::Error| Error::Unavailable(format!("No model can be called: {error}."));
-    let url = url::Url::parse(target.endpoint.base_url()).map_err(|error| unusable(&error))?;
+    let url = url::Url::parse(&target.base).map_err(|error| unusable(&error))?;
     outbound::client_for(&url).build().map_err(|error| unusable(&error))
 }

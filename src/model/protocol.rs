@@ -1,9 +1,8 @@
-//! A question and its answer, as Anthropic and OpenAI write them. genai's own client reads an answer of any size.
+//! A question and its answer, as Anthropic and OpenAI write them.
 
-use genai::ServiceTarget;
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 
+use super::settings::{Protocol, Target};
 use super::{Call, Tool};
 
 const MOST_OUTPUT_TOKENS: u32 = 8192;
@@ -19,8 +18,8 @@ pub struct Said {
     pub output_tokens: u64,
 }
 
-pub fn question(target: &ServiceTarget, instructions: &str, question: &str, tools: &[Tool]) -> Value {
-    let (model, asked): (&str, _) = (&target.model.model_name, json!({"role": "user", "content": question}));
+pub fn question(target: &Target, instructions: &str, question: &str, tools: &[Tool]) -> Value {
+    let (model, asked): (&str, _) = (&target.model, json!({"role": "user", "content": question}));
     let mut body = if is_anthropic(target) {
         json!({"model": model, "max_tokens": MOST_OUTPUT_TOKENS, "system": instructions, "messages": [asked]})
     } else {
@@ -44,8 +43,8 @@ pub fn question(target: &ServiceTarget, instructions: &str, question: &str, tool
     body
 }
 
-pub fn request(client: &reqwest::Client, target: &ServiceTarget, key: &str) -> reqwest::RequestBuilder {
-    let post = |path: &str| client.post(format!("{}{path}", target.endpoint.base_url()));
+pub fn request(client: &reqwest::Client, target: &Target, key: &str) -> reqwest::RequestBuilder {
+    let post = |path: &str| client.post(format!("{}{path}", target.base));
     let key = if key.is_empty() { "none" } else { key };
     match is_anthropic(target) {
         true => post("messages").header("x-api-key", key).header("anthropic-version", "2023-06-01"),
@@ -54,7 +53,7 @@ pub fn request(client: &reqwest::Client, target: &ServiceTarget, key: &str) -> r
 }
 
 /// `None` for what is not of the protocol.
-pub fn answer(target: &ServiceTarget, body: &[u8]) -> Option<Said> {
+pub fn answer(target: &Target, body: &[u8]) -> Option<Said> {
     let body: Value = serde_json::from_slice(body).ok()?;
     let count = |name: &str| body["usage"][name].as_u64().map_or(0, |count| count.min(u32::MAX.into()));
     let is_cut_off = |reason: &Value| CUT_OFF.iter().any(|it| reason == it);
@@ -79,8 +78,8 @@ pub fn answer(target: &ServiceTarget, body: &[u8]) -> Option<Said> {
     })
 }
 
-fn is_anthropic(target: &ServiceTarget) -> bool {
-    target.model.adapter_kind == AdapterKind::Anthropic
+fn is_anthropic(target: &Target) -> bool {
+    target.protocol == Protocol::Anthropic
 }
 
 /// Of a text, or of blocks among which some are thoughts.

@@ -1,8 +1,5 @@
 //! Which model is meant, and where it is.
 
-use genai::adapter::AdapterKind;
-use genai::resolver::{AuthData, Endpoint};
-use genai::{ModelIden, ServiceTarget};
 use url::Url;
 
 use super::{Error, Limits};
@@ -18,33 +15,47 @@ pub struct Settings {
     pub limits: Limits,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Protocol {
+    Anthropic,
+    OpenAi,
+}
+
+pub(super) struct Target {
+    pub protocol: Protocol,
+    /// The name without its protocol.
+    pub model: String,
+    /// Ends in a slash.
+    pub base: String,
+}
+
 impl Settings {
     /// Nothing goes to a provider by a guess: a name that is not clearly theirs needs an address.
-    pub(super) fn target(&self) -> Result<ServiceTarget, Error> {
+    pub(super) fn target(&self) -> Result<Target, Error> {
         let refuse = |fault: String| Err(Error::Settings(fault));
         let (name, url, key) = (self.name.trim(), self.url.trim(), self.key.trim());
         let is_openais = name.starts_with("gpt-") || matches!(name.as_bytes(), [b'o', b'1'..=b'9', ..]);
-        let (kind, model) = match name.split_once("::") {
-            Some(("anthropic", model)) => (AdapterKind::Anthropic, model),
-            Some(("openai", model)) => (AdapterKind::OpenAI, model),
+        let (protocol, model) = match name.split_once("::") {
+            Some(("anthropic", model)) => (Protocol::Anthropic, model),
+            Some(("openai", model)) => (Protocol::OpenAi, model),
             Some((other, _)) => {
                 return refuse(format!("There is no provider `{other}`. Write `anthropic` or `openai`."));
             }
-            None if !url.is_empty() || is_openais => (AdapterKind::OpenAI, name),
-            None if name.starts_with("claude-") => (AdapterKind::Anthropic, name),
+            None if !url.is_empty() || is_openais => (Protocol::OpenAi, name),
+            None if name.starts_with("claude-") => (Protocol::Anthropic, name),
             None => {
                 return refuse(format!(
                     "The model `{name}` needs the URL of its server, or `anthropic::` or `openai::` before its name."
                 ));
             }
         };
-        let base = match (url, kind) {
+        let base = match (url, protocol) {
             _ if model.is_empty() => return refuse("The model needs a name.".into()),
             _ if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 return refuse("The model's key has a character that no header can hold.".into());
             }
             ("", _) if key.is_empty() => return refuse(format!("The model `{name}` needs its provider's key.")),
-            ("", AdapterKind::Anthropic) => "https://api.anthropic.com/v1/".to_owned(),
+            ("", Protocol::Anthropic) => "https://api.anthropic.com/v1/".to_owned(),
             ("", _) => "https://api.openai.com/v1/".to_owned(),
             _ if Url::parse(url).is_ok_and(is_plain_base) => format!("{}/", url.trim_end_matches('/')),
             _ => {
@@ -53,8 +64,7 @@ impl Settings {
                 );
             }
         };
-        let model = ModelIden::new(kind, model.to_owned());
-        Ok(ServiceTarget { endpoint: Endpoint::from_owned(base), auth: AuthData::None, model })
+        Ok(Target { protocol, model: model.to_owned(), base })
     }
 }
 

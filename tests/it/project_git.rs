@@ -193,7 +193,7 @@ fn conflicts_too_large_to_show_are_left_to_git() {
     for words in [&format!("update-index --add{entries}"), "commit -qm Large", "push origin main"] {
         team.git("theirs", words);
     }
-    let refusal = team.ours().sync_choosing(&editor(), &HashMap::new()).err().expect("it is refused").to_string();
+    let refusal = team.ours().sync_choosing(&editor(), &HashMap::new()).expect_err("it is refused").to_string();
     assert!(refusal.contains("larger than 512 MiB"), "{refusal}");
     assert_eq!(team.0.read("ours/qa/0.bin"), "small");
 }
