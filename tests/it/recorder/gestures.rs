@@ -36,6 +36,8 @@ async fn a_target_goes_by_its_label_then_its_row_then_its_place_and_only_then_by
     desk.send(press((8, 0), json!({"count": 2}))).await;
     desk.send(press((8, 0), json!({"button": "right"}))).await;
     desk.send(press((9, 1), Value::Null)).await;
+    desk.send(press((16, 0), json!({"mode": "hover"}))).await;
+    desk.until(|view| view.notice.as_ref().is_some_and(|notice| notice.contains("to hover over"))).await;
     desk.send(press((10, 0), json!({"mode": "hover"}))).await;
     desk.send(press((16, 5), Value::Null)).await;
     for text in ["Second", "Lower", "Opened", "Removed", "A tip"] {

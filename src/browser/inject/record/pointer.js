@@ -56,8 +56,9 @@ function onPress(event) {
   [press, isPicking] = [null, event.altKey];
   outlinePick(null);
   if (isPicking) {
-    if (event.shiftKey) tell('hover', meantBy(hit), 'point');
-    else checkPicked(pickedAt(event));
+    if (!event.shiftKey) checkPicked(pickedAt(event));
+    else if (isWholePage(meantBy(hit))) report('notice', 'Pick a text or a control to hover over.');
+    else tell('hover', meantBy(hit), 'point');
     return;
   }
   const element = meantBy(hit);
