@@ -1,6 +1,7 @@
 // Times capturing and comparing the same pages with Casebook and with Playwright, and fails unless Casebook takes at most half.
+// The same pages are then changed, and timed without a limit.
 // Usage: node benches/captures.mjs CASEBOOK    ROUNDS=3 sets how often each runner makes its journeys.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,7 +11,8 @@ import { fileURLToPath } from 'node:url';
 import { browser } from './lib/browser.mjs';
 import { median } from './lib/statistics.mjs';
 
-/** @typedef {[name: string, ms: number][]} Times */
+/** @typedef {{name: string, ms: number, differs: boolean}} Taken */
+/** @typedef {{url: string, isChanged: boolean}} Portal */
 
 const JOURNEYS = 4;
 const LARGEST_SHARE = 0.5;
@@ -35,28 +37,31 @@ const casebook = resolve(process.argv[2]);
 const scratch = mkdtempSync(join(tmpdir(), 'casebook-bench-'));
 const project = join(scratch, 'project');
 
-/** A run that does not pass throws. @param {string} url @param {string} program @param {string[]} args */
-function run(url, program, args) {
+/** @param {Portal} portal @param {string} program @param {string[]} args */
+function run({ url, isChanged }, program, args) {
   const env = { ...process.env, BASE_URL: url, SCRATCH: scratch, CHROMIUM: browser, CASEBOOK_BROWSER: browser };
-  execFileSync(program, args, { cwd: join(kit, 'playwright'), env, encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: join(kit, 'playwright'), env, encoding: 'utf8' });
+  if (status !== Number(isChanged)) throw new Error(`${program} ended with ${status}:\n${stdout}${stderr}`);
 }
 
-/** @param {string} url @param {string[]} more @returns {Times} */
-function withCasebook(url, ...more) {
+/** @param {Portal} portal @param {string[]} more @returns {Taken[]} */
+function withCasebook(portal, ...more) {
   const results = join(scratch, 'results.json');
-  run(url, casebook, ['run', project, '--base-url', url, '--jobs', '1', '--json', results, '--report', join(scratch, 'report'), ...more]);
-  /** @type {{cases: {steps: {duration_ms: number}[]}[]}} */
+  const outputs = ['--json', results, '--report', join(scratch, 'report')];
+  run(portal, casebook, ['run', project, '--base-url', portal.url, '--jobs', '1', ...outputs, ...more]);
+  /** @type {{cases: {steps: {duration_ms: number, outcome: string}[]}[]}} */
   const { cases } = JSON.parse(readFileSync(results, 'utf8'));
-  /** A step's time is cut to whole milliseconds. @type {(steps: {duration_ms: number}[]) => Times} */
-  const timesOf = (steps) => STEPS.flatMap(({ capture }, at) => (capture ? [[capture, steps[at].duration_ms + 1]] : []));
-  return cases.flatMap(({ steps }) => timesOf(steps));
+  // A step's time is cut to whole milliseconds.
+  return cases.flatMap(({ steps }) =>
+    STEPS.flatMap(({ capture: name }, at) => (name ? { name, ms: steps[at].duration_ms + 1, differs: steps[at].outcome === 'failed' } : [])),
+  );
 }
 
-/** @param {string} url @param {string[]} more @returns {Times} */
-function withPlaywright(url, ...more) {
+/** @param {Portal} portal @param {string[]} more @returns {Taken[]} */
+function withPlaywright(portal, ...more) {
   writeFileSync(join(scratch, 'times'), '');
   const test = ['node_modules/@playwright/test/cli.js', 'test', '--config', 'captures.config.js', '--workers', '1'];
-  run(url, process.execPath, [...test, '--output', join(scratch, 'output'), ...more]);
+  run(portal, process.execPath, [...test, '--output', join(scratch, 'output'), ...more]);
   const lines = readFileSync(join(scratch, 'times'), 'utf8').trim().split('\n');
   return lines.map((line) => JSON.parse(line));
 }
@@ -66,32 +71,52 @@ function print(name, [ours, theirs]) {
   console.log(`  ${name.padEnd(14)} ${ours.toFixed(0).padStart(6)} ms ${theirs.toFixed(0).padStart(8)} ms ${(ours / theirs).toFixed(2).padStart(7)}`);
 }
 
-const app = spawn(process.execPath, [join(kit, 'app.mjs'), '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
-try {
-  const url = String((await once(app.stdout, 'data'))[0]).trim();
-  mkdirSync(project);
-  writeFileSync(join(scratch, 'steps.json'), JSON.stringify(STEPS));
-  for (let number = 0; number < JOURNEYS; number++) writeFileSync(join(project, `${number}.yaml`), JSON.stringify({ steps: STEPS }));
-  withCasebook(url, '--accept-baselines');
-  withPlaywright(url, '--update-snapshots');
-
-  /** @type {Times[]} */
+/** Gives Casebook's share of Playwright's time. @param {Portal} portal @param {number} rounds */
+function compare(portal, rounds) {
+  /** @type {Taken[][]} */
   const [ours, theirs] = [[], []];
-  for (let round = 0; round < Number(process.env.ROUNDS ?? 3); round++) {
-    ours.push(...withCasebook(url));
-    theirs.push(...withPlaywright(url, '--repeat-each', String(JOURNEYS)));
+  for (let round = 0; round < rounds; round++) {
+    ours.push(...withCasebook(portal));
+    theirs.push(...withPlaywright(portal, '--repeat-each', String(JOURNEYS)));
   }
-  console.log('\nCapture and compare  Casebook  Playwright   share');
+  const wrong = [...ours, ...theirs].find(({ differs }) => differs !== portal.isChanged);
+  if (wrong) throw new Error(`The capture ${wrong.name} had the wrong verdict.`);
+  console.log(`\n${(portal.isChanged ? 'Changed pages' : 'Unchanged pages').padEnd(18)} Casebook  Playwright   share`);
   const sums = [0, 0];
   for (const name of STEPS.flatMap(({ capture }) => capture ?? [])) {
-    const usual = [ours, theirs].map((times) => median(times.filter(([of]) => of === name).map(([, ms]) => ms)));
+    const usual = [ours, theirs].map((taken) => median(taken.filter((it) => it.name === name).map(({ ms }) => ms)));
     usual.forEach((ms, at) => (sums[at] += ms));
     print(name, usual);
   }
   print('all five', sums);
+  return sums[0] / sums[1];
+}
+
+/** @type {import('node:child_process').ChildProcess[]} */
+const apps = [];
+
+/** A changed portal has its words further apart. @param {boolean} isChanged @returns {Promise<Portal>} */
+async function startPortal(isChanged) {
+  const [source, file] = [readFileSync(join(kit, 'app.mjs'), 'utf8'), join(scratch, 'app.mjs')];
+  writeFileSync(file, isChanged ? source.replace('dialog[open] {', 'body { word-spacing: 2px } $&') : source);
+  const app = spawn(process.execPath, [file, '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+  apps.push(app);
+  return { url: String((await once(app.stdout, 'data'))[0]).trim(), isChanged };
+}
+
+try {
+  const portal = await startPortal(false);
+  mkdirSync(project);
+  writeFileSync(join(scratch, 'steps.json'), JSON.stringify(STEPS));
+  const steps = STEPS.map((step) => (step.capture ? { ...step, continue_on_error: true } : step));
+  for (let number = 0; number < JOURNEYS; number++) writeFileSync(join(project, `${number}.yaml`), JSON.stringify({ steps }));
+  withCasebook(portal, '--accept-baselines');
+  withPlaywright(portal, '--update-snapshots');
+
+  if (!(compare(portal, Number(process.env.ROUNDS ?? 3)) <= LARGEST_SHARE)) process.exitCode = 1;
   console.log(`  The limit is ${LARGEST_SHARE}.`);
-  if (!(sums[0] / sums[1] <= LARGEST_SHARE)) process.exitCode = 1;
+  compare(await startPortal(true), 1);
 } finally {
-  app.kill();
+  apps.forEach((app) => app.kill());
   rmSync(scratch, { recursive: true });
 }

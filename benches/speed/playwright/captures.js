@@ -7,9 +7,10 @@ const located = (page, target) => page.locator(target.replace('css=', ''));
 
 async function capture(page, { capture: name, kind, target, mask = [] }) {
   const options = { mask: mask.map((each) => located(page, each)), ...(kind === 'page' && { fullPage: true }) };
-  const start = performance.now();
-  await expect(target ? located(page, target) : page).toHaveScreenshot(`${name}.png`, options);
-  appendFileSync(`${SCRATCH}/times`, `${JSON.stringify([name, performance.now() - start])}\n`);
+  const [failures, start] = [test.info().errors.length, performance.now()];
+  await expect.soft(target ? located(page, target) : page).toHaveScreenshot(`${name}.png`, options);
+  const taken = { name, ms: performance.now() - start, differs: test.info().errors.length > failures };
+  appendFileSync(`${SCRATCH}/times`, `${JSON.stringify(taken)}\n`);
 }
 
 test('captures', async ({ page }) => {
