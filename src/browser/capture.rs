@@ -119,9 +119,9 @@ impl Page {
 
     /// Gives the page time to finish what it is doing, before another capture.
     pub async fn let_rest(&self, timeout: Duration) -> Result<()> {
-        self.wait_until(Clock::start(timeout).at(0.5), |state| state.traffic.is_quiet(DEBOUNCE)).await?;
+        let end = Clock::start(timeout).at(0.5);
         sleep(REST).await;
-        Ok(())
+        self.wait_until(end, |state| state.traffic.is_quiet(DEBOUNCE)).await.map(drop)
     }
 
     /// Also gives the text of each frame, as it was searched for secrets.

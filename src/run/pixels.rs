@@ -17,6 +17,7 @@ pub struct Pixels {
     rgb: Vec<[u8; 3]>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Difference {
     /// A pixel that only one of the pictures has differs too.
     pub differing: u64,
@@ -34,10 +35,11 @@ impl Pixels {
         let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
         let (width, height) = reader.info().size();
         let size = reader.output_buffer_size().filter(|_| u64::from(width) * u64::from(height) <= MOST_PIXELS);
-        let mut bytes = vec![0; size.ok_or("it is larger than any capture")?];
-        let frame = reader.next_frame(&mut bytes).map_err(|error| error.to_string())?;
-        let rgb = match frame.color_type.samples() {
-            3 => bytes.as_chunks().0.to_vec(),
+        let size = size.ok_or("it is larger than any capture")?;
+        let mut read = vec![[0; 3]; size.div_ceil(3)];
+        let bytes = &mut read.as_flattened_mut()[..size];
+        let rgb = match reader.next_frame(bytes).map_err(|error| error.to_string())?.color_type.samples() {
+            3 => read,
             4 => bytes.chunks_exact(4).map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect(),
             grey => bytes.chunks_exact(grey).map(|pixel| [pixel[0]; 3]).collect(),
         };

@@ -58,9 +58,13 @@ impl Captures {
         results
     }
 
-    /// Its width, its height and its pixels.
     fn baseline(&self, name: &str) -> (u32, u32, Vec<[u8; 3]>) {
-        let png = std::fs::read(self.project.dir().join(format!("_baselines/{name}.png"))).unwrap();
+        self.picture(&format!("_baselines/{name}.png"))
+    }
+
+    /// Its width, its height and its pixels.
+    fn picture(&self, file: &str) -> (u32, u32, Vec<[u8; 3]>) {
+        let png = std::fs::read(self.project.dir().join(file)).unwrap();
         let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
         let frame = reader.next_frame(&mut bytes).unwrap();
@@ -140,7 +144,36 @@ fn a_secret_is_masked_wherever_it_shows_even_above_a_dialog() {
     captures.accept(&["capture: keys"]);
     let (.., pixels) = captures.baseline("keys");
     assert!(pixels.contains(&MASK_COLOUR) && pixels.iter().any(|[red, _, blue]| *blue > 200 && *red < 50));
-    assert!(!pixels.iter().any(|[red, _, blue]| *red > 200 && *blue < 100), "some red text shows");
+    assert!(!pixels.iter().any(is_red), "some red text shows");
+}
+
+#[test]
+fn a_secret_that_the_baseline_lacks_is_masked_even_with_no_time_for_a_second_picture() {
+    let secret = "<p style='color: red'>hunter2-hunter2</p>";
+    let captures =
+        Captures::of(&[("/", "<h1>Keys</h1>"), ("/same", &format!("<h1>Keys</h1>{secret}")), ("/other", secret)]);
+    captures.accept(&["capture: keys"]);
+    let results = captures.expect(&[
+        ("open: /same, capture: keys", Outcome::Passed, ""),
+        ("open: /other, capture: keys", Outcome::Failed, "A secret was masked."),
+        ("open: /other, {capture: keys, timeout: 10ms}", Outcome::Failed, "A secret was masked."),
+    ]);
+    for case in &results[1..] {
+        let picture = case.steps[1].captures[0].picture.as_ref().unwrap();
+        let (.., pixels) = captures.picture(&format!("_out/{picture}"));
+        assert!(pixels.contains(&MASK_COLOUR) && !pixels.iter().any(is_red), "{case:#?}");
+    }
+}
+
+#[test]
+fn polling_does_not_reload_a_page_into_its_baseline() {
+    let captures = Captures::of(&[("/", "<button onclick=\"say('Refused')\">Pay</button>")]);
+    captures.accept(&["capture: calm"]);
+    captures.expect(&[("click: Pay, {capture: calm, poll: 30ms}", Outcome::Failed, "0 reloads")]);
+}
+
+fn is_red([red, _, blue]: &[u8; 3]) -> bool {
+    *red > 200 && *blue < 100
 }
 
 #[test]

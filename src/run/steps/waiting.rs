@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::absence::is_of_absence;
 use super::episode::Episode;
 use super::{Context, Judged, Judgement, Performer, on_heap};
-use crate::case::catalogue::Op;
+use crate::case::catalogue::{Op, page::Op as OnPage};
 use crate::case::{Command, DEFAULT_TIMEOUT, Step};
 use crate::run::Outcome;
 use crate::run::task::Task;
@@ -50,7 +50,7 @@ impl<'a> Performer<'a> {
         let is_on_page = matches!(command.verb.op, Op::Page(_));
         // A reload would wipe a message that is to go away by itself.
         let may_reload = is_on_page
-            && command.verb.name != "check_rules"
+            && !matches!(command.verb.op, Op::Page(OnPage::CheckRules | OnPage::Capture))
             && !is_of_absence(&self.instruction(command, context)?.command);
         let mut seen = if may_reload { Some(self.open_page().await?.fingerprint().await?) } else { None };
         let mut episode = self.episode.take().unwrap_or_else(|| Episode::new(first_wait));

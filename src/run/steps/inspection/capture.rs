@@ -35,8 +35,8 @@ struct Look {
 impl Look {
     /// Such a picture never becomes a baseline, so one that equals its baseline needs no decoding.
     async fn is_all_masked(&self) -> Judged<bool> {
-        if let Some(Difference { all, masked, .. }) = self.difference.as_ref().filter(|_| self.is_same) {
-            return Ok(*masked > 0 && masked == all);
+        if let Some(Difference { all, masked, .. }) = self.difference.filter(|it| it.sizes.is_none()) {
+            return Ok(masked > 0 && masked == all);
         }
         let png = self.shot.png.clone();
         blocking(move || Pixels::read(&png).map(|pixels| pixels.is_all_masked())).await
@@ -135,7 +135,8 @@ impl Performer<'_> {
         let mut spares_search = !self.redactor.is_empty()
             && !self.engine.pictures_every_step()
             && baseline.is_some_and(|png| masks::named_in(png).iter().all(|mask| mask != OVER_SECRETS));
-        let (mut before, mut last): (Option<Vec<u8>>, Option<Look>) = (None, None);
+        let mut before: Option<(Vec<u8>, Option<Difference>)> = None;
+        let mut last: Option<Look> = None;
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
             let may_keep = !std::mem::take(&mut spares_search);
@@ -146,20 +147,21 @@ impl Performer<'_> {
                 names.extend(shot.covers_secret.then(|| OVER_SECRETS.to_owned()));
                 masks::name_in(&mut shot.png, &names).map_err(Judgement::blocked)?;
                 let baseline = baseline.map(|png| Baseline::new(png, &names));
-                let difference = match &baseline {
-                    Some(baseline) => match compared(baseline, &shot.png).await {
+                let difference = match (&baseline, &before) {
+                    (_, Some((png, difference))) if *png == shot.png => *difference,
+                    (Some(baseline), _) => match compared(baseline, &shot.png).await {
                         Err(_) if may_accept => None,
                         compared => {
                             Some(compared.map_err(|it| it.at(|| format!("{path} is not a whole PNG picture")))?)
                         }
                     },
-                    None => None,
+                    (None, _) => None,
                 };
                 let is_like = |it: &Difference| it.sizes.is_none() && threshold.admits(it.differing, it.all);
                 let is_same = difference.as_ref().is_some_and(is_like);
                 let is_at_rest = match &before {
-                    Some(before) if shot.is_loaded && !is_same => {
-                        is_like(&compared(&Baseline::new(before, &names), &shot.png).await?)
+                    Some((png, _)) if shot.is_loaded && !is_same => {
+                        is_like(&compared(&Baseline::new(png, &names), &shot.png).await?)
                     }
                     _ => false,
                 };
@@ -167,7 +169,7 @@ impl Performer<'_> {
                 if is_same || is_at_rest {
                     return Ok(look);
                 }
-                before = Some(look.shot.png.clone());
+                before = Some((look.shot.png.clone(), difference));
                 last = may_keep.then_some(look);
             }
             if may_keep && left.is_zero() {
