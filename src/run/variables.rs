@@ -210,7 +210,12 @@ impl Variables {
         }
         if let Some((base, call)) = call_on_base_url(name) {
             let (path, url) = (path_removed_by(call)?, self.value(depth, base, secret)?);
-            return Ok(url.trim_end_matches('/').strip_suffix(path).unwrap_or(&url).to_owned());
+            let Some(rest) = url.trim_end_matches('/').strip_suffix(path) else { return Ok(url) };
+            // The rest of a secret would not be recognised.
+            if !self.value(depth, base, &|_| Some("\0"))?.trim_end_matches('/').ends_with(path) {
+                return Err(invalid("`replace` would cut a secret", "keep the base URL's path out of the secret"));
+            }
+            return Ok(rest.to_owned());
         }
         if let Some(name) = name.strip_prefix("secrets.") {
             return secret(name).map(str::to_owned).ok_or_else(|| Fault::NoSecret(name.to_owned()));
@@ -316,6 +321,17 @@ mod tests {
         assert!(["${loop}", "${account"].iter().all(|text| matches!(expand(text), Err(Fault::Invalid { .. }))));
         assert_eq!(expand("{unset}"), Err(Fault::NoValue("unset".into())));
         assert_eq!(expand("${secrets.OTHER}"), Err(Fault::NoSecret("OTHER".into())));
+    }
+
+    #[test]
+    fn no_path_is_taken_off_a_secret() {
+        let without_path = |base: &str, secret: &'static str| {
+            let mut variables = Variables::default();
+            variables.declare("base_url", Some(base));
+            variables.expand("{base_url.replace('/apps','')}", &|_| Some(secret))
+        };
+        assert_eq!(without_path("${secrets.URL}/apps", "https://qa.test/key").unwrap(), "https://qa.test/key");
+        assert!(matches!(without_path("${secrets.URL}", "https://qa.test/key/apps"), Err(Fault::Invalid { .. })));
     }
 
     #[test]
