@@ -75,21 +75,22 @@ impl Traffic {
 
     pub fn started(&mut self, event: &Value) {
         let kind = text_at(event, "/type");
-        let cargo = match kind {
-            "Document" | "Script" | "Stylesheet" => Cargo::Code,
-            "XHR" | "Fetch" => Cargo::Data,
-            _ => return,
-        };
-        // A worker's script ends in the worker's session, and a redirect continues a known request.
-        if text_at(event, "/loaderId").is_empty() || event.get("redirectResponse").is_some() {
-            return;
-        }
         let depth = if self.acting || self.acted_at.is_some_and(|at| at.elapsed() < DEBOUNCE) {
             Some(0)
         } else {
             let followed = self.last_end.filter(|(at, depth)| at.elapsed() < FOLLOW_UP && *depth < LONGEST_CHAIN);
             followed.map(|(_, depth)| depth + 1)
         };
+        let cargo = match kind {
+            "Document" | "Script" | "Stylesheet" => Cargo::Code,
+            "XHR" | "Fetch" => Cargo::Data,
+            "EventSource" => return self.stream_began(text_at(event, "/requestId"), depth),
+            _ => return,
+        };
+        // A worker's script ends in the worker's session, and a redirect continues a known request.
+        if text_at(event, "/loaderId").is_empty() || event.get("redirectResponse").is_some() {
+            return;
+        }
         let request = Request {
             url: text_at(event, "/request/url").to_owned(),
             must_end: depth == Some(0) && !self.navigated,
@@ -103,12 +104,17 @@ impl Traffic {
         self.open.insert(text_at(event, "/requestId").to_owned(), request);
     }
 
+    fn stream_began(&mut self, id: &str, depth: Option<u8>) {
+        if depth.is_some() && !self.navigated {
+            self.streams.insert(id.to_owned());
+        }
+    }
+
     pub fn answered(&mut self, event: &Value) {
         let id = text_at(event, "/requestId");
         if text_at(event, "/response/mimeType") == "text/event-stream" {
-            if self.open.remove(id).is_some_and(|request| request.depth.is_some()) && !self.navigated {
-                self.streams.insert(id.to_owned());
-            }
+            let depth = self.open.remove(id).and_then(|request| request.depth);
+            self.stream_began(id, depth);
         } else if let Some(request) = self.open.get_mut(id) {
             let mut headers = event.pointer("/response/headers").and_then(Value::as_object).into_iter().flatten();
             let no_store = headers.any(|(_, value)| value.as_str().is_some_and(|value| value.contains("no-store")));

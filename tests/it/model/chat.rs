@@ -110,6 +110,7 @@ fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
         const fail = () => say('It was denied');
         if (asked == 'Pause') later(2500, fail);
         if (asked == 'Stream') fetch('/a.events?cut=5500').then(it => it.text()).catch(fail);
+        if (asked == 'Source') new EventSource('/a.events?cut=5500').onerror = it => { it.target.close(); fail() };
         if (asked == 'Button') { halt.hidden = false; later(5500, () => { halt.hidden = true; fail() }) }
         if (asked == 'Ask') later(2500, () => say('Shall I proceed?'));
         if (asked.startsWith('Yes')) fail();
@@ -122,6 +123,7 @@ fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
         &[
             (&step("Pause"), Failed, "is still shown"),
             (&step("Stream"), Failed, "is still shown"),
+            (&step("Source"), Failed, "is still shown"),
             (&step("Button"), Failed, "is still shown"),
             (&step("Ask, confirm: if asked"), Failed, "is still shown"),
             ("{chat_ask: Pause, contains: see}, {expect_no_text: denied, timeout: 3s}", Failed, "is still shown"),
