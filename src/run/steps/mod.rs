@@ -89,6 +89,7 @@ struct Session {
     /// Its last action was `expand_dropdown`.
     has_open_dropdown: bool,
     wiped: absence::Wiped,
+    chat: Option<agent::Exchange>,
     /// An assistant's answer that may yet go on, and since when it has stood still.
     open_answer: Option<(Vec<String>, tokio::time::Instant)>,
 }

@@ -133,6 +133,12 @@ fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
                 "had not ended",
             ),
             (&step("Nothing more"), Passed, ""),
+            (
+                "{chat_ask: Hello, contains: see}, {as: ben, chat_ask: Hello, contains: see},
+                 {as: ben, chat_ask: Anything new, contains: see}, {expect_no_text: denied, timeout: 2s}",
+                Passed,
+                "",
+            ),
         ],
     );
 }

@@ -27,7 +27,7 @@ const OF_CONTENT: &str = "expect_text expect_no_text expect_count expect_order e
 
 /// The last message that was sent, and the page before it.
 #[derive(Clone)]
-pub(super) struct Exchange {
+pub(in crate::run::steps) struct Exchange {
     pub message: String,
     pub before: Vec<String>,
     pub within: Option<String>,
@@ -61,7 +61,7 @@ impl Performer<'_> {
     /// The lines that have come since the last message, without that message, which must not answer itself.
     async fn lines_since_message(&mut self) -> Judged<Snapshot> {
         let Exchange { message, before, within } =
-            self.agent.chat.clone().ok_or_else(|| Judgement::blocked("Nothing was asked."))?;
+            self.session().chat.clone().ok_or_else(|| Judgement::blocked("Nothing was asked."))?;
         let page = self.open_page().await?.snapshot(within).await?;
         let mut lines = fresh_lines(&before, &page.lines);
         // What stands above the message is not its answer.

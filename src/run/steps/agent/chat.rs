@@ -92,7 +92,7 @@ impl<'a> Performer<'a> {
         let buttons = page.labels("button").filter(|label| *label == reply).count();
         match (buttons, scalars::flag(reply)) {
             (count @ 1.., _) => {
-                self.agent.chat = Some(Exchange { message: reply.to_owned(), before: page.lines, within });
+                self.session().chat = Some(Exchange { message: reply.to_owned(), before: page.lines, within });
                 self.act(&[("click", reply), ("nth", &count.to_string())], task, context).await
             }
             (_, Some(true)) => self.send("Yes, please proceed.", command, task, context).await,
@@ -119,7 +119,7 @@ impl<'a> Performer<'a> {
             None => self.act(&[("press", "Enter")], task, context).await?,
         });
         let (message, within) = (message.to_owned(), context.within.clone());
-        self.agent.chat = Some(Exchange { message, before: before.lines, within });
+        self.session().chat = Some(Exchange { message, before: before.lines, within });
         Ok(judgement)
     }
 

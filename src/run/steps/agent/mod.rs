@@ -11,6 +11,7 @@ mod way;
 
 use serde_json::json;
 
+pub(super) use self::answer::Exchange;
 use super::{Context, Judged, Judgement, Performer};
 use crate::browser::Snapshot;
 use crate::case::catalogue::{self, agent::Op};
@@ -38,7 +39,6 @@ pub(super) struct Agent<'a> {
     step_usage: Usage,
     case_usage: Usage,
     lessons: Vec<learning::Lesson>,
-    chat: Option<answer::Exchange>,
     /// The running step's last action was a question, so its checks are about the answer.
     pub is_answered: bool,
 }
@@ -46,7 +46,7 @@ pub(super) struct Agent<'a> {
 impl<'a> Agent<'a> {
     pub fn new(script: &'a Script) -> Self {
         let (work, step_usage, case_usage, lessons) = Default::default();
-        Self { script, work, has_decided: false, step_usage, case_usage, lessons, chat: None, is_answered: false }
+        Self { script, work, has_decided: false, step_usage, case_usage, lessons, is_answered: false }
     }
 }
 
