@@ -63,7 +63,10 @@ pub fn answer(target: &Target, body: &[u8]) -> Option<Said> {
             text: text_of(&body["content"]),
             calls: calls.map(|it| call(&it["name"], &it["input"])).collect::<Option<_>>()?,
             is_cut_off: is_cut_off(&body["stop_reason"]),
-            input_tokens: count("input_tokens"),
+            // A gateway may turn caching on.
+            input_tokens: count("input_tokens")
+                + count("cache_creation_input_tokens")
+                + count("cache_read_input_tokens"),
             output_tokens: count("output_tokens"),
         });
     }
