@@ -80,9 +80,12 @@ fn stored(conn: &mut Conn, id: i64) -> Result<Finding> {
 
 pub(super) fn note_sightings(conn: &mut Conn, run_id: i64, position: i32, result: &CaseResult) -> Result<()> {
     let mut seen = Vec::new();
-    // A retry that passes does not undo what an earlier attempt found.
+    // An earlier attempt may have seen more than its failed step tells, so a retry closes nothing.
+    let may_close = result.earlier_failures.is_empty();
     for step in result.earlier_failures.iter().chain(&result.steps) {
-        for observation @ Observation { key, passed, .. } in &step.observations {
+        for observation @ Observation { key, passed, .. } in
+            step.observations.iter().filter(|it| may_close || !it.passed)
+        {
             let (key, picture, observation) = (key.clone(), step.picture.clone(), serde_json::to_value(observation)?);
             seen.push(Sighting { run_id, key, passed: *passed, observation, position, picture });
         }

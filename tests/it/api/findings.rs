@@ -117,3 +117,22 @@ async fn a_finding_is_closed_neither_by_a_retry_nor_by_a_case_that_never_saw_it(
     ana.run(json!({"files": ["b.yaml"]})).await;
     assert_eq!(states(&ana).await, "closed");
 }
+
+#[tokio::test]
+async fn a_retry_closes_no_finding_that_the_first_attempt_saw_after_another_failure() {
+    let case = "steps: [{script: cache, continue_on_error: true}, script: disk]";
+    let site = TestSite::with(&[("casebook.yaml", "environments: {demo: {retries: 1}}"), ("a.yaml", case)]);
+    for name in ["cache", "disk"] {
+        let fails_once = r#"test -e _NAME && ok=true || ok=false; touch _NAME
+            echo "{\"checks\": [{\"name\": \"NAME\", \"passed\": $ok}]}""#;
+        site.project.script(name, &fails_once.replace("NAME", name));
+    }
+    let ana = site.api("Ana");
+    site.project.write("_cache", "");
+    assert_eq!(ana.run(json!({"files": ["a.yaml"]})).await["verdict"], "warning");
+    assert_eq!(states(&ana).await, "open");
+    ["_cache", "_disk"].iter().for_each(|mark| std::fs::remove_file(site.project.dir().join(mark)).unwrap());
+    assert_eq!(ana.run(json!({"files": ["a.yaml"]})).await["verdict"], "warning");
+    let both = states(&ana).await;
+    assert!(both.matches("open").count() == 2 && !both.contains("closed"), "{both}");
+}
