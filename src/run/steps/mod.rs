@@ -14,6 +14,7 @@ mod page;
 mod page_download;
 mod page_lists;
 mod server;
+mod session;
 mod waiting;
 
 use std::collections::HashMap;
@@ -26,6 +27,7 @@ pub use inspection::Acceptances;
 pub use judgement::Judgement;
 pub use logins::Logins;
 use logins::Proof;
+use session::Session;
 
 use super::engine::Engine;
 use super::library::Library;
@@ -35,7 +37,7 @@ use super::task::Task;
 use super::variables::{Fault, Variables};
 use super::{Outcome, Phase, Redactor};
 use crate::browser::{self, Error, Page};
-use crate::case::catalogue::{Family, Op, flow::Op as Flow, page::Op as OnPage, server::Op as Server};
+use crate::case::catalogue::{Family, Op, flow::Op as Flow, page::Op as OnPage};
 use crate::case::{Command, DEFAULT_TIMEOUT, Node};
 use crate::project::ProjectPath;
 
@@ -68,46 +70,6 @@ struct Context<'a> {
     rounds: usize,
     next: Option<&'a Task>,
     dialogs: Vec<&'a Command>,
-}
-
-/// One user's page, which is made by the first step that needs it.
-#[derive(Default)]
-struct Session {
-    page: Option<Page>,
-    jar: server::Jar,
-    has_opened: bool,
-    /// The addresses of its `open` steps, until it does more than open and check.
-    opened: Vec<String>,
-    has_acted: bool,
-    /// Its last step was a check of the page, which held.
-    was_checked: bool,
-    /// The checks that have passed since it last acted, as far as they can be made again.
-    proofs: Vec<Proof>,
-    restriction: Option<&'static str>,
-    /// Cleanup has skipped a step, so the page is not where the next one expects it.
-    is_astray: bool,
-    /// Its last action was `expand_dropdown`.
-    has_open_dropdown: bool,
-    wiped: absence::Wiped,
-    chat: Option<agent::Exchange>,
-    /// An assistant's answer that may yet go on, and since when it has stood still.
-    open_answer: Option<(Vec<String>, tokio::time::Instant)>,
-}
-
-impl Session {
-    fn require_course(&self) -> Judged<()> {
-        if self.is_astray { Err(Judgement::new(Outcome::Skipped, "The step before was skipped.")) } else { Ok(()) }
-    }
-
-    fn note(&mut self, command: &Command) {
-        match command.verb.op {
-            Op::Page(OnPage::Open) if !self.has_acted => self.opened.push(command.target.clone()),
-            Op::Page(_) if command.verb.family == Family::Check => {}
-            Op::Page(_) => (self.has_acted, self.has_open_dropdown) = (true, false),
-            Op::Server(Server::Http) => self.has_acted = true,
-            _ => {}
-        }
-    }
 }
 
 /// The state of one attempt at one case.
