@@ -51,8 +51,8 @@ pub use urls::Urls;
 use crate::app::App;
 
 /// Everything is forbidden, and then our own scripts, styles, pictures, requests and forms are allowed.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 struct Site {
     app: Arc<App>,

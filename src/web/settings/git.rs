@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use askama::Template;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use similar::{ChangeTag, TextDiff};
 
 use crate::app::{AppError, GitOverview};
@@ -43,6 +45,12 @@ fn sides(conflict: &Conflict) -> [Vec<(bool, String)>; 2] {
         let own = diff.iter_all_changes().filter(|line| line.tag() != of_other);
         own.map(|line| (line.tag() != ChangeTag::Equal, line.value().to_owned())).collect()
     })
+}
+
+/// The address of a side that is a PNG, such as a baseline.
+fn picture(side: &Option<Vec<u8>>) -> Option<String> {
+    let png = side.as_deref().filter(|bytes| bytes.len() <= LARGEST_FILE && bytes.starts_with(b"\x89PNG"))?;
+    Some(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }
 
 pub async fn show(visit: Visit) -> Reply {

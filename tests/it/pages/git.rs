@@ -48,18 +48,29 @@ async fn saves_are_committed_as_their_author_and_a_conflict_leaves_no_markers() 
 }
 
 #[tokio::test]
-async fn a_conflict_marks_the_lines_that_differ_and_shows_no_bytes_of_a_picture() {
+async fn a_conflict_marks_the_lines_that_differ_and_shows_pictures_but_no_other_bytes() {
     let (site, theirs, _origin) = team();
     for (side, word) in [(&site.project, "Ours"), (&theirs, "Theirs")] {
         side.write("a.yaml", CASE.replace("One", word));
-        side.write("a.png", format!("PNG\0{word}"));
+        side.write("a.bin", format!("BIN\0{word}"));
+        let mut picture = Vec::new();
+        let mut writer = png::Encoder::new(&mut picture, word.len() as u32, 1).write_header().unwrap();
+        writer.write_image_data(word.as_bytes()).unwrap();
+        writer.finish().unwrap();
+        side.write("_baselines/a.png", picture);
     }
     git(&site.project, "add -A");
     git(&site.project, "commit -m Ours");
     push(&theirs);
     let page = Answer::of(site.api("Ada").request(reqwest::Method::POST, "/settings/git/sync")).await.text;
     assert!(page.contains("<mark>title: Theirs\n</mark>section: A"), "{page}");
-    assert!(page.contains("(8 B: not text") && !page.contains("PNG"), "{page}");
+    assert!(page.contains("(8 B: not text") && !page.contains("BIN"), "{page}");
+    let tab = site.browser("Ada", "/settings/git").await;
+    tab.click("Sync now").await;
+    tab.sees("Both sides changed 3 files").await;
+    let widths =
+        "Promise.all([...document.querySelectorAll('.sides img')].map(it => it.decode().then(() => it.width)))";
+    assert_eq!(tab.evaluate(widths).await, json!([4, 6]));
 }
 
 #[tokio::test]
