@@ -193,12 +193,7 @@ impl App {
             record_changed(conn, &changed, provenance)
         })?;
         // A trace that is at the new place already came with the move, and may be the newer one.
-        let traces = Traces::moving_with(&self.project, &moves);
-        for (old, new) in traces.iter().filter(|(_, new)| !self.project.exists(new)) {
-            if let Err(error) = Traces::relocate(&self.project, old, new) {
-                tracing::warn!("cannot move the trace {old}: {error}");
-            }
-        }
+        Traces::follow(&self.project, &moves, |new| !self.project.exists(new));
         Ok(())
     }
 }

@@ -41,6 +41,10 @@ pub fn put(conn: &mut Conn, attachment: &Attachment) -> QueryResult<()> {
     Ok(())
 }
 
+pub fn copy(conn: &mut Conn, original: i64, case_id: i64) -> QueryResult<()> {
+    of_case(conn, original)?.into_iter().try_for_each(|attachment| put(conn, &Attachment { case_id, ..attachment }))
+}
+
 pub fn delete(conn: &mut Conn, attachment: &Attachment) -> QueryResult<()> {
     diesel::delete(attachments::table.find((attachment.case_id, &attachment.name))).execute(conn)?;
     Ok(())

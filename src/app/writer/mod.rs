@@ -14,6 +14,7 @@ use crate::db::versions::{self, NewVersion, Note, Recorded};
 use crate::db::{Conn, attachments, cases};
 use crate::project::{Expect, ProjectPath, Put, Revision, Written, with_passed};
 use crate::run::Checker;
+use crate::run::agent::Traces;
 
 /// The right to change files, which one request or job has at a time.
 pub(super) struct Writer<'a> {
@@ -128,7 +129,11 @@ impl Writer<'_> {
         let removed =
             project.remove(from, revision).inspect_err(|_| take_back(project, &[Done::Wrote(to, &written)]))?;
         let paths = [from.clone(), to.clone()];
-        self.record(&[Done::Replaced((from, &removed), (to, written.revision))], &paths, &paths, action, |conn| {
+        let traces = Traces::follow(project, &[(from.clone(), to.clone())], |_| true);
+        let mut done = vec![Done::Replaced((from, &removed), (to, written.revision))];
+        done.extend(traces.iter().map(|(old, new)| Done::MovedTrace(old, new)));
+        let files: Vec<_> = paths.iter().chain(traces.iter().flat_map(|(old, new)| [old, new])).cloned().collect();
+        self.record(&done, &paths, &files, action, |conn| {
             cases::place(conn, id, to.as_str(), &self.user.name)?;
             self.append(conn, to, bytes, action)
         })
@@ -166,9 +171,8 @@ impl Writer<'_> {
             });
             let recorded = versions::append(conn, &new.collect::<Vec<_>>())?;
             for Recorded { case_id, file, .. } in &recorded {
-                let Some(Source::CopyOf(original)) = sources.get(file.as_str()) else { continue };
-                for attachment in attachments::of_case(conn, *original)? {
-                    attachments::put(conn, &attachments::Attachment { case_id: *case_id, ..attachment })?;
+                if let Some(Source::CopyOf(original)) = sources.get(file.as_str()) {
+                    attachments::copy(conn, *original, *case_id)?;
                 }
             }
             Ok(recorded)

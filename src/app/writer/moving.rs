@@ -7,10 +7,7 @@ use crate::app::disk::BATCH;
 use crate::app::{Action, AppError, Result};
 use crate::db::{cases, versions};
 use crate::project::{ProjectPath, Revision, with_passed};
-use crate::run::agent::Traces;
-
-/// A name, and the one that takes its place.
-type Move = (ProjectPath, ProjectPath);
+use crate::run::agent::{Move, Traces};
 
 impl Writer<'_> {
     /// Moves a file to the trash, and gives its identity there.
@@ -78,8 +75,7 @@ impl Writer<'_> {
             Ok(())
         });
         let outcomes: Vec<Result<()>> = rename_each.collect();
-        let mut traces = Traces::moving_with(project, &moves);
-        traces.retain(|(old, new)| Traces::relocate(project, old, new).is_ok());
+        let traces = Traces::follow(project, &moves, |_| true);
         done.extend(traces.iter().map(|(old, new)| Done::MovedTrace(old, new)));
         let files: Vec<_> = moves.iter().chain(&traces).flat_map(|(from, to)| [from.clone(), to.clone()]).collect();
         self.record(&done, &paths, &files, Action::Moved, |conn| {

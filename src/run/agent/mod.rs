@@ -12,5 +12,5 @@ pub use brief::{Brief, Sentence, hide_passwords};
 pub use moves::{Refusal, admit, move_of, move_tools, tool};
 pub use proof::{Claim, Proof};
 pub use record::{Draft, ModelWork, Origin, Ruling, usage_of};
-pub use traces::{STABLE_RUNS, Trace, Traces, trace_keys};
+pub use traces::{Move, STABLE_RUNS, Trace, Traces, trace_keys};
 pub use wording::{adds_failure, denies, holds_text, words_of};

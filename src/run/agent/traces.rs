@@ -15,6 +15,9 @@ const ENDING: &str = ".trace.yaml";
 const HEAD: &str =
     "# Casebook keeps here how it carried out steps in plain words. Delete an entry to have it found anew.\n";
 
+/// A name, and the one that takes its place.
+pub type Move = (ProjectPath, ProjectPath);
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Trace {
     pub key: String,
@@ -89,8 +92,18 @@ impl Traces {
         ProjectPath::parse(&format!("_traces/{}{ENDING}", name.strip_suffix(".yaml").unwrap_or(name)))
     }
 
+    /// Blocks. Moves the traces of files that have moved, and gives their old and new paths. One that cannot be moved
+    /// stays behind, and its ways are found anew.
+    pub fn follow(project: &Project, moves: &[Move], may_write: impl Fn(&ProjectPath) -> bool) -> Vec<Move> {
+        let relocated = |(old, new): &Move| {
+            let moved = Self::relocate(project, old, new);
+            moved.inspect_err(|error| tracing::warn!("cannot move the trace {old}: {error}")).is_ok()
+        };
+        Self::moving_with(project, moves).into_iter().filter(|(_, new)| may_write(new)).filter(relocated).collect()
+    }
+
     /// Blocks. The traces of files that move, each with its new path.
-    pub fn moving_with(project: &Project, moves: &[(ProjectPath, ProjectPath)]) -> Vec<(ProjectPath, ProjectPath)> {
+    pub fn moving_with(project: &Project, moves: &[Move]) -> Vec<Move> {
         let stem = |owner| Some(Self::path_for(owner).ok()?.as_str().strip_suffix(ENDING)?.to_owned());
         let stems: HashMap<String, String> = moves.iter().filter_map(|(from, to)| stem(from).zip(stem(to))).collect();
         let folders: HashSet<&str> = stems.keys().filter_map(|stem| Some(stem.rsplit_once('/')?.0)).collect();
@@ -105,7 +118,7 @@ impl Traces {
         files.filter_map(with_new_path).collect()
     }
 
-    /// Blocks. Moves a trace, also over another. One that cannot be moved stays behind, and its ways are found anew.
+    /// Blocks. Moves a trace, also over another.
     pub fn relocate(project: &Project, old: &ProjectPath, new: &ProjectPath) -> Result<(), ProjectError> {
         let bytes = project.read(old)?;
         let expect = project.read(new).map_or(Expect::New, |stale| Expect::Revision(Revision::of(&stale)));

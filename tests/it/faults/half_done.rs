@@ -1,9 +1,10 @@
 //! A change is on disk and not yet recorded, when the database refuses it or the server is killed.
 
 use nix::sys::signal::Signal;
+use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use crate::support::site::{Api, TestSite, eventually};
+use crate::support::site::{Answer, Api, TestSite, eventually};
 use crate::support::{TempProject, git};
 
 const CASE: &str = "title: Kept # as it was\nsteps: [wait: 1ms]\n";
@@ -48,12 +49,13 @@ fn refuse(site: &TestSite) {
     site.sql("INSERT INTO settings VALUES ('refuse', 'true')");
 }
 
-/// Kills the server once the request has taken away `file`, and starts it again.
-async fn crash_during(site: &mut TestSite, route: &str, body: Value, file: &str) {
-    let ana = site.api("Ana");
+/// Kills the server once the request has made `file` or taken it away, and starts it again.
+async fn crash_during(site: &mut TestSite, request: RequestBuilder, file: &str) {
+    let file = site.project.dir().join(file);
+    let existed = file.exists();
     tokio::select! {
-        answer = ana.post(route, body) => panic!("nothing was held: {answer:?}"),
-        () = eventually(async || !site.project.dir().join(file).exists()) => {}
+        answer = Answer::of(request) => panic!("nothing was held: {answer:?}"),
+        () = eventually(async || file.exists() != existed) => {}
     }
     site.server.stop(Signal::SIGKILL);
     refuse(site);
@@ -137,7 +139,7 @@ async fn a_move_that_a_crash_cuts_off_is_committed_and_can_be_undone() {
     let mut site = checkout();
     let (ana, before) = (site.api("Ana"), git(&site.project, "rev-parse HEAD:"));
     hold(&site, "NEW.file = 't/z.yaml'");
-    crash_during(&mut site, "/api/bulk", move_to_t(), "_traces/z.trace.yaml").await;
+    crash_during(&mut site, ana.request(Method::POST, "/api/bulk").json(&move_to_t()), "_traces/z.trace.yaml").await;
     assert_eq!(ended(&ana, 1).await["changed"], 4);
     assert_eq!(last_commit(&site).await, "Ana:Move to /t\n");
     assert_eq!(ana.history("t/z.yaml").await[0], "2 moved Ana");
@@ -158,7 +160,7 @@ async fn what_a_conversion_or_an_undo_had_removed_at_a_crash_is_in_the_trash() {
     ];
     for (job, route, removed) in steps {
         hold(&site, "NEW.action = 'deleted'");
-        crash_during(&mut site, route, json!({}), removed[0]).await;
+        crash_during(&mut site, ana.request(Method::POST, route).json(&json!({})), removed[0]).await;
         ended(&ana, job).await;
         let trash = ana.get("/api/trash").await.text;
         for file in removed {
@@ -166,4 +168,31 @@ async fn what_a_conversion_or_an_undo_had_removed_at_a_crash_is_in_the_trash() {
         }
     }
     assert_eq!(site.project.read("pots.csv"), FILES[7].1);
+}
+
+#[tokio::test]
+async fn what_a_copy_or_a_conversion_had_written_at_a_crash_has_its_attachments_and_can_be_undone() {
+    let mut site = TestSite::direct(TempProject::with(&[FILES[7], ("a.yaml", "id: A-1\n"), ("t/b.yaml", CASE)]), &[]);
+    let ana = site.api("Ana");
+    let paste = ana.request(Method::POST, "/tree/paste").form(&[("files", "a.yaml"), ("folder", "t")]);
+    let steps = [
+        (1, "a.yaml", paste, "t/a.yaml"),
+        (3, "pots.csv", ana.request(Method::POST, "/api/tests/pots.csv/convert"), "pots/P-2.yaml"),
+    ];
+    for (job, original, request, made) in steps {
+        ana.upload(&format!("/api/tests/{original}/attachments"), "plan.txt", "Water daily").await.json();
+        hold(&site, "NEW.job_id IS NOT NULL");
+        crash_during(&mut site, request, made).await;
+        ended(&ana, job).await;
+        assert_eq!(ana.get(&format!("/api/tests/{made}/attachments/plan.txt")).await.text, "Water daily");
+        assert_eq!(ana.post(&format!("/api/bulk/{job}/undo"), json!(null)).await.json()["errors"], json!([]));
+        assert!(!site.project.dir().join(made).exists() && site.project.dir().join(original).exists());
+    }
+}
+
+#[tokio::test]
+async fn a_converted_case_keeps_its_trace() {
+    let site = TestSite::direct(TempProject::with(&[FILES[6], ("_traces/water.md.trace.yaml", "traces: []")]), &[]);
+    site.api("Ana").post("/api/tests/water.md/convert", json!({})).await.json();
+    assert_eq!(site.project.read("_traces/water.trace.yaml"), "traces: []");
 }
