@@ -14,6 +14,8 @@ use crate::project::Setting;
 /// Variables may refer to others this deep, which also ends a circle.
 const DEEPEST: usize = 8;
 const LONGEST_TEXT: usize = 1 << 20;
+/// Stands for a value, to show what the files write around it.
+const VEIL: &str = "\0";
 
 /// Gives a secret's value by its name.
 pub type SecretLookup<'a> = &'a dyn Fn(&str) -> Option<&'a str>;
@@ -50,6 +52,7 @@ pub struct Variables {
     by_name: BTreeMap<String, Variable>,
     /// A step may remember names that its file does not tell.
     is_open_ended: bool,
+    veils_given: bool,
     seed: Seed,
 }
 
@@ -211,9 +214,10 @@ impl Variables {
         if let Some((base, call)) = call_on_base_url(name) {
             let (path, url) = (path_removed_by(call)?, self.value(depth, base, secret)?);
             let Some(rest) = url.trim_end_matches('/').strip_suffix(path) else { return Ok(url) };
-            // The rest of a secret would not be recognised.
-            if !self.value(depth, base, &|_| Some("\0"))?.trim_end_matches('/').ends_with(path) {
-                return Err(invalid("`replace` would cut a secret", "keep the base URL's path out of the secret"));
+            // The rest of a secret would not be recognised, and what a step or a caller gave may hold one.
+            let written = Self { veils_given: true, ..self.clone() }.value(depth, base, &|_| Some(VEIL))?;
+            if !written.trim_end_matches('/').ends_with(path) {
+                return Err(invalid("`replace` could cut a secret", "write the path out in the base URL itself"));
             }
             return Ok(rest.to_owned());
         }
@@ -221,7 +225,7 @@ impl Variables {
             return secret(name).map(str::to_owned).ok_or_else(|| Fault::NoSecret(name.to_owned()));
         }
         if let Some(given) = self.given(name) {
-            return Ok(as_text(given));
+            return Ok(if self.veils_given { VEIL.to_owned() } else { as_text(given) });
         }
         if let Some(setting) = name.strip_prefix("settings.").filter(|_| !self.has_value(name)) {
             let default = Setting::default_of(setting).map(str::to_owned);
@@ -328,10 +332,13 @@ mod tests {
         let without_path = |base: &str, secret: &'static str| {
             let mut variables = Variables::default();
             variables.declare("base_url", Some(base));
+            variables.remember("argument", Node::text(secret));
             variables.expand("{base_url.replace('/apps','')}", &|_| Some(secret))
         };
         assert_eq!(without_path("${secrets.URL}/apps", "https://qa.test/key").unwrap(), "https://qa.test/key");
-        assert!(matches!(without_path("${secrets.URL}", "https://qa.test/key/apps"), Err(Fault::Invalid { .. })));
+        for base in ["${secrets.URL}", "${argument}"] {
+            assert!(matches!(without_path(base, "https://qa.test/key/apps"), Err(Fault::Invalid { .. })));
+        }
     }
 
     #[test]
