@@ -127,7 +127,7 @@ fn polling_does_not_reload_a_message_away() {
 #[test]
 fn what_a_reload_by_polling_has_wiped_is_not_absent() {
     let project = TempProject::with(&[("_rules/calm.yaml", "checks: [no_text: Refused]")]);
-    let page = r#"<button onclick="say('Refused'); console.error('No funds')">Pay</button>
+    let page = r#"<button onclick="say('Refused'); console.error('No funds')">Pay</button><table><tr><th>Debt</table>
         <script>say((sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1) > 1 ? 'Ready' : 'Busy')</script>"#;
     let (doubt, wait) = ("only because `poll` reloaded", "click: Pay, {expect_text: Ready, poll: 200ms}");
     let cases = [
@@ -137,6 +137,7 @@ fn what_a_reload_by_polling_has_wiped_is_not_absent() {
             doubt,
         ),
         (format!("{wait}, scroll: bottom, {{expect_count: Refused, value: 0}}"), Outcome::Inconclusive, doubt),
+        (format!("{wait}, expect_rows: 0"), Outcome::Inconclusive, doubt),
         (format!("{wait}, check_rules: calm"), Outcome::Inconclusive, doubt),
         (format!("{wait}, check_rules: no_console_errors"), Outcome::Failed, "breaks the rule"),
         (
@@ -145,7 +146,7 @@ fn what_a_reload_by_polling_has_wiped_is_not_absent() {
             "came only in",
         ),
     ];
-    let files = ["0.yaml", "1.yaml", "2.yaml", "3.yaml", "4.yaml"];
+    let files = ["0.yaml", "1.yaml", "2.yaml", "3.yaml", "4.yaml", "5.yaml"];
     files.iter().zip(&cases).for_each(|(file, (steps, ..))| project.write(file, format!("steps: [{steps}]")));
     let results = Pages::serve(&[("/", page)]).run_project(&project, &files, Settings::default());
     for (case, (_, verdict, words)) in results.iter().zip(cases) {

@@ -22,6 +22,13 @@ impl Wiped {
             !self.lines.is_empty() && (label.starts_with("css=") || holds_text(&self.lines.join("\n"), label));
         was_shown.then(|| doubt(&format!("“{label}”")))
     }
+
+    fn doubt_of_check(&self, command: &Command) -> Option<String> {
+        match command.verb.op {
+            Op::Page(OnPage::ExpectRows) => (!self.lines.is_empty()).then(|| doubt("The rows")),
+            _ => self.doubt_of(command.target.trim()),
+        }
+    }
 }
 
 pub(super) fn doubt(subject: &str) -> String {
@@ -42,6 +49,7 @@ pub(super) fn is_of_absence(command: &Command) -> bool {
         Op::Page(OnPage::ExpectNoText) => true,
         Op::Page(OnPage::ExpectState) => value.eq_ignore_ascii_case("hidden"),
         Op::Page(OnPage::ExpectCount) => value.parse().is_ok_and(asks_for_absence),
+        Op::Page(OnPage::ExpectRows) => command.target.trim().parse().is_ok_and(asks_for_absence),
         Op::Page(OnPage::ExpectValue) => value.is_empty(),
         _ => false,
     }
@@ -77,7 +85,7 @@ impl<'a> Performer<'a> {
         let mut judgement = self.polled(step, context).await?;
         if judgement.outcome.is_pass()
             && is_of_absence(&command)
-            && let Some(doubt) = self.session().wiped.doubt_of(command.target.trim())
+            && let Some(doubt) = self.session().wiped.doubt_of_check(&command)
         {
             judgement.add(Judgement::new(Outcome::Inconclusive, doubt));
         }
