@@ -83,9 +83,10 @@ pub(super) fn note_sightings(conn: &mut Conn, run_id: i64, position: i32, result
     // An earlier attempt may have seen more than its failed step tells, so a retry closes nothing.
     let may_close = result.earlier_failures.is_empty();
     for step in result.earlier_failures.iter().chain(&result.steps) {
-        for observation @ Observation { key, passed, .. } in
-            step.observations.iter().filter(|it| may_close || !it.passed)
-        {
+        for observation @ Observation { key, passed, .. } in &step.observations {
+            if *passed && !(may_close && is_as_whole_as_before(conn, run_id, observation)?) {
+                continue;
+            }
             let (key, picture, observation) = (key.clone(), step.picture.clone(), serde_json::to_value(observation)?);
             seen.push(Sighting { run_id, key, passed: *passed, observation, position, picture });
         }
@@ -93,9 +94,25 @@ pub(super) fn note_sightings(conn: &mut Conn, run_id: i64, position: i32, result
     if seen.is_empty() { Ok(()) } else { Ok(findings::add_sightings(conn, (run_id, position), &seen)?) }
 }
 
+/// An error page, or a page that waits for its data, may just not show a fault, unless it showed it in that state.
+fn is_as_whole_as_before(conn: &mut Conn, run: i64, observation: &Observation) -> Result<bool> {
+    if observation.caveats.is_empty() {
+        return Ok(true);
+    }
+    let environment = environment_of(conn, run)?;
+    let Some(finding) = findings::by_key(conn, &observation.key, &environment)? else { return Ok(false) };
+    let Some(sighting) = findings::last_sighting(conn, &finding)? else { return Ok(false) };
+    let before: Observation = serde_json::from_value(sighting.observation)?;
+    Ok(observation.caveats.iter().all(|caveat| before.caveats.contains(caveat)))
+}
+
+fn environment_of(conn: &mut Conn, run: i64) -> Result<String> {
+    Ok(runs::by_id(conn, run)?.and_then(|run| run.environment).unwrap_or_default())
+}
+
 /// Opens, closes and reopens findings by what a run that has ended saw.
 pub(super) fn settle(conn: &mut Conn, run: i64) -> Result<()> {
-    let environment = runs::by_id(conn, run)?.and_then(|run| run.environment).unwrap_or_default();
+    let environment = environment_of(conn, run)?;
     for sighting in findings::unsettled_sightings(conn, run)? {
         let known = findings::by_key(conn, &sighting.key, &environment)?;
         let (id, change) = match known {

@@ -107,6 +107,11 @@ impl Page {
         self.call(method, parameters, Instant::now() + DEFAULT_TIMEOUT).await
     }
 
+    /// No step waits for a request whose address holds one of these texts.
+    pub fn never_await(&self, long_polls: Arc<[String]>) {
+        self.change(|state| state.traffic.long_polls = long_polls);
+    }
+
     pub fn is_alive(&self) -> bool {
         self.tabs.all().iter().any(|tab| tab.state.borrow().gone.is_none())
     }

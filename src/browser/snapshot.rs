@@ -62,9 +62,13 @@ impl Page {
         Ok(Snapshot { lines: self.lines("snapshotOfPage", within, clock).await?, address: self.address(clock).await? })
     }
 
-    /// True while a request of the last action, such as one for a streamed answer, is open.
-    pub fn is_receiving(&self) -> bool {
-        self.look(|state| state.traffic.is_receiving())
+    /// The requests of the last action on which more may arrive, such as one for a streamed answer.
+    pub fn carriers(&self) -> Vec<String> {
+        self.look(|state| state.traffic.carriers())
+    }
+
+    pub fn is_receiving_on(&self, carriers: &[String]) -> bool {
+        self.look(|state| carriers.iter().any(|id| state.traffic.is_open(id)))
     }
 
     /// Says which lines of a snapshot are an assistant's answer.

@@ -227,6 +227,7 @@ impl State {
                 }
                 self.traffic.answered(event);
             }
+            "Network.dataReceived" => self.traffic.data_arrived(text_at(event, "/requestId")),
             "Network.loadingFinished" | "Network.loadingFailed" => self.traffic.ended(text_at(event, "/requestId")),
             _ => {}
         }

@@ -172,8 +172,9 @@ impl Page {
             tab.state.send_modify(|state| state.main_frame = id.to_owned());
             tab.attach(text_at(&session, "/sessionId"), true);
         }
-        let window = self.look(|state| state.window);
+        let (window, long_polls) = self.look(|state| (state.window, state.traffic.long_polls.clone()));
         self.tabs.enter(tab);
+        self.never_await(long_polls);
         self.call("Page.bringToFront", json!({}), by).await?;
         self.set_window(window).await?;
         if is_new {

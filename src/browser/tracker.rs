@@ -76,7 +76,7 @@ impl Tracker {
 impl Listener for Tracker {
     fn hear(self: Arc<Self>, session: &str, method: &str, parameters: &RawValue) {
         let is_chatter = method == "Runtime.consoleAPICalled" && !is_console_error(parameters);
-        if is_chatter || method.ends_with("ExtraInfo") || method == "Network.dataReceived" {
+        if is_chatter || method.ends_with("ExtraInfo") {
             return;
         }
         let event = read(parameters);

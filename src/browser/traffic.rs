@@ -1,6 +1,7 @@
 //! The requests that a page has open, and which of them the last action started.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -38,13 +39,22 @@ pub struct Request {
     /// How many requests lie between the last action and this one, if it follows from that action.
     depth: Option<u8>,
     unread_since: Option<Instant>,
+    has_data: bool,
+}
+
+impl Request {
+    fn is_live(&self) -> bool {
+        self.unread_since.is_none_or(|since| since.elapsed() < UNREAD_AFTER)
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Traffic {
+    /// Parts of the addresses whose requests stay open by design.
+    pub long_polls: Arc<[String]>,
     open: HashMap<String, Request>,
-    /// The event streams that the last action started, until they end. Ordinary steps do not wait for them.
-    streams: HashSet<String>,
+    /// Open event streams, and whether the last action started each. Ordinary steps do not wait for them.
+    streams: HashMap<String, bool>,
     acting: bool,
     navigated: bool,
     acted_at: Option<Instant>,
@@ -55,7 +65,7 @@ pub struct Traffic {
 impl Traffic {
     pub fn action_began(&mut self) {
         self.open.values_mut().for_each(|request| request.depth = None);
-        self.streams.clear();
+        self.streams.values_mut().for_each(|is_of_action| *is_of_action = false);
         (self.acting, self.navigated, self.last_end) = (true, false, None);
     }
 
@@ -66,6 +76,7 @@ impl Traffic {
     /// What a new page asks for as it starts is the doing of the action that led there.
     pub fn page_arrived(&mut self) {
         (self.navigated, self.acted_at) = (true, Some(Instant::now()));
+        self.streams.clear();
     }
 
     /// Forgets the requests of a frame's documents, apart from the one that `loader` loads.
@@ -74,7 +85,7 @@ impl Traffic {
     }
 
     pub fn started(&mut self, event: &Value) {
-        let kind = text_at(event, "/type");
+        let (kind, url) = (text_at(event, "/type"), text_at(event, "/request/url"));
         let depth = if self.acting || self.acted_at.is_some_and(|at| at.elapsed() < DEBOUNCE) {
             Some(0)
         } else {
@@ -83,6 +94,7 @@ impl Traffic {
         };
         let cargo = match kind {
             "Document" | "Script" | "Stylesheet" => Cargo::Code,
+            "XHR" | "Fetch" if self.long_polls.iter().any(|part| url.contains(part)) => return,
             "XHR" | "Fetch" => Cargo::Data,
             "EventSource" => return self.stream_began(text_at(event, "/requestId"), depth),
             _ => return,
@@ -92,7 +104,7 @@ impl Traffic {
             return;
         }
         let request = Request {
-            url: text_at(event, "/request/url").to_owned(),
+            url: url.to_owned(),
             must_end: depth == Some(0) && !self.navigated,
             cargo,
             frame: text_at(event, "/frameId").to_owned(),
@@ -100,13 +112,14 @@ impl Traffic {
             by_loader: kind == "Script" && text_at(event, "/initiator/type") == "script",
             depth,
             unread_since: None,
+            has_data: false,
         };
         self.open.insert(text_at(event, "/requestId").to_owned(), request);
     }
 
     fn stream_began(&mut self, id: &str, depth: Option<u8>) {
         if depth.is_some() && !self.navigated {
-            self.streams.insert(id.to_owned());
+            self.streams.insert(id.to_owned(), true);
         }
     }
 
@@ -126,6 +139,15 @@ impl Traffic {
         }
     }
 
+    /// A body that the page does not read is told of in one piece, so a second piece shows that it is read.
+    pub fn data_arrived(&mut self, id: &str) {
+        if let Some(request) = self.open.get_mut(id)
+            && std::mem::replace(&mut request.has_data, true)
+        {
+            request.unread_since = None;
+        }
+    }
+
     pub fn ended(&mut self, id: &str) {
         self.streams.remove(id);
         let Some(request) = self.open.remove(id) else { return };
@@ -142,7 +164,7 @@ impl Traffic {
     }
 
     fn live(&self) -> impl Iterator<Item = &Request> {
-        self.open.values().filter(|request| request.unread_since.is_none_or(|since| since.elapsed() < UNREAD_AFTER))
+        self.open.values().filter(|request| request.is_live())
     }
 
     pub fn is_loading(&self, cargo: Cargo) -> bool {
@@ -155,9 +177,14 @@ impl Traffic {
         self.loader_active_at.take_if(|at| at.elapsed() >= LOADER_GAP).is_some()
     }
 
-    /// An open request that the last action started; one that must end comes first.
+    /// The open requests that the last action started.
+    pub fn all_awaited(&self) -> impl Iterator<Item = &Request> {
+        self.live().filter(|request| request.depth.is_some())
+    }
+
+    /// One that must end comes first.
     pub fn awaited(&self) -> Option<&Request> {
-        self.live().filter(|request| request.depth.is_some()).max_by_key(|request| request.must_end)
+        self.all_awaited().max_by_key(|request| request.must_end)
     }
 
     /// True while the page waits for the answer to the last action, or has had no time to show it.
@@ -166,9 +193,15 @@ impl Traffic {
             || !self.navigated && self.last_end.is_some_and(|(at, _)| at.elapsed() < FOLLOW_UP)
     }
 
-    /// True while more of the answer to the last action may arrive on a request that is open.
-    pub fn is_receiving(&self) -> bool {
-        !self.navigated && (!self.streams.is_empty() || self.live().any(|request| request.depth == Some(0)))
+    /// The ids of the requests on which more of the answer to the last action may arrive.
+    pub fn carriers(&self) -> Vec<String> {
+        let requests = self.open.iter().filter(|(_, request)| request.depth == Some(0) && !self.navigated);
+        let streams = self.streams.iter().filter(|(_, is_of_action)| **is_of_action);
+        requests.map(|(id, _)| id).chain(streams.map(|(id, _)| id)).cloned().collect()
+    }
+
+    pub fn is_open(&self, id: &str) -> bool {
+        self.streams.contains_key(id) || self.open.get(id).is_some_and(Request::is_live)
     }
 
     /// True once the last action's requests have ended, and the page has had time to show them.

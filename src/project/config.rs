@@ -30,6 +30,8 @@ pub struct Environment {
     /// Base URLs by the name that a case's `portal` gives.
     pub portals: BTreeMap<String, String>,
     pub hosts: Vec<String>,
+    /// Parts of the addresses whose requests stay open by design.
+    pub long_polls: Vec<String>,
     pub credentials: Credentials,
     /// A variable that is declared without a value is empty.
     pub variables: BTreeMap<String, String>,
@@ -199,6 +201,7 @@ impl Reader {
                 "base_url",
                 "portals",
                 "hosts",
+                "long_polls",
                 "credentials",
                 "variables",
                 "settings",
@@ -227,6 +230,7 @@ impl Reader {
                 .filter_map(|(name, _)| Some((name.clone(), self.url(portals, name)?)))
                 .collect(),
             hosts: node.lines_at("hosts"),
+            long_polls: node.lines_at("long_polls"),
             credentials: Credentials {
                 username: self.text(credentials, "username"),
                 password: self.text(credentials, "password"),

@@ -1,6 +1,7 @@
 //! Which hosts the cases of a run on the server may use.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use url::{Origin, Url};
 
@@ -25,6 +26,7 @@ pub struct Allowance {
     password: Option<String>,
     variables: Variables,
     pub(super) site: Option<PathBuf>,
+    pub(super) long_polls: Arc<[String]>,
 }
 
 impl Allowance {
@@ -39,6 +41,7 @@ impl Allowance {
             password: environment.credentials.password.clone(),
             variables,
             site: environment.site.as_ref().and_then(|site| project.resolve(site).ok()),
+            long_polls: environment.long_polls.as_slice().into(),
         }
     }
 

@@ -145,6 +145,7 @@ impl Engine {
             self.fleet.get_or_init(async || Fleet::start(supply.clone(), self.fence().await, *jobs).await).await;
         let sites: Vec<String> = self.sites.lock().values().map(|site| site.url().to_owned()).collect();
         let (page, restriction) = fleet.as_ref().map_err(Clone::clone)?.new_page(&sites).await?;
+        page.never_await(self.allowance.long_polls.clone());
         if supply.is_headed || is_captured {
             page.draw_at(u32::MAX).await?;
         } else if self.pictures_every_step() {

@@ -35,6 +35,9 @@ pub struct Observation {
     pub passed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<String>,
+    /// Why the page may not have been whole: an error status, and requests that were still open.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
 }
 
 words! {

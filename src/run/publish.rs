@@ -36,10 +36,11 @@ impl Redactor {
         }
         step.observations.sort_by_key(|observation| observation.passed);
         step.observations.truncate(MOST_OBSERVATIONS);
-        for Observation { name, title, place, evidence, .. } in &mut step.observations {
+        for Observation { name, title, place, evidence, caveats, .. } in &mut step.observations {
             let left_out = evidence.drain(evidence.len().min(MOST_EVIDENCE)..).count();
             evidence.extend((left_out > 0).then(|| format!("… and {left_out} more")));
-            evidence.iter_mut().chain([name, title, place]).for_each(|text| *text = self.publish(text));
+            let texts = evidence.iter_mut().chain(caveats).chain([name, title, place]);
+            texts.for_each(|text| *text = self.publish(text));
         }
         step.captures.iter_mut().for_each(|capture| capture.message = self.publish(&capture.message));
         let checks = step.checks.iter_mut();

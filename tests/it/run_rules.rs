@@ -230,7 +230,7 @@ fn all_does_not_pass_without_the_rules_in_a_subfolder() {
 }
 
 #[test]
-fn an_error_page_a_page_that_waits_and_one_that_is_left_close_no_finding() {
+fn rules_are_kept_only_with_a_caveat_by_an_error_page_or_one_that_waits_and_not_by_one_that_is_left() {
     let pages = Pages::serve(&[
         ("/", r#"<button onclick="fetch('/api?delay=9000&status=500')">Save</button>"#),
         ("/loading", "Loading<script>fetch('/api?delay=9000')</script>"),
@@ -249,5 +249,7 @@ fn an_error_page_a_page_that_waits_and_one_that_is_left_close_no_finding() {
     let steps = [0, 1, 2, 3].map(|at| cases[at].steps.last().unwrap());
     let outcomes = [Outcome::Passed, Outcome::Inconclusive, Outcome::Warning, Outcome::Inconclusive];
     assert_eq!(steps.map(|step| step.outcome), outcomes, "{steps:#?}");
-    assert!(steps.iter().all(|step| step.observations.is_empty()), "{steps:#?}");
+    let caveats = steps.map(|step| step.observations.iter().map(|it| it.caveats.join(", ")).collect::<Vec<_>>());
+    let waits = format!("Waits for {}/api", pages.url.trim_start_matches("http://"));
+    assert_eq!(caveats, [vec!["Status 404"], vec![&waits], vec![&waits], vec![]], "{steps:#?}");
 }

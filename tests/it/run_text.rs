@@ -138,6 +138,29 @@ fn absence_is_not_judged_while_the_actions_request_is_open() {
 }
 
 #[test]
+fn no_step_waits_for_a_listed_long_poll_in_any_tab() {
+    let page = "<button onclick=\"fetch('/wait?delay=60000')\">Save</button><a href=/ target=_blank>Again</a>
+        <button onclick=\"fetch('/other?delay=60000')\">Send</button><script>fetch('/wait?delay=60000')</script>";
+    let saving = "click: Save, {expect_no_text: Error, timeout: 2s}";
+    let project = TempProject::with(&[
+        ("casebook.yaml", "environments: {demo: {long_polls: [/wait]}}"),
+        (
+            "a.yaml",
+            &format!("steps: [check_rules: no_console_errors, {saving}, click: Again, switch_tab: new, {saving}]"),
+        ),
+        ("b.yaml", "steps: [click: Send, {expect_no_text: Error, timeout: 600ms}]"),
+    ]);
+    let cases = Pages::serve(&[("/", page)]).run_project(&project, &["a.yaml", "b.yaml"], Default::default());
+    assert_eq!(cases[0].verdict, Outcome::Passed, "{cases:#?}");
+    assert!(cases[1].verdict == Outcome::Inconclusive && cases[1].message.contains("`long_polls`"), "{cases:#?}");
+}
+
+#[test]
+fn absence_does_not_wait_for_a_body_that_is_never_read() {
+    passes("<button onclick=\"fetch('/a.unstored?cut=60000')\">Save</button>", "click: Save, expect_no_text: Error");
+}
+
+#[test]
 fn absence_does_not_wait_for_polling() {
     passes(
         "Hi<script>setInterval(() => fetch('/?delay=150', {cache: 'no-store'}), 100); new EventSource('/?delay=60000')</script>",

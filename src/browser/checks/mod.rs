@@ -182,7 +182,8 @@ impl Page {
         self.look(|state| {
             let Some(request) = state.traffic.awaited() else { return Ok(Done::default()) };
             let time = format_duration(waited);
-            let message = format!("{claim}, but the request to {} is still open after {time}.", request.url);
+            let advice = "If it stays open by design, list it under the environment's `long_polls`.";
+            let message = format!("{claim}, but the request to {} is still open after {time}. {advice}", request.url);
             if request.must_end { Err(Error::Undecided(message)) } else { Ok(Done::but(message)) }
         })
     }

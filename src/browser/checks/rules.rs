@@ -40,8 +40,9 @@ struct Document {
 pub struct Rest {
     pub address: String,
     pub is_blank: bool,
-    /// Its document was answered with 400 or above.
-    pub is_refusal: bool,
+    pub status: u64,
+    /// The addresses of the last action's requests that are still open.
+    pub awaited: Vec<String>,
     /// What a request that is still open means for the step.
     pub settled: Result<Done>,
 }
@@ -53,8 +54,9 @@ impl Page {
         self.let_start(clock, true).await?;
         self.let_settle(clock).await?;
         let settled = self.claim_despite_open_requests("The rules were checked", timeout / 2);
+        let awaited = self.look(|state| state.traffic.all_awaited().map(|request| request.url.clone()).collect());
         let (address, is_blank) = (self.location(timeout).await?, self.is_blank(clock).await?);
-        Ok(Rest { address, is_blank, is_refusal: self.look(|state| state.status >= 400), settled })
+        Ok(Rest { address, is_blank, status: self.look(|state| state.status), awaited, settled })
     }
 
     pub async fn location(&self, timeout: Duration) -> Result<String> {

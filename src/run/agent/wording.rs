@@ -25,8 +25,8 @@ const ENDINGS: &str = "close closing clear dismiss dismisses hide remove vanishe
 /// Words by which a clause is known to be a statement.
 const STATING: &str = "is are was were has have does should must will can appear disappear show display contain remain \
     stay read say";
-const TROUBLES: &str =
-    "error failed failure fail unable invalid denied wrong incorrect forbidden refused rejected unauthorized";
+const TROUBLES: &str = "error failed failure fail unable invalid denied wrong incorrect forbidden refused rejected \
+    unauthorized timeout timed aborted";
 const MONTHS: [&str; 12] = [
     "january",
     "february",

@@ -1,9 +1,7 @@
 //! What a case knows of one user's page.
 
-use tokio::time::Instant;
-
 use super::absence::Wiped;
-use super::agent::Exchange;
+use super::agent::{Exchange, OpenAnswer};
 use super::logins::Proof;
 use super::server::Jar;
 use super::{Judged, Judgement};
@@ -32,8 +30,7 @@ pub(super) struct Session {
     pub has_open_dropdown: bool,
     pub wiped: Wiped,
     pub chat: Option<Exchange>,
-    /// An assistant's answer that may yet go on, and since when it has stood still.
-    pub open_answer: Option<(Vec<String>, Instant)>,
+    pub open_answer: Option<OpenAnswer>,
 }
 
 impl Session {

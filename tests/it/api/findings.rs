@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::pages::Pages;
 use crate::support::site::{Api, TestSite};
 use crate::support::smtp::Smtp;
 
@@ -135,4 +136,25 @@ async fn a_retry_closes_no_finding_that_the_first_attempt_saw_after_another_fail
     assert_eq!(ana.run(json!({"files": ["a.yaml"]})).await["verdict"], "warning");
     let both = states(&ana).await;
     assert!(both.matches("open").count() == 2 && !both.contains("closed"), "{both}");
+}
+
+#[tokio::test]
+async fn a_page_that_is_never_whole_closes_only_what_was_seen_in_that_state() {
+    let pages = Pages::serve(&[]);
+    let (rule, case) = ("checks: [no_text: undefined]", "steps: [{check_rules: raw, timeout: 2s}]");
+    let site = TestSite::with(&[CONFIG, ("_rules/raw.yaml", rule), ("a.yaml", case)]);
+    let ana = site.api("Ana");
+    let rounds = [
+        ("undefined", "", "open"),
+        ("Ann", "news", "open"),
+        ("undefined", "news", "open"),
+        ("Ann", "names", "open"),
+        ("Ann", "news", "closed"),
+    ];
+    for (name, awaited, state) in rounds {
+        let waiting = format!("<script>'{awaited}' && fetch('{}/{awaited}?delay=60000')</script>", pages.url);
+        site.project.write("_site/index.html", format!("<h1>Hello {name}</h1>{waiting}"));
+        ana.run(json!({"files": ["a.yaml"]})).await;
+        assert_eq!(states(&ana).await, state, "{name} {awaited}");
+    }
 }

@@ -87,11 +87,14 @@ fn checks_look_at_the_answer_however_it_was_asked_for() {
 fn a_failure_in_the_words_of_the_question_is_part_of_the_answer() {
     let page = r#"<div id=talk></div><textarea placeholder=Message></textarea><button onclick="send()">Send</button>
         <script>const send = () => talk.insertAdjacentHTML('beforeend',
-          '<p>You: Restart dev-1</p><p>I have tried.</p><p>Failed to restart dev-1</p>')</script>"#;
+          '<p>You: Restart dev-1</p><p>I have tried.</p><p>Failed to restart dev-1</p><p>Timeout: Restart dev-1</p>')</script>"#;
     all_end(
         &Pages::serve(&[("/", page)]),
         Default::default(),
-        &[(r#"{chat_ask: Restart dev-1, expected: '"Failed" is not shown', timeout: 3s}"#, Failed, "is still shown")],
+        &[
+            (r#"{chat_ask: Restart dev-1, expected: '"Failed" is not shown', timeout: 3s}"#, Failed, "is still shown"),
+            (r#"{chat_ask: Restart dev-1, expected: '"Timeout" is not shown', timeout: 3s}"#, Failed, "is still shown"),
+        ],
     );
 }
 
@@ -110,6 +113,7 @@ fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
         const fail = () => say('It was denied');
         if (asked == 'Pause') later(2500, fail);
         if (asked == 'Stream') fetch('/a.events?cut=5500').then(it => it.text()).catch(fail);
+        if (asked == 'Chunks') fetch('/a.unstored?cut=5500').then(it => it.text()).catch(fail);
         if (asked == 'Source') new EventSource('/a.events?cut=5500').onerror = it => { it.target.close(); fail() };
         if (asked == 'Button') { halt.hidden = false; later(5500, () => { halt.hidden = true; fail() }) }
         if (asked == 'Ask') later(2500, () => say('Shall I proceed?'));
@@ -123,7 +127,13 @@ fn what_an_answer_lacks_is_judged_only_once_it_has_ended() {
         &[
             (&step("Pause"), Failed, "is still shown"),
             (&step("Stream"), Failed, "is still shown"),
+            (&step("Chunks"), Failed, "is still shown"),
             (&step("Source"), Failed, "is still shown"),
+            (
+                "{chat_ask: Stream, contains: see}, hover: Send, {expect_no_text: denied, timeout: 3s}",
+                Failed,
+                "is still shown",
+            ),
             (&step("Button"), Failed, "is still shown"),
             (&step("Ask, confirm: if asked"), Failed, "is still shown"),
             ("{chat_ask: Pause, contains: see}, {expect_no_text: denied, timeout: 3s}", Failed, "is still shown"),

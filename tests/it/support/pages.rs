@@ -91,7 +91,14 @@ async fn answer(
         if request.path().ends_with(".events") {
             response.content_type("text/event-stream");
         }
-        return response.streaming(stream::iter([Ok(web::Bytes::from("The start"))]).chain(end));
+        if request.path().ends_with(".unstored") {
+            response.insert_header(("cache-control", "no-store"));
+        }
+        let pieces = stream::iter([("The", 0), (" start", after.min(200) / 2)]).then(async |(text, after)| {
+            tokio::time::sleep(Duration::from_millis(after.into())).await;
+            Ok(web::Bytes::from(text))
+        });
+        return response.streaming(pieces.chain(end));
     }
     let text = pages.get(request.path()).map_or("Nothing here", String::as_str);
     match request.path().rsplit_once('.') {

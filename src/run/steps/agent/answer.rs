@@ -33,6 +33,15 @@ pub(in crate::run::steps) struct Exchange {
     pub within: Option<String>,
 }
 
+/// An answer that may yet go on.
+#[derive(Clone)]
+pub(in crate::run::steps) struct OpenAnswer {
+    lines: Vec<String>,
+    still_since: Instant,
+    /// The page no longer knows them for the message's once the case has hovered or scrolled.
+    carriers: Vec<String>,
+}
+
 impl Agent<'_> {
     /// On the whole page, the question's own echo or an earlier answer could satisfy a check.
     pub fn scope_of(&self, check: &Command, within: Option<String>) -> Option<String> {
@@ -116,7 +125,8 @@ impl Performer<'_> {
                 if changed_in > 1 {
                     episode.note_lateness(judgement);
                 }
-                self.session().open_answer = Some((answer.lines.clone(), since));
+                let (lines, carriers) = (answer.lines.clone(), self.open_page().await?.carriers());
+                self.session().open_answer = Some(OpenAnswer { lines, still_since: since, carriers });
                 return Ok(answer);
             }
             if episode.is_in_last_round() {
@@ -132,7 +142,8 @@ impl Performer<'_> {
     pub(in crate::run::steps) async fn await_whole_answer(&mut self, context: &Context<'_>) -> Judged<()> {
         static STOP: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(?i)^button “stop(?: (?:generat|respon|stream|answer)[^”]*)?”$"));
-        let Some((mut lines, mut since)) = self.session().open_answer.clone() else { return Ok(()) };
+        let Some(open) = self.session().open_answer.clone() else { return Ok(()) };
+        let OpenAnswer { mut lines, still_since: mut since, carriers } = open;
         let timeout = context.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let stillness = timeout.min(DEFAULT_TIMEOUT);
         let (start, patience) = (Instant::now(), timeout.max(stillness * PATIENCE));
@@ -140,7 +151,7 @@ impl Performer<'_> {
             let all = self.lines_since_message().await?;
             let can_be_stopped = all.lines.iter().any(|line| STOP.is_match(line));
             let answer = without_furniture(all);
-            if answer.lines != lines || can_be_stopped || self.open_page().await?.is_receiving() {
+            if answer.lines != lines || can_be_stopped || self.open_page().await?.is_receiving_on(&carriers) {
                 since = Instant::now();
             }
             if since.elapsed() >= stillness && is_answer(&answer) {

@@ -11,7 +11,7 @@ mod way;
 
 use serde_json::json;
 
-pub(super) use self::answer::Exchange;
+pub(super) use self::answer::{Exchange, OpenAnswer};
 use super::{Context, Judged, Judgement, Performer};
 use crate::browser::Snapshot;
 use crate::case::catalogue::{self, agent::Op};

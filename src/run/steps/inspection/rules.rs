@@ -1,5 +1,6 @@
 //! The `check_rules` step.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
@@ -33,7 +34,7 @@ impl Performer<'_> {
     pub(super) async fn check_rules(&mut self, Instruction { command, timeout, .. }: &Instruction<'_>) -> Judged {
         self.hide_page_cookies().await;
         let page = self.page().expect("the step has opened a page");
-        let Rest { address, is_blank, is_refusal, settled } = page.at_rest(*timeout).await?;
+        let Rest { address, is_blank, status, awaited, settled } = page.at_rest(*timeout).await?;
         let url = web_address(&address, None)?;
         let mut own: Vec<_> = self.engine.hosts().collect();
         own.extend(self.base_url()?.iter().chain([&url]).map(Url::origin));
@@ -63,17 +64,20 @@ impl Performer<'_> {
                 format!("The browser left {address} while its rules were checked. Wait for the next page first.");
             return Err(Judgement::new(Outcome::Inconclusive, message));
         }
-        let settled = Judgement::from(settled);
-        // An error page, or a page that still waits for its data, is not the page that a finding is about.
-        if is_refusal || settled.outcome != Outcome::Passed {
-            whole.inspected.observations.retain(|observation| !observation.passed);
+        let waits = awaited.iter().map(|address| match Url::parse(address) {
+            Ok(url) => format!("Waits for {}", place_of(&url, self.engine.serves(&url))),
+            Err(_) => "Waits".to_owned(),
+        });
+        let caveats: BTreeSet<String> = waits.chain((status >= 400).then(|| format!("Status {status}"))).collect();
+        for observation in &mut whole.inspected.observations {
+            observation.caveats = caveats.iter().cloned().collect();
         }
         if is_blank && !whole.is_stop() {
             whole.add(Judgement::blocked("The page is blank, so keeping its rules proves nothing."));
         } else if whole.outcome == Outcome::Skipped {
             whole = Judgement::new(Outcome::Inconclusive, format!("None of these rules applies to {address}."));
         } else {
-            whole.add(settled);
+            whole.add(settled.into());
         }
         Ok(whole)
     }
@@ -90,6 +94,7 @@ impl Performer<'_> {
             severity: rule.severity,
             passed,
             evidence,
+            caveats: Vec::new(),
         });
         let broken = |outcome| Judgement::new(outcome, format!("The page breaks the rule “{}”.", rule.title));
         let mut judgement = match (self.excuse(&observation), rule.severity) {

@@ -83,6 +83,7 @@ impl Performer<'_> {
             severity: Severity::Error,
             passed: check.passed,
             evidence: parts.filter_map(|(heading, text)| Some(format!("{heading}: {}", text.as_ref()?))).collect(),
+            caveats: Vec::new(),
         })
     }
 }
