@@ -54,11 +54,6 @@ function boxAround(boxes) {
   return boxes.length ? boxes.reduce(join, boxes[0]) : null;
 }
 
-/** A root and the open shadow roots below it. @param {Document | ShadowRoot} root @returns {(Document | ShadowRoot)[]} */
-function rootsFrom(root) {
-  return [root, ...shadowHostsIn(root).flatMap((host) => rootsFrom(/** @type {ShadowRoot} */ (host.shadowRoot)))];
-}
-
 /** Ends what moves: at its end if it has one, and otherwise at its start. @param {(Document | ShadowRoot)[]} roots */
 function stillAnimations(roots) {
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
@@ -171,7 +166,7 @@ async function beginCapture(query, { masks, colour, patience, from_top, tells_te
     pose.undo.push(() => scrollTo({ ...place, behavior: 'instant' }));
     await nextFrame();
   }
-  const roots = rootsFrom(document);
+  const roots = [document, ...shadowsBelow(document)];
   stillAnimations(roots);
   hideCaret();
   if (from_top && window === top) holdWidth();

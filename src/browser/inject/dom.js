@@ -48,11 +48,16 @@ function shadowHostsIn(root) {
   return hosts;
 }
 
-/** @param {string} selector @param {Document | Element | ShadowRoot} root @returns {Element[]} */
-function selectAll(selector, root = document) {
+/** The open shadow roots below a root, at any depth. @param {Document | Element | ShadowRoot} root @returns {ShadowRoot[]} */
+function shadowsBelow(root) {
   const shadows = shadowHostsIn(root).flatMap((host) => host.shadowRoot ?? []);
   if (watching) for (const shadow of shadows) watcher.observe(shadow, EVERY_CHANGE);
-  return [...root.querySelectorAll(selector), ...shadows.flatMap((shadow) => selectAll(selector, shadow))];
+  return shadows.flatMap((shadow) => [shadow, ...shadowsBelow(shadow)]);
+}
+
+/** @param {string} selector @param {Document | Element | ShadowRoot} root @returns {Element[]} */
+function selectAll(selector, root = document) {
+  return [root, ...shadowsBelow(root)].flatMap((each) => [...each.querySelectorAll(selector)]);
 }
 
 /** @param {number} x @param {number} y @returns {Element | null} */

@@ -43,7 +43,7 @@ impl<'a> StepRow<'a> {
     }
 
     fn is_plain(&self) -> bool {
-        self.step.verb == catalogue::INTERACT
+        [catalogue::INTERACT, "ai_step"].contains(&self.step.verb.as_str())
     }
 
     fn target_field(&self) -> Option<&'static Field> {
