@@ -52,6 +52,22 @@ pub(super) fn inherit(stale: &Node, recorded: &mut [Node]) {
     }
 }
 
+/// Each of these replaced steps that was recorded again as it stood keeps its comments and notes.
+pub(super) fn recognise(replaced: &[Node], recorded: &mut [Node]) {
+    let mut next = 0;
+    for old in replaced {
+        let is_same = |new: &Node| {
+            new.entries().iter().all(|(key, value)| old.get(key).is_some_and(|it| it.inline() == value.inline()))
+        };
+        let Some(at) = (next..recorded.len()).find(|at| is_same(&recorded[*at])) else { continue };
+        recorded[at].line = old.line;
+        for (key, value) in old.entries().iter().filter(|(key, _)| is_note(old, key)) {
+            offer(&mut recorded[at], key, value);
+        }
+        next = at + 1;
+    }
+}
+
 /// A key that neither the step's verb nor its capture reads.
 fn is_note(step: &Node, key: &str) -> bool {
     let is_captures = movable_capture(step).is_some_and(|capture| capture.get(key).is_some() && key != "name");

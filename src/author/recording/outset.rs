@@ -1,6 +1,6 @@
 //! Where a recording starts, and where its steps go.
 
-use super::inheritance::{generalise, inherit};
+use super::inheritance::{generalise, inherit, recognise};
 use crate::case::{Node, Parameter, Procedure, Step};
 use crate::project::ProjectPath;
 
@@ -72,6 +72,9 @@ impl Outset {
             Placement::ReplaceStep => rest.get(1..).unwrap_or_default(),
             Placement::ReplaceRest => &[],
         };
+        if let (Placement::ReplaceRest, [_, later @ ..], [_, others @ ..]) = (placement, rest, &mut recorded[..]) {
+            recognise(later, others);
+        }
         if let Some(user) = self.user() {
             recorded.iter_mut().for_each(|step| step.set("as", Node::text(user)));
         }

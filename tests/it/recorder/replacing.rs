@@ -60,3 +60,16 @@ fn a_repeated_step_is_still_done_for_each_item() {
         json!([{"click": "Remove Pen", "in": "${item.row}", "for_each": "${rows}"}])
     );
 }
+
+#[test]
+fn of_the_later_steps_only_those_that_are_recorded_again_keep_their_notes() {
+    let file = "steps:\n  - click: Old # one\n  # above two\n  - click: Next # two\n    x-jira: AB-2\n  \
+        # above three\n  - click: Gone # three\n    x-jira: AB-3\n";
+    let outset = Outset::new(path("c.yaml"), yaml::read_case(file.as_bytes()).unwrap(), Some(1), "").unwrap();
+    let recorded = ["New", "Next"].map(|label| Node::from_json(&json!({"click": label})));
+    let saved = yaml::edit(file.as_bytes(), &outset.with(recorded.into(), Placement::ReplaceRest)).unwrap();
+    assert_eq!(
+        String::from_utf8(saved).unwrap(),
+        "steps:\n  - click: New # one\n  # above two\n  - click: Next # two\n    x-jira: AB-2\n  # above three\n"
+    );
+}
