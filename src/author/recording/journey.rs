@@ -4,14 +4,17 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::passwords::{Password, in_address, passwords_of};
 use crate::browser::record::Gesture;
-use crate::case::{Node, credentials};
+use crate::case::Node;
 use crate::formats::slug;
 use crate::run::{Redactor, Secrets};
 
 pub const MOST_STEPS: usize = 1000;
 /// A shorter secret is recognised only as a whole word, since it may be a part of any other.
 const SHORTEST_DISTINCT: usize = 8;
+/// A shorter secret is named only where it was given as one, since any other step may have the same value by chance.
+const SHORTEST_RECOGNISED: usize = 4;
 const LONGEST_NAME: usize = 40;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -60,7 +63,7 @@ impl Journey {
     /// False if there is no room for it.
     pub fn add(&mut self, gesture: Gesture) -> bool {
         match self.gestures.iter().position(|earlier| earlier.id == gesture.id) {
-            // The last one grows letter by letter, and its beginnings are no passwords.
+            // The last one is corrected as the page formats it, and only what comes of that is a password.
             Some(at) if at + 1 == self.gestures.len() => self.gestures[at] = gesture,
             Some(at) => {
                 let earlier = std::mem::replace(&mut self.gestures[at], gesture);
@@ -73,10 +76,9 @@ impl Journey {
     }
 
     /// A gesture stays if another has followed it, which may depend on it.
+    /// Each letter retracts the `fill` before it, and the beginnings of a password are no passwords.
     pub fn retract(&mut self, ids: &[String]) {
-        while let Some(last) = self.gestures.pop_if(|last| ids.contains(&last.id)) {
-            self.drop_gesture(last);
-        }
+        while self.gestures.pop_if(|last| ids.contains(&last.id)).is_some() {}
     }
 
     pub fn remove(&mut self, id: &str) {
@@ -87,8 +89,8 @@ impl Journey {
     }
 
     fn drop_gesture(&mut self, gesture: Gesture) {
-        if password_of(&gesture).is_some_and(|password| self.dropped.iter().all(|it| password_of(it) != Some(password)))
-        {
+        let is_kept = |value: &str| self.dropped.iter().flat_map(passwords_of).any(|it| it.value == value);
+        if passwords_of(&gesture).iter().any(|it| !is_kept(it.value)) {
             self.dropped.push(gesture);
         }
     }
@@ -113,17 +115,15 @@ impl Journey {
 
     /// The values that were typed into password fields.
     pub fn passwords(&self) -> impl Iterator<Item = &str> {
-        self.gestures.iter().chain(&self.dropped).filter_map(password_of)
+        self.gestures.iter().chain(&self.dropped).flat_map(passwords_of).map(|it| it.value)
     }
 
     pub fn written(&self) -> Written {
         let mut new_secrets: Vec<(String, String)> = Vec::new();
-        for (gesture, password) in
-            self.gestures.iter().chain(&self.dropped).filter_map(|it| Some((it, password_of(it)?)))
-        {
+        for Password { label, value: password } in self.gestures.iter().chain(&self.dropped).flat_map(passwords_of) {
             let all = || self.known.iter().chain(&new_secrets);
             if all().all(|(_, value)| value != password) {
-                let stem = name_for(&gesture.way.label);
+                let stem = name_for(label);
                 let mut names = (1..).map(|number| match number {
                     1 => format!("{stem}{}", self.suffix),
                     _ => format!("{stem}_{number}{}", self.suffix),
@@ -140,25 +140,9 @@ impl Journey {
     }
 }
 
-/// A field that shows what is typed may still be for a credential, as may a prompt or an address.
-fn password_of(gesture: &Gesture) -> Option<&str> {
-    if gesture.verb == "open" {
-        return credentials::in_address(&gesture.way.label).into_iter().next();
-    }
-    let value = gesture.fields.get("value")?.as_str().filter(|value| !value.is_empty())?;
-    let label = match gesture.verb.as_str() {
-        "fill" | "expect_value" => &gesture.way.label,
-        "dialog" => gesture.fields.get("text")?.as_str()?,
-        _ => return None,
-    };
-    let (node, mut sent) = (Node::text(value), Vec::new());
-    credentials::collect_sent(label, &node, &mut sent);
-    (gesture.is_masked || !sent.is_empty()).then_some(value)
-}
-
 fn name_for(label: &str) -> String {
     let name = slug(label).replace('-', "_").to_uppercase();
-    let is_words = !label.starts_with("css=") && !label.contains("://");
+    let is_words = !label.starts_with("css=");
     let is_fit = (1..=LONGEST_NAME).contains(&name.len()) && name.is_ascii() && is_words;
     if is_fit { name } else { "PASSWORD".into() }
 }
@@ -166,11 +150,10 @@ fn name_for(label: &str) -> String {
 impl<'a> Naming<'a> {
     fn of(mut secrets: Vec<&'a (String, String)>) -> Self {
         secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        let values = || secrets.iter().map(|(_, value)| value.as_str());
+        let values = || secrets.iter().map(|(_, value)| value.as_str()).filter(|it| it.len() >= SHORTEST_RECOGNISED);
         let pattern = |value: &str| match (value.len(), regex::escape(value)) {
             (SHORTEST_DISTINCT.., escaped) => escaped,
-            (4.., escaped) => format!(r"\b{{start-half}}{escaped}\b{{end-half}}"),
-            (_, escaped) => format!("^{escaped}$"),
+            (_, escaped) => format!(r"\b{{start-half}}{escaped}\b{{end-half}}"),
         };
         let any = Some(values().map(pattern).collect::<Vec<_>>().join("|")).filter(|any| !any.is_empty());
         let redactor = Redactor::new(values().filter(|value| value.len() >= SHORTEST_DISTINCT));
@@ -182,22 +165,26 @@ impl<'a> Naming<'a> {
         let plain = |part: &str| self.redactor.redact(part).replace("${", "$${");
         let (mut written, mut copied) = (String::new(), 0);
         for found in self.any.iter().flat_map(|any| any.find_iter(text)) {
-            let name = self.secrets.iter().find(|(_, value)| value == found.as_str()).map_or("", |(name, _)| name);
-            written += &format!("{}${{secrets.{name}}}", plain(&text[copied..found.start()]));
+            written.extend([plain(&text[copied..found.start()]), self.reference(found.as_str())]);
             copied = found.end();
         }
         written + &plain(&text[copied..])
     }
 
-    /// The password in an address is one however short it is.
+    fn reference(&self, secret: &str) -> String {
+        let name = self.secrets.iter().find(|(_, value)| value == secret).map_or("", |(name, _)| name);
+        format!("${{secrets.{name}}}")
+    }
+
+    /// A password in an address is one however short it is.
     fn address(&self, address: &str) -> String {
-        let password = credentials::in_address(address).into_iter().next();
-        match password.and_then(|password| Some((password, address.split_once(&format!(":{password}@"))?))) {
-            Some((password, (user, place))) => {
-                format!("{}:{}@{}", self.text(user), self.text(password), self.text(place))
-            }
-            None => self.text(address),
+        let (mut written, mut copied) = (String::new(), 0);
+        for Password { value, .. } in in_address(address) {
+            let start = value.as_ptr().addr() - address.as_ptr().addr();
+            written.extend([self.text(&address[copied..start]), self.reference(value)]);
+            copied = start + value.len();
         }
+        written + &self.text(&address[copied..])
     }
 
     fn node(&self, value: &Value) -> Node {
@@ -207,18 +194,22 @@ impl<'a> Naming<'a> {
         }
     }
 
-    fn step(&self, Gesture { id, verb, way, fields, is_doubtful, .. }: &Gesture) -> RecordedStep {
+    fn step(&self, gesture: &Gesture) -> RecordedStep {
+        let Gesture { id, verb, way, fields, is_doubtful, .. } = gesture;
         let mut node = Node::empty_map();
         let target = match verb.as_str() {
             _ if way.label.is_empty() => Node::from_json(&true.into()),
             "dialog" => Node::text(&way.label),
-            "open" => Node::text(self.address(&way.label)),
+            "open" | "expect_url" => Node::text(self.address(&way.label)),
             _ => Node::text(self.text(&way.label)),
         };
         node.set(verb, target);
         way.within.iter().for_each(|within| node.set("in", Node::text(self.text(within))));
         way.nth.iter().for_each(|nth| node.set("nth", Node::from_json(&nth.get().into())));
         fields.iter().for_each(|(key, value)| node.set(key, self.node(value)));
+        if let Some(password) = passwords_of(gesture).first().filter(|_| fields.contains_key("value")) {
+            node.set("value", Node::text(self.reference(password.value)));
+        }
         let caveat = match () {
             () if *is_doubtful => Some("Another frame may have a match too."),
             () if way.nth.is_some() => Some("Only its position tells it from others."),

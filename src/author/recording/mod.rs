@@ -3,6 +3,7 @@
 mod inheritance;
 mod journey;
 mod outset;
+mod passwords;
 mod pilot;
 
 use std::sync::Arc;

@@ -40,6 +40,9 @@ pub struct Gesture {
     pub fields: Map<String, Value>,
     /// Its value went into a password field.
     pub is_masked: bool,
+    /// The `name` and the `id` of its element, which may tell that it is for a credential.
+    #[serde(default)]
+    pub identifiers: Vec<String>,
     /// No way to its target could be confirmed against the page's other frames.
     #[serde(default)]
     pub is_doubtful: bool,

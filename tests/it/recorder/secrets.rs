@@ -9,7 +9,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::desk::Desk;
+use super::desk::{Desk, rows};
 use crate::support::{TempProject, path};
 
 fn password(label: &str, value: &str) -> Gesture {
@@ -77,6 +77,85 @@ fn a_password_in_the_first_address_becomes_a_secret_and_is_still_opened() {
     let plan = recording.plan(&project.open(), &PlanOptions::default()).unwrap();
     let opening = &plan.cases[0].steps[0].summary;
     assert!(opening.contains("shop.test/a") && !opening.contains("secrets."), "{opening}");
+}
+
+#[test]
+fn a_very_short_secret_is_named_only_where_it_was_given_as_one() {
+    let known: Secrets = [("DIGIT".to_owned(), "4".to_owned())].into_iter().collect();
+    let mut journey = Journey::new(&known, "");
+    let plain = |value| Gesture::new("fill", "Qty").with("value", value);
+    for gesture in [password("First", "4"), password("Second", "2"), plain("4"), plain("2"), Gesture::new("click", "2")]
+    {
+        journey.add(gesture);
+    }
+    let expected = json!([
+        {"fill": "First", "value": "${secrets.DIGIT}"}, {"fill": "Second", "value": "${secrets.SECOND}"},
+        {"fill": "Qty", "value": "4"}, {"fill": "Qty", "value": "2"}, {"click": "2"},
+    ]);
+    assert_eq!(steps_of(&journey), expected);
+}
+
+#[test]
+fn a_field_is_known_to_be_for_a_key_by_its_label_or_its_identifiers() {
+    let is_secret = |(label, identifier): (&str, &str)| {
+        let mut journey = Journey::new(&Secrets::default(), "");
+        journey
+            .add(Gesture { identifiers: vec![identifier.into()], ..Gesture::new("fill", label).with("value", "Zq81") });
+        !steps_of(&journey).to_string().contains("Zq81")
+    };
+    for label in ["API key (production)", "Secret access key", "Enter your API key here", "Token for GitHub"] {
+        assert!(is_secret((label, "")), "{label}");
+    }
+    for identifier in ["api_key", "accessToken", "user[client-secret]"] {
+        assert!(is_secret(("sk-...", identifier)), "{identifier}");
+    }
+    for field in [
+        ("Token name", "token"),
+        ("Access key ID", "accessKeyId"),
+        ("Token lifetime (days)", ""),
+        ("Search tokens", ""),
+        ("Email", "password_reset[email]"),
+        ("Shipping", "spin"),
+    ] {
+        assert!(!is_secret(field), "{field:?}");
+    }
+}
+
+#[test]
+fn tokens_in_an_address_or_a_checked_text_become_secrets() {
+    let mut journey = Journey::new(&Secrets::default(), "");
+    for (verb, text) in [
+        ("open", "/a?page=1&access_token=Yq71%2FKw7&token_type=x&pin=1#apiKey=k9"),
+        ("expect_url", "/b#id_token=Xq61"),
+        ("expect_text", "Token: tk_Zq81xKw7"),
+        ("expect_text", "Token: withdrawn"),
+    ] {
+        journey.add(Gesture::new(verb, text));
+    }
+    let expected = json!([
+        {"open": "/a?page=1&access_token=${secrets.ACCESS_TOKEN}&token_type=x&pin=${secrets.PIN}#apiKey=${secrets.APIKEY}"},
+        {"expect_url": "/b#id_token=${secrets.ID_TOKEN}"},
+        {"expect_text": "Token: ${secrets.PASSWORD}"},
+        {"expect_text": "Token: withdrawn"},
+    ]);
+    assert_eq!(steps_of(&journey), expected);
+}
+
+#[tokio::test]
+async fn only_what_a_field_holds_in_the_end_is_a_secret() {
+    let page =
+        rows(&["<input type=password aria-label=Password>", "<input name=api_key placeholder=sk>", "Welcome back"]);
+    let desk = Desk::at(&[("/", &page), ("/in", "<script>say(location.search.length + ' long')</script>")]).await;
+    desk.click(0).await;
+    desk.keys("W e l c o m e 1 2 3 ! Tab b a c k 9").await;
+    desk.expect("Welcome back").await;
+    desk.send([json!({"type": "open", "address": "/in?token=a%2Fb"})]).await;
+    desk.expect("12 long").await;
+    desk.comes_to(
+        "{fill: Password, value: '${secrets.PASSWORD}'}, {fill: sk, value: '${secrets.SK}'}, expect_text: Welcome back,
+        open: '/in?token=${secrets.TOKEN}', expect_text: 12 long",
+    )
+    .await;
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 // What the driver is told.
 
 /** @typedef {{id: string, verb: string, element: Element | null, ways: Way[], purpose: Purpose | null,
- *   fields: Record<string, string | string[]>, is_masked: boolean}} Gesture */
+ *   fields: Record<string, string | string[]>, is_masked: boolean, isNeeded?: () => boolean}} Gesture */
 
 const DOCUMENT_MARK = Math.random().toString(36).slice(2);
 /** This document's gestures that may still be in the recording. @type {Gesture[]} */
@@ -32,7 +32,8 @@ function tell(verb, element, purpose, more = {}) {
   const gesture = { id, verb, element, purpose, fields: {}, is_masked: false, ...more, ways };
   if (told.at(-1)?.id === gesture.id) told.pop();
   told.push(gesture);
-  report('gesture', { ...gesture, is_whole_frame: element === document.body });
+  const identifiers = ['name', 'id'].flatMap((key) => element?.getAttribute(key) ?? []);
+  report('gesture', { ...gesture, identifiers, is_whole_frame: element === document.body });
   return gesture;
 }
 
