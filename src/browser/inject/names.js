@@ -16,6 +16,8 @@ const FIELDS = `${INPUTS},select,textarea,${EDITORS},${withRoles('checkbox radio
 const OPTIONS = withRoles('option menuitem menuitemradio treeitem');
 const CONTROLS = `a[href],button,input:not([type=hidden]),summary,${FIELDS},${OPTIONS},${withRoles('button link tab menuitemcheckbox')}`;
 const DRAWN_LISTS = ':is([role=combobox],[role=listbox],[aria-haspopup=listbox]):not(select)';
+/** Their texts are values or options, and name no neighbour. */
+const NO_NAMES = `${FIELDS},[role=listbox]`;
 const DESCRIBED = '[aria-label],[title],img[alt],svg:has(>title)';
 
 /** The other purposes have their own ways of finding. @type {Partial<Record<Purpose, string>>} */
@@ -83,7 +85,7 @@ function mayBeCalled(element, word) {
   return element.matches('[aria-label],[aria-labelledby],[title],button[id],label *');
 }
 
-/** The first text among siblings, `null` if a field or a line's end comes first, or `undefined` if nothing does.
+/** The first text among siblings, `null` if a field, a list or a line's end comes first, or `undefined` if nothing does.
  * @param {Node[]} siblings @param {boolean} withinLine @returns {Node | null | undefined} */
 function firstText(siblings, withinLine) {
   for (const sibling of siblings) {
@@ -91,7 +93,7 @@ function firstText(siblings, withinLine) {
       if (sibling.matches('[role=toolbar],[class*=toolbar]')) continue;
       if (sibling.localName === 'br' && withinLine) return null;
       if (sibling instanceof HTMLLabelElement && sibling.control) return null;
-      if ([sibling, ...selectAll(FIELDS, sibling)].some((each) => each.matches(FIELDS) && each.checkVisibility()))
+      if ([sibling, ...selectAll(NO_NAMES, sibling)].some((each) => each.matches(NO_NAMES) && each.checkVisibility()))
         return null;
     }
     if (/[^\s*:|]/.test(shownText([sibling]))) return sibling;

@@ -70,6 +70,10 @@ impl Desk {
         self.recording.view()
     }
 
+    pub async fn notice(&self, part: &str) {
+        self.until(|view| view.notice.as_ref().is_some_and(|notice| notice.contains(part))).await;
+    }
+
     pub async fn send(&self, commands: impl IntoIterator<Item = Value>) {
         self.recording.send(commands.into_iter().map(|it| serde_json::from_value(it).unwrap()).collect()).await;
     }

@@ -6,5 +6,7 @@ mod journeys;
 mod replacing;
 mod secrets;
 mod server;
+mod surfaces;
+mod typing;
 #[cfg(target_os = "linux")]
 mod window;

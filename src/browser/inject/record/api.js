@@ -11,7 +11,8 @@ const RECORDED_EVENTS = [
   ['keydown', onKeyDown],
   ['keyup', () => (keystroke = null)],
   ['beforeinput', beforeTyping],
-  ['input', (event) => tellValue(fieldOf(event))],
+  ['input', onInput],
+  ['keydown keypress beforeinput input keyup', followStroke],
 ];
 
 /** @param {Event} event */

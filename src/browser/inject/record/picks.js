@@ -8,9 +8,7 @@ let outlined = null;
 function pickedAt(event) {
   const top = targetOf(event);
   /** @param {Element} each */
-  const isSeen = (each) =>
-    each.matches(`${CONTROLS},img,svg,canvas,label`) ||
-    childrenOf(each).some((child) => child instanceof Text && tidy(child.data));
+  const isSeen = (each) => each.matches(`${CONTROLS},img,svg,canvas,label`) || hasOwnText(each);
   // An empty box may lie over what a person sees.
   const hit = isSeen(top) ? top : (document.elementsFromPoint(event.clientX, event.clientY).find(isSeen) ?? top);
   const meant = meantBy(hit);

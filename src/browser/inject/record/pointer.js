@@ -53,6 +53,7 @@ function confirmToggle(gesture) {
 /** @param {PointerEvent} event */
 function onPress(event) {
   const hit = targetOf(event);
+  endStroke();
   [press, isPicking] = [null, event.altKey];
   outlinePick(null);
   if (isPicking) {
@@ -63,7 +64,9 @@ function onPress(event) {
   }
   const element = meantBy(hit);
   if (event.button === 1 || isDisabled(element) || isWholePage(element)) return;
-  if (isBackground(element)) return report('notice', 'A click between the controls is not recorded.');
+  if (event.button === 0 && fillsWindow(hit)) return tellBackdrop(hit);
+  if (event.button === 0 && isOnSlider(hit) && !isThumb(element)) return noteSlider();
+  if (isBackground(element)) return noteBackground();
   if (event.ctrlKey || event.metaKey || event.shiftKey)
     report('notice', 'The click is recorded without the key that was held.');
   takesPassword(element);
@@ -101,6 +104,10 @@ function onRelease(event) {
   // A hand that slips within a button still clicks it.
   const hasSlipped =
     isPlain && !selectsText && [start, end].every((at) => isWithin(element.getBoundingClientRect(), at));
+  if (isThumb(element) && (start.x !== end.x || start.y !== end.y)) {
+    retract((each) => each === gesture);
+    return noteSlider();
+  }
   if (!load || !isFar || hasSlipped) {
     if (gesture?.purpose === 'toggle') confirmToggle(gesture);
     return;

@@ -8,9 +8,23 @@ let keystroke = null;
 /** A field is named before its first letter, which may change the page. @type {{element: Element, ways: Way[]} | null} */
 let named = null;
 
+/** @param {Gesture | undefined} gesture */
+function isTab(gesture) {
+  return gesture?.verb === 'press' && /^(Shift\+)?Tab$/.test(gesture.ways[0].label);
+}
+
 /** Steps that name their field need no Tab to reach it. @param {Gesture} gesture */
-function isTab({ verb, ways }) {
-  return verb === 'press' && /^(Shift\+)?Tab$/.test(ways[0].label);
+function isIdleTab(gesture) {
+  return isTab(gesture) && !gesture.isNeeded?.();
+}
+
+/** A Tab does more than lead on if the page answers it, or may check a field that it passes through.
+ * @param {KeyboardEvent} event @param {Element} element */
+function needOfTab(event, element) {
+  // A date has a stop for each of its parts.
+  const isField = element.matches(FIELDS) && !element.matches(TOGGLES) && !element.matches('[type^=date],[type=time]');
+  const [value, passes] = [isField && textIn(element), isField && isTab(told.at(-1))];
+  return () => passes || event.defaultPrevented || (isField && (!element.isConnected || textIn(element) !== value));
 }
 
 /** @param {KeyboardEvent} event */
@@ -40,7 +54,10 @@ function onKeyDown(event) {
   const element = targetOf(event);
   const name = keyName(event);
   [keystroke, isPicking] = [null, false];
-  if (MODIFIER_KEYS.test(event.key) || event.isComposing || (takesText(element) && isEditing(event, element))) return;
+  endStroke();
+  if (MODIFIER_KEYS.test(event.key) || event.isComposing) return;
+  if (takesText(element) && !isDrawnSlider(element) && isEditing(event, element))
+    return beginStroke(element, (event.ctrlKey || event.metaKey) && !event.altKey ? '' : event.key);
   if (element instanceof HTMLSelectElement && !/Tab$|^Escape$/.test(name)) {
     if (/^(Enter|Space|Alt\+ArrowDown)$/.test(name) && offerPopup(element)) event.preventDefault();
     return;
@@ -55,9 +72,9 @@ function onKeyDown(event) {
       ? isButton || element.matches('a[href]')
       : name === 'Space' && (isButton || element.matches(TOGGLES));
   if (activates) {
-    retract(isTab);
+    retract(isIdleTab);
     tellActivation(element);
-  } else keystroke = tell('press', null, null, asWritten(name));
+  } else keystroke = tell('press', null, null, { ...asWritten(name), isNeeded: needOfTab(event, element) });
 }
 
 /** The host of what is edited within a rich text editor. @param {Event} event */
@@ -76,11 +93,24 @@ function waysToField(element) {
 /** @param {Event} event */
 function beforeTyping(event) {
   const element = fieldOf(event);
+  // The page may have answered the key already.
+  if (stroke?.looks) settleStroke();
   named = null;
-  if (takesText(element)) named = { element, ways: waysToField(element) };
-  // Editors that draw each letter themselves cancel the browser's input.
-  if (element instanceof HTMLElement && element.isContentEditable)
-    setTimeout(() => event.defaultPrevented && tellValue(element));
+  if (!takesText(element)) return;
+  named = { element, ways: waysToField(element) };
+  if (stroke?.field !== element || stroke.events.some(({ type }) => type !== 'keydown' && type !== 'keypress'))
+    beginStroke(element, '');
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  const field = fieldOf(event);
+  if (isDrawnSlider(field)) return;
+  // An input that nothing announced is no part of the last stroke.
+  if (stroke?.field !== field || stroke.events.at(-1)?.type !== 'beforeinput') stroke = null;
+  tellValue(field);
+  if (stroke) stroke.typed = textIn(field);
+  noteFormatting(field);
 }
 
 /** Tells what a field holds now, in place of the gestures that led up to it. @param {Element} element */
@@ -95,10 +125,14 @@ function tellValue(element) {
   if (isList && element.selectedOptions.length !== 1)
     return report('notice', '`select` picks exactly one option, so that was not recorded.');
   const ways = isList ? waysTo(element, 'select') : waysToField(element);
-  const leadsUp = (/** @type {Gesture} */ each) => each.element === element && /^(click|fill|select)$/.test(each.verb);
-  retract((gesture) => gesture === keystroke || isTab(gesture) || leadsUp(gesture));
+  /** @param {Gesture} each @param {string} verb */
+  const isOwn = (each, verb) => each.element === element && each.verb === verb;
+  retract((each) => each === keystroke || isIdleTab(each) || isOwn(each, 'click') || isOwn(each, 'select'));
+  // If the field held something else by now, the page has used the earlier value.
+  const [last, before] = [told.at(-1), stroke?.field === element ? (stroke.typed ?? stroke.before) : null];
+  if (last && isOwn(last, 'fill') && [null, last.fields.value].includes(before)) retract((each) => each === last);
   named = null;
-  const more = { ways, fields: { value: valueIn(element) }, is_masked: takesPassword(element) };
+  const more = { ways, fields: { value: textIn(element) }, is_masked: takesPassword(element) };
   tell(isList ? 'select' : 'fill', element, isList ? 'select' : 'fill', more);
 }
 
