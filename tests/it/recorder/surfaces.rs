@@ -41,5 +41,5 @@ async fn a_backdrop_that_closes_its_dialog_becomes_escape() {
         desk.click(row).await;
     }
     desk.notice("between the controls").await;
-    desk.comes_to("click: Remove, press: Escape, click: Insist").await;
+    desk.comes_to("click: Remove, hover: Remove user?, press: Escape, click: Insist").await;
 }

@@ -31,6 +31,32 @@ async fn a_key_that_commits_a_value_is_a_step() {
 }
 
 #[tokio::test]
+async fn a_suggestion_that_a_key_takes_is_named() {
+    let page = rows(&[
+        "<input aria-label=Country aria-activedescendant=marked oninput=\"later(400, () => marked.innerText = 'Germany')\"
+         onkeydown=\"if (event.key == 'Tab') { marked.click(); return false }\">",
+        "<div id=marked role=option onclick=\"say('Took ' + innerText); hidden = true\">France</div>",
+        "<input aria-label=City aria-activedescendant=town onkeydown=\"if (event.key == 'Tab') value = town.innerText\">",
+        "<div id=town role=option>Bonn</div>",
+    ]);
+    let desk = Desk::at(&[("/", &page)]).await;
+    desk.click(0).await;
+    desk.keys("G").await;
+    desk.expect("Germany").await;
+    desk.recording.remove_step(&desk.recording.view().steps.pop().unwrap().id);
+    desk.keys("Tab").await;
+    desk.until(|view| view.steps.last().is_some_and(|step| step.node.get("click").is_some())).await;
+    desk.expect("Took Germany").await;
+    desk.click(2).await;
+    desk.keys("B Tab").await;
+    desk.comes_to(
+        "{fill: Country, value: G}, click: Germany, expect_text: Took Germany,
+        {fill: City, value: B}, hover: Bonn, press: Tab",
+    )
+    .await;
+}
+
+#[tokio::test]
 async fn tabs_through_an_empty_field_are_kept() {
     let page = rows(&[
         "<input aria-label=Search>",

@@ -37,6 +37,13 @@ function tell(verb, element, purpose, more = {}) {
   return gesture;
 }
 
+/** A `press` waits for nothing, so a `hover` before it waits for what the key is meant for.
+ * @param {Element | null} element */
+function tellAwaited(element) {
+  const ways = element && isVisible(element) ? waysTo(element, 'point') : [];
+  return ways.length ? tell('hover', element, 'point', { ways }) : null;
+}
+
 /** For a step whose target is a text or a key, and no element. @param {string} label @param {string | null} [within] */
 function asWritten(label, within = null) {
   return { ways: [{ label, within, nth: null, pick: 0 }] };

@@ -56,10 +56,12 @@ function fillsWindow(hit) {
  * @param {Element} layer */
 function tellBackdrop(layer) {
   if (!selectAll(CONTROLS).some((each) => !holds(layer, each) && each.checkVisibility())) return noteBackground();
+  const [title] = legiblePieces(layer);
+  const awaited = tellAwaited(title ? ownerOf(title.node) : null);
   const gesture = tell('press', null, null, asWritten('Escape'));
   setTimeout(() => {
     if (told.at(-1) !== gesture || !isVisible(layer)) return;
-    retract((each) => each === gesture);
+    retract((each) => each === gesture || each === awaited);
     noteBackground();
   }, BACKDROP_PATIENCE);
 }

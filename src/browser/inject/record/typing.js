@@ -49,6 +49,23 @@ function isEditing(event, field) {
   return EDITING_KEYS.test(event.key) || (/^Arrow/.test(event.key) && !field.matches('input,[role=combobox]'));
 }
 
+/** In a run the list may lag behind the typing and mark another suggestion, so the one that a key takes is clicked.
+ * @param {KeyboardEvent} event @param {Element} field */
+function followSuggestion(event, field) {
+  const root = /** @type {Document | ShadowRoot} */ (field.getRootNode());
+  const option = root.getElementById(field.getAttribute('aria-activedescendant') ?? '');
+  const awaited = tellAwaited(option);
+  if (!option || !awaited) return;
+  const [ways, typed] = [waysTo(option, 'click'), textIn(field)];
+  setTimeout(() => {
+    const isChosen = event.key === 'Enter' || textIn(field) !== typed || !isVisible(option);
+    if (!event.defaultPrevented || !isChosen || !ways.length || told.at(-2) !== awaited) return;
+    const replaced = told.slice(-2);
+    retract((each) => replaced.includes(each));
+    tell('click', option, 'click', { ways });
+  });
+}
+
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
   const element = targetOf(event);
@@ -71,6 +88,7 @@ function onKeyDown(event) {
     name === 'Enter'
       ? isButton || element.matches('a[href]')
       : name === 'Space' && (isButton || element.matches(TOGGLES));
+  if (/^(Enter|Tab)$/.test(name) && told.at(-1)?.verb === 'fill') followSuggestion(event, element);
   if (activates) {
     retract(isIdleTab);
     tellActivation(element);
