@@ -70,8 +70,7 @@ impl Selecting {
             told.into_iter().for_each(complain);
             manual += run_plan::leave_manual(picker.as_ref(), &mut plan)?;
             markers.extend(plan.cases.iter().map(marker));
-            whole.environment = whole.environment.or(plan.environment);
-            whole.cases.extend(plan.cases);
+            whole.join(plan);
         }
         ensure!(!self.last_failed || !whole.cases.is_empty(), "none of these cases failed when it last ran here");
         if whole.cases.iter().any(|case| !case.problems.is_empty()) {

@@ -45,6 +45,12 @@ impl Allowance {
         }
     }
 
+    pub(super) fn join(&mut self, other: Self) {
+        self.hosts.extend(other.hosts);
+        self.variables.shadow(&other.variables);
+        self.long_polls = [self.long_polls.clone(), other.long_polls].concat().into();
+    }
+
     pub(super) fn origins(&self, secrets: &Secrets) -> impl Iterator<Item = Origin> {
         self.hosts.iter().filter_map(|host| origin(&self.expand(host, secrets)?))
     }

@@ -44,7 +44,7 @@ pub struct Plan {
     pub environment: Option<String>,
     /// In the order of the files. A case with `examples` is here once for each row.
     pub cases: Vec<PlannedCase>,
-    /// It counts only under a `Confinement`.
+    /// Only a `Confinement` keeps the cases to its hosts.
     pub allowance: Allowance,
     /// The environment's.
     pub retries: u8,
@@ -112,6 +112,14 @@ impl Plan {
         let allowance = Allowance::of(planner.sources.environment, project);
         let retries = planner.sources.environment.retries;
         Ok(Self { environment: environment.map(|environment| environment.name.clone()), cases, allowance, retries })
+    }
+
+    /// Adds the cases of another project.
+    pub fn join(&mut self, other: Self) {
+        self.environment = self.environment.take().or(other.environment);
+        self.cases.extend(other.cases);
+        self.allowance.join(other.allowance);
+        self.retries = self.retries.max(other.retries);
     }
 }
 
