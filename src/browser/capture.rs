@@ -37,6 +37,8 @@ pub struct Shot {
     pub is_loaded: bool,
     pub covers_secret: bool,
     pub unfound_masks: Vec<String>,
+    /// What the picture should show and cannot.
+    pub left_out: Vec<String>,
 }
 
 /// One frame, as it is held still. Places are in the pixels of its own window.
@@ -46,6 +48,7 @@ struct Pose {
     size: [f64; 2],
     scrolled: [f64; 2],
     area: Option<Area>,
+    left_out: Vec<String>,
     corners: HashMap<String, [f64; 2]>,
     found_masks: Vec<String>,
     text: String,
@@ -137,7 +140,7 @@ impl Page {
             "masks": masks,
             "colour": colour(),
             "patience": (clock.left() / 2).as_millis(),
-            "from_top": matches!(extent, Extent::Page),
+            "is_of_page": matches!(extent, Extent::Page),
             "tells_text": is_secret.is_some(),
         });
         let poses: Visit<Pose> = self.visit("beginCapture", query, wishes, clock).await?;
@@ -146,17 +149,16 @@ impl Page {
             self.cover_secrets(&poses, is_secret, clock).await?;
         }
         let answer = self.call("Page.captureScreenshot", self.framing(extent, &poses)?, clock.answer_by()).await?;
+        let poses = poses.answers();
+        let is_unfound = |mask: &&String| poses.iter().all(|pose| !pose.found_masks.contains(mask));
         let shot = Shot {
             png: decode(text_at(&answer, "/data"))?,
-            is_loaded: !poses.any(&|pose| !pose.loaded),
+            is_loaded: poses.iter().all(|pose| pose.loaded),
             covers_secret: is_secret.is_some(),
-            unfound_masks: masks
-                .iter()
-                .filter(|mask| !poses.any(&|pose| pose.found_masks.contains(mask)))
-                .cloned()
-                .collect(),
+            unfound_masks: masks.iter().filter(is_unfound).cloned().collect(),
+            left_out: poses.iter().flat_map(|pose| pose.left_out.clone()).collect(),
         };
-        Ok((shot, poses.answers().into_iter().map(|pose| pose.text).collect()))
+        Ok((shot, poses.into_iter().map(|pose| pose.text).collect()))
     }
 
     /// A frame that shows a secret is covered whole, since it may be drawn by another process at another time.
@@ -191,20 +193,22 @@ impl Page {
         };
         // A box is drawn at the nearest whole pixels.
         let (x, y) = (area.left.round().max(0.0), area.top.round().max(0.0));
-        let (width, height) =
-            ((area.right.round().min(width) - x).max(1.0), (area.bottom.round().min(height) - y).max(1.0));
+        let (width, height) = (area.right.round().min(width) - x, area.bottom.round().min(height) - y);
+        if width.min(height) < 1.0 {
+            return Err(Error::Blocked(
+                "The element is cut off or lies outside the page, so it has no picture.".into(),
+            ));
+        }
         if width.max(height) > f64::from(LONGEST_SIDE) || width * height > MOST_PIXELS as f64 {
             let limits = format!("{LONGEST_SIDE} pixels a side and {} million in all", MOST_PIXELS / 1_000_000);
             return Err(Error::Blocked(format!(
                 "This is {width} × {height}, and a capture has at most {limits}. Capture a part."
             )));
         }
-        let window = self.look(|state| state.window);
-        let is_in_view =
-            |start: f64, length: f64, from: f64, room: u32| start >= from && start + length <= from + f64::from(room);
-        let fits = is_in_view(x, width, scrolled[0], window.width) && is_in_view(y, height, scrolled[1], window.height);
         let clip = json!({"x": x, "y": y, "width": width, "height": height, "scale": 1});
-        Ok(json!({"optimizeForSpeed": true, "clip": clip, "captureBeyondViewport": !fits}))
+        Ok(
+            json!({"optimizeForSpeed": true, "clip": clip, "captureBeyondViewport": !self.habitat.manner.paints_whole_pages}),
+        )
     }
 }
 

@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 
+use super::launch::Manner;
 use super::page::TICK;
 use super::{Browser, Error, Fence, Grid, Page, Result};
 
@@ -28,7 +29,8 @@ pub struct Supply {
 }
 
 pub struct Fleet {
-    supply: Supply,
+    grid: Option<Grid>,
+    manner: Manner,
     fence: Option<Arc<Fence>>,
     /// The share of the run's pages that each browser should have.
     share: usize,
@@ -46,12 +48,14 @@ struct Members {
 
 impl Fleet {
     /// Starts browsers for `jobs` pages at once. With a fence, every page is behind it.
-    pub async fn start(supply: Supply, fence: Option<Fence>, jobs: usize) -> Result<Self> {
+    pub async fn start(supply: Supply, is_for_captures: bool, fence: Option<Fence>, jobs: usize) -> Result<Self> {
         let size = match &supply.grid {
             Some(grid) => grid.free_slots().await?.min(jobs.div_ceil(PAGES_PER_SESSION)).max(1),
             None => 1,
         };
-        let fleet = Self { supply, fence: fence.map(Arc::new), share: jobs.div_ceil(size), members: Mutex::default() };
+        let (manner, grid) = (Manner { is_headed: supply.is_headed, paints_whole_pages: is_for_captures }, supply.grid);
+        let fleet =
+            Self { grid, manner, fence: fence.map(Arc::new), share: jobs.div_ceil(size), members: Mutex::default() };
         for _ in 0..size {
             fleet.recruit(&mut *fleet.members.lock().await);
         }
@@ -85,11 +89,11 @@ impl Fleet {
     }
 
     fn recruit(&self, members: &mut Members) {
-        let (Supply { grid, is_headed }, fence) = (self.supply.clone(), self.fence.clone());
+        let (grid, manner, fence) = (self.grid.clone(), self.manner, self.fence.clone());
         members.starting.spawn(async move {
             match grid {
-                Some(grid) => Browser::borrow(&grid, is_headed, fence).await,
-                None => Browser::launch_with(is_headed, fence).await,
+                Some(grid) => Browser::borrow(&grid, manner, fence).await,
+                None => Browser::launch_with(manner, fence).await,
             }
         });
     }

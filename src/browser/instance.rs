@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::connection::Connection;
 use super::grid::Session;
-use super::launch::{self, LOOPBACK_ONLY, Process, START_TIMEOUT};
+use super::launch::{self, LOOPBACK_ONLY, Manner, Process, START_TIMEOUT};
 use super::page::Habitat;
 use super::site_relay::SiteRelay;
 use super::warden::Warden;
@@ -29,18 +29,18 @@ enum Owner {
 impl Browser {
     /// Starts the browser that `CASEBOOK_BROWSER` names, or else the best one installed.
     pub async fn launch() -> Result<Self> {
-        Self::launch_with(false, None).await
+        Self::launch_with(Manner::default(), None).await
     }
 
-    pub(super) async fn launch_with(is_headed: bool, fence: Option<Arc<Fence>>) -> Result<Self> {
-        let (process, connection, habitat) = launch::launch(is_headed).await?;
+    pub(super) async fn launch_with(manner: Manner, fence: Option<Arc<Fence>>) -> Result<Self> {
+        let (process, connection, habitat) = launch::launch(manner).await?;
         Self::guarded(Owner::Process(process), connection, habitat, fence).await
     }
 
-    pub(super) async fn borrow(grid: &Grid, is_headed: bool, fence: Option<Arc<Fence>>) -> Result<Self> {
+    pub(super) async fn borrow(grid: &Grid, manner: Manner, fence: Option<Arc<Fence>>) -> Result<Self> {
         let rules = fence.as_ref().map(|fence| format!("--host-resolver-rules={}", fence.resolver_rules()));
-        let session = grid.open(launch::common_flags(is_headed).map(str::to_owned).chain(rules).collect()).await?;
-        let habitat = Habitat { is_remote: true, scratch: session.profile.clone(), ..Habitat::default() };
+        let session = grid.open(launch::common_flags(manner).chain(rules).collect()).await?;
+        let habitat = Habitat { is_remote: true, scratch: session.profile.clone(), manner, is_loopback_only: false };
         let connection = session.connection.clone();
         connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await?;
         Self::guarded(Owner::Session(session), connection, habitat, fence).await

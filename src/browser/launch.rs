@@ -78,8 +78,6 @@ const FLAGS: &[&str] = &[
     "--disable-back-forward-cache",
     "--disable-smooth-scrolling",
     "--allow-pre-commit-input",
-    // A desktop with a mouse, on which frames below the fold load too.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false",
     "--disable-features=SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,\
      WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI,PaintHolding,HttpsUpgrades,Translate,MediaRouter,\
      OptimizationHints,BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,PrecompileInlineScripts,\
@@ -87,6 +85,9 @@ const FLAGS: &[&str] = &[
      InterestGroupStorage,SharedStorageAPI,BrowsingTopics,ConversionMeasurement,PrivateAggregationApi,DIPS,\
      PrivateStateTokens,NavigationPredictor,LCPCriticalPathPredictor",
 ];
+/// A desktop with a mouse, on which frames below the fold load too.
+const BLINK_SETTINGS: &str =
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,lazyLoadEnabled=false";
 const LOCAL_FLAGS: &[&str] = &["--remote-debugging-pipe", "--no-startup-window"];
 /// A screenshot takes one frame fewer, and its tiles are few and drawn side by side. Little outside the window is drawn ahead.
 const SHELL_FLAGS: &[&str] = &[
@@ -125,12 +126,22 @@ struct Group {
 
 type Launched = (Process, Arc<Connection>, Habitat);
 
-/// What every browser is started with, here or on a Grid.
-pub fn common_flags(is_headed: bool) -> impl Iterator<Item = &'static str> {
-    FLAGS.iter().copied().chain((!is_headed).then_some("--headless"))
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Manner {
+    pub is_headed: bool,
+    /// A capture can then reach beyond the window without shrinking it first, which the page would notice. Each frame
+    /// of a long page costs more.
+    pub paints_whole_pages: bool,
 }
 
-pub async fn launch(is_headed: bool) -> Result<Launched> {
+/// What every browser is started with, here or on a Grid.
+pub fn common_flags(Manner { is_headed, paints_whole_pages }: Manner) -> impl Iterator<Item = String> {
+    let painting = if paints_whole_pages { ",mainFrameClipsContent=false" } else { "" };
+    let settings = format!("--blink-settings={BLINK_SETTINGS}{painting}");
+    FLAGS.iter().copied().chain((!is_headed).then_some("--headless")).map(str::to_owned).chain([settings])
+}
+
+pub async fn launch(manner @ Manner { is_headed, .. }: Manner) -> Result<Launched> {
     let program = find(std::env::var_os("CASEBOOK_BROWSER").filter(|name| !name.is_empty()), is_headed)?;
     if is_headed
         && cfg!(target_os = "linux")
@@ -142,9 +153,9 @@ pub async fn launch(is_headed: bool) -> Result<Launched> {
     // Chromium refuses to run its sandbox as root.
     let is_unboxed =
         geteuid().is_root() || std::env::var_os("CASEBOOK_BROWSER_SANDBOX").is_some_and(|value| value == "off");
-    let started = match start(&program, if is_unboxed { Sandbox::Off } else { Sandbox::On }, is_headed).await {
+    let started = match start(&program, if is_unboxed { Sandbox::Off } else { Sandbox::On }, manner).await {
         Err(log) if !is_unboxed && (log.to_lowercase().contains("sandbox") || log.contains("namespace")) => {
-            start(&program, Sandbox::Unusable, is_headed).await
+            start(&program, Sandbox::Unusable, manner).await
         }
         other => other,
     };
@@ -152,10 +163,10 @@ pub async fn launch(is_headed: bool) -> Result<Launched> {
 }
 
 /// The error is what the browser said.
-async fn start(program: &Path, sandbox: Sandbox, is_headed: bool) -> Result<Launched, String> {
+async fn start(program: &Path, sandbox: Sandbox, manner: Manner) -> Result<Launched, String> {
     let profile = TempDir::with_prefix("casebook-").map_err(|error| format!("no temporary folder: {error}"))?;
     let mut child = command(program, sandbox, profile.path())
-        .args(common_flags(is_headed))
+        .args(common_flags(manner))
         .spawn()
         .map_err(|error| error.to_string())?;
     let (outgoing, to_write) = mpsc::unbounded_channel();
@@ -164,7 +175,7 @@ async fn start(program: &Path, sandbox: Sandbox, is_headed: bool) -> Result<Laun
     tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
     let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
     let scratch = profile.path().display().to_string();
-    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch };
+    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch, manner };
     let process = Process(Mutex::new(Some(Group { child, log, _profile: profile })));
     match connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
         Ok(_) => Ok((process, connection, habitat)),

@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use super::connection::{Connection, TAB_GONE, text_at};
 use super::error::unless_replaced;
 use super::gate::Gate;
+use super::launch::Manner;
 use super::state::State;
 use super::tabs::Tabs;
 use super::target::Clock;
@@ -30,6 +31,7 @@ pub struct Habitat {
     pub is_remote: bool,
     /// A folder on the browser's machine that goes when the browser does.
     pub scratch: String,
+    pub manner: Manner,
 }
 
 /// Dropping a page closes it and discards its cookies and storage.

@@ -24,6 +24,9 @@ pub const CORE: &str = concat!(
     include_str!("inject/aim.js"),
     include_str!("inject/obscured.js"),
     include_str!("inject/capture.js"),
+    include_str!("inject/stilling.js"),
+    include_str!("inject/unfolding.js"),
+    include_str!("inject/covers.js"),
     include_str!("inject/api.js"),
     "})();"
 );

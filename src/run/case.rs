@@ -210,7 +210,7 @@ impl<'a> CaseRun<'a> {
         let is_wanted = self.engine.pictures_every_step() || !judgement.outcome.is_pass();
         let folder = settings.evidence_dir.as_ref().filter(|_| is_wanted)?;
         let page = self.performer.page().filter(|_| judgement.outcome != Outcome::Skipped)?;
-        let is_secret = |text: &str| self.performer.redactor.finds_secret(text);
+        let is_secret = |text: &str| self.performer.redactor.finds_secret_shown(text);
         let width = if judgement.outcome.is_pass() { PASSED_PICTURE_WIDTH } else { FULL_PICTURE_WIDTH };
         let Some(picture) =
             page.picture(width, (!self.performer.redactor.is_empty()).then_some(&is_secret)).await.ok()?

@@ -88,6 +88,7 @@ pub(super) struct Engine {
     pub acceptances: Acceptances,
     events: UnboundedSender<RunEvent>,
     allowance: Allowance,
+    has_captures: bool,
     http: OnceCell<http::Client>,
     /// Started by the first case that needs a page.
     fleet: OnceCell<browser::Result<Fleet>>,
@@ -108,6 +109,7 @@ pub async fn execute(plan: Plan, settings: Settings, events: UnboundedSender<Run
         acceptances: Acceptances::default(),
         events,
         allowance,
+        has_captures: plan.cases.iter().any(|case| case.script.has_captures()),
         http: OnceCell::new(),
         fleet: OnceCell::new(),
         sites: Default::default(),
@@ -141,8 +143,8 @@ impl Engine {
     /// A page in a fresh context, and why it cannot reach other machines, if it cannot.
     pub async fn new_page(&self, is_captured: bool) -> browser::Result<(Page, Option<&'static str>)> {
         let Settings { supply, jobs, .. } = &self.settings;
-        let fleet =
-            self.fleet.get_or_init(async || Fleet::start(supply.clone(), self.fence().await, *jobs).await).await;
+        let start = async || Fleet::start(supply.clone(), self.has_captures, self.fence().await, *jobs).await;
+        let fleet = self.fleet.get_or_init(start).await;
         let sites: Vec<String> = self.sites.lock().values().map(|site| site.url().to_owned()).collect();
         let (page, restriction) = fleet.as_ref().map_err(Clone::clone)?.new_page(&sites).await?;
         page.never_await(self.allowance.long_polls.clone());

@@ -61,6 +61,11 @@ impl Redactor {
         self.spans(text).next().is_some()
     }
 
+    /// For the text of a page, in which a style sheet may have capitalised a secret.
+    pub fn finds_secret_shown(&self, text: &str) -> bool {
+        self.finds_secret(text) || self.finds_secret(&text.to_lowercase())
+    }
+
     pub fn redact(&self, text: &str) -> String {
         let mut redacted = String::with_capacity(text.len());
         let mut copied = 0;

@@ -165,6 +165,157 @@ fn a_secret_that_the_baseline_lacks_is_masked_even_with_no_time_for_a_second_pic
     }
 }
 
+/// A page, the steps that capture it as `NAME`, and more steps. Its `TOTAL` is 10 in the baseline, and then 99.
+fn catches_the_change(pages: &[(&str, &str, &str)]) -> Captures {
+    let versions = |(name, page, _): &(&str, &str, &str)| {
+        [10, 99].map(|total| (format!("/{name}{total}"), page.replace("TOTAL", &format!("Total {total}"))))
+    };
+    let served: Vec<_> = pages.iter().flat_map(versions).collect();
+    let captures = Captures::of(&served.iter().map(|(path, page)| (&**path, &**page)).collect::<Vec<_>>());
+    let at = |total| {
+        let case =
+            |(name, _, steps): &(&str, &str, &str)| format!("open: /{name}{total}, {}", steps.replace("NAME", name));
+        pages.iter().map(case).collect::<Vec<_>>()
+    };
+    let (same, changed) = (at(10), at(99));
+    captures.accept(&same.iter().map(String::as_str).collect::<Vec<_>>());
+    let same = same.iter().map(|steps| (steps.as_str(), Outcome::Passed, ""));
+    let changed = changed.iter().map(|steps| (steps.as_str(), Outcome::Failed, "pixels differ"));
+    captures.expect(&same.chain(changed).collect::<Vec<_>>());
+    captures
+}
+
+#[test]
+fn a_whole_page_holds_what_a_person_would_scroll_to() {
+    let (far, whole) = ("<div style='height: 2000px'></div>", "{capture: NAME, kind: page}");
+    let shell = |style: &str| {
+        format!(
+            "<style>body {{ margin: 0 }}</style><div style='display: flex; flex-direction: column; {style}'><header>App</header>
+             <main style='flex: 1; overflow: auto'><button onclick='say(this.parentNode.scrollTop)'>Top</button>{far}TOTAL</main></div>"
+        )
+    };
+    let captures = catches_the_change(&[
+        ("shell", &shell("height: 100vh; overflow: hidden"), whole),
+        ("pinned", &shell("position: fixed; inset: 0"), whole),
+        ("body", &format!("<style>html, body {{ height: 100%; overflow-x: hidden }}</style>{far}TOTAL"), whole),
+        ("skipped", &format!("{far}{far}<section style='content-visibility: auto'>TOTAL</section>"), whole),
+        (
+            "faded",
+            &format!(
+                "{far}<p id=late style='opacity: 0; transition: 1s'>TOTAL</p><script>
+                 new IntersectionObserver(([it]) => late.style.opacity = Number(it.isIntersecting)).observe(late)</script>"
+            ),
+            whole,
+        ),
+    ]);
+    assert!(matches!(captures.baseline("shell"), (1280, 2020..2100, _)));
+}
+
+#[test]
+fn an_element_is_captured_whole_and_from_under_bars() {
+    let (far, element) = ("<div style='height: 1500px'></div>", "{capture: NAME, target: css=#it}");
+    let bar = "height: 90px; width: 100%; background: grey";
+    let row = "<html dir=rtl><div style='width: 2000px; display: flex; justify-content: space-between'>";
+    catches_the_change(&[
+        (
+            "header",
+            &format!(
+                "<div style='position: sticky; top: 0; {bar}'></div>{far}<p id=it>TOTAL</p>{far}<button>Save</button>"
+            ),
+            &format!("click: Save, {element}"),
+        ),
+        (
+            "footer",
+            &format!("{far}<p id=it>TOTAL</p>{far}<div style='position: fixed; bottom: 0; {bar}'></div>"),
+            element,
+        ),
+        (
+            "tall",
+            &format!("<main style='height: 300px; overflow: auto'><div id=it>{far}TOTAL</div></main>{far}"),
+            element,
+        ),
+        (
+            "wide",
+            "<div style='width: 600px; overflow: auto'><p id=it style='width: 1100px; text-align: end'>TOTAL</div>",
+            element,
+        ),
+        (
+            "dialog",
+            &format!("<dialog id=modal><div id=it>TOTAL{far}</div></dialog><script>modal.showModal()</script>"),
+            element,
+        ),
+        ("start", &format!("{row}<b id=it>TOTAL</b><b>End</b></div>"), element),
+        ("end", &format!("{row}<b>Start</b><b id=it>TOTAL</b></div>"), element),
+        (
+            "clock",
+            &format!(
+                "<input placeholder=Name><p id=now style='position: sticky; top: 0'>12:00</p><div id=it>{far}TOTAL</div><button>Save</button>"
+            ),
+            "{fill: Name, value: Ann}, click: Save, {capture: NAME, target: css=#it, mask: css=#now}",
+        ),
+    ]);
+}
+
+#[test]
+fn a_capture_hides_no_dialog_or_message_and_leaves_the_page_as_it_was() {
+    let toast = "<style>@keyframes go { 80% { opacity: 1 } to { opacity: 0 } }</style>
+        <p style='animation: go 60s' onanimationend='this.remove()'>TOTAL</p>";
+    let wary = "<p id=menu>TOTAL</p><div style='height: 2000px'></div>
+        <script>setTimeout(() => onresize = matchMedia('(max-width: 600px)').onchange = () => menu.remove(), 200)</script>";
+    catches_the_change(&[
+        ("toast", toast, "capture: NAME, wait: 100ms, expect_text: Total"),
+        ("menu", wary, "wait: 300ms, {capture: NAME, kind: page}, wait: 100ms, expect_text: Total"),
+        (
+            "above",
+            "<div id=chart style='height: 600px'></div><dialog id=modal>TOTAL</dialog><script>modal.showModal()</script>",
+            "{capture: NAME, mask: css=#chart}",
+        ),
+    ]);
+}
+
+#[test]
+fn what_a_picture_cannot_hold_is_a_warning() {
+    let captures = Captures::of(&[
+        ("/", "<div style='height: 1500px'></div><iframe title=Map src=OTHER_SITE/frame></iframe>"),
+        ("/frame", "<div id=tall style='height: 400px; background: lime'></div>"),
+    ]);
+    let cases = [
+        ("{capture: page, kind: page}", Outcome::Warning, "lacks a frame of another site"),
+        ("{capture: masked, kind: page, mask: css=iframe}", Outcome::Passed, ""),
+        ("{capture: tall, target: css=#tall}", Outcome::Warning, "its frame or box cuts off"),
+    ];
+    captures.accept(&cases.map(|(steps, ..)| steps));
+    captures.expect(&cases);
+    assert!(captures.baseline("tall").2.iter().all(|pixel| *pixel == [0, 255, 0]));
+}
+
+#[test]
+fn a_secret_is_masked_however_it_is_drawn() {
+    let pages = [
+        ("/left", "<html dir=rtl><div style='width: 2000px; text-align: left'>hunter2-hunter2</div>"),
+        ("/tip", "<style>p::after { content: attr(data-tip) }</style><p data-tip=hunter2-hunter2></p>"),
+        ("/capitals", "<p style='text-transform: capitalize'>hunter2-hunter2</p>"),
+        ("/alt", "<img src=/none.css alt=hunter2-hunter2 width=300 height=40>"),
+    ];
+    let pages = pages.map(|(path, page)| (path, format!("{page}<style>body {{ color: red }}</style>")));
+    let captures = Captures::of(&pages.each_ref().map(|(path, page)| (*path, page.as_str())));
+    for (path, _) in &pages {
+        captures.accept(&[&format!("open: {path}, {{capture: {}, kind: page}}", &path[1..])]);
+        let (.., pixels) = captures.baseline(&path[1..]);
+        assert!(pixels.contains(&MASK_COLOUR) && !pixels.iter().any(is_red), "{path}");
+    }
+}
+
+#[test]
+fn the_browsers_complaint_about_a_field_quotes_no_secret() {
+    let captures = Captures::of(&[("/", "<form><input type=email placeholder=Mail><button>Send</button></form>")]);
+    let typing =
+        |text: &str, name: &str| format!("{{fill: Mail, value: '{text}'}}, click: Send, wait: 500ms, capture: {name}");
+    captures.accept(&[&typing("${credentials.password}", "secret"), &typing("hunter3-hunter3", "plain")]);
+    let dark = |name| captures.baseline(name).2.iter().skip(1280 * 35).filter(|[red, ..]| *red < 100).count();
+    assert!(dark("secret") * 10 < dark("plain"), "{} {}", dark("secret"), dark("plain"));
+}
+
 #[test]
 fn polling_does_not_reload_a_page_into_its_baseline() {
     let captures = Captures::of(&[("/", "<button onclick=\"say('Refused')\">Pay</button>")]);

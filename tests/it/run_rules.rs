@@ -253,3 +253,65 @@ fn rules_are_kept_only_with_a_caveat_by_an_error_page_or_one_that_waits_and_not_
     let waits = format!("Waits for {}/api", pages.url.trim_start_matches("http://"));
     assert_eq!(caveats, [vec!["Status 404"], vec![&waits], vec![&waits], vec![]], "{steps:#?}");
 }
+
+#[test]
+fn rules_see_faults_in_less_common_markup_and_none_in_a_fade() {
+    let far = "<div style='height: 4000px'></div>";
+    let fade = "<html lang=en><title>A</title><style>@keyframes in { from { opacity: 0 } }</style>A<p style='animation: in 8s steps(9, start)'>Hi</p>";
+    let pages = [
+        (
+            "/skipped",
+            &*format!("A{far}<section style='content-visibility: auto'><p>Price undefined</p></section>"),
+            "raw",
+            Outcome::Failed,
+        ),
+        ("/twice", "<button aria-label=Close>x</button><button>Close</button>", "one", Outcome::Failed),
+        ("/once", "<section aria-labelledby=a><h2 id=a>Close</h2></section>", "one", Outcome::Passed),
+        (
+            "/picture",
+            "A<picture><source srcset='/a?status=404'><img alt=Logo></picture>",
+            "no_broken_images",
+            Outcome::Failed,
+        ),
+        (
+            "/drawing",
+            "A<svg><a href='/a?status=404'><text y=20>Go</text></a></svg>",
+            "no_broken_links",
+            Outcome::Failed,
+        ),
+        ("/word", "<a href='/presets?status=404'>Presets</a>", "no_broken_links", Outcome::Failed),
+        (
+            "/boxed",
+            "<html lang=en><title>A</title>A<iframe title=B sandbox=allow-scripts src=/picture.html></iframe>",
+            "accessibility",
+            Outcome::Failed,
+        ),
+        ("/fade", fade, "accessibility", Outcome::Passed),
+    ];
+    let project = TempProject::with(&[
+        ("_rules/raw.yaml", "checks: [no_text: undefined]"),
+        ("_rules/one.yaml", "checks: [{element: Close, count: 1}]"),
+    ]);
+    let files = pages.map(|(path, _, rule, _)| {
+        project.write(&format!("{}.yaml", &path[1..]), format!("steps: [open: {path}, check_rules: {rule}]"));
+        format!("{}.yaml", &path[1..])
+    });
+    let served = [&pages.map(|(path, page, ..)| (path, page))[..], &[("/picture.html", "<button></button>")]].concat();
+    let cases = Pages::serve(&served).run_project(&project, &files.each_ref().map(String::as_str), Settings::default());
+    cases.iter().zip(pages).for_each(|(case, (.., verdict))| assert_eq!(case.verdict, verdict, "{case:#?}"));
+}
+
+#[test]
+fn the_command_heeds_the_environments_hosts_and_retries() {
+    let pages = Pages::serve(&[("/", "A<img src='OTHER_SITE/logo?status=404'>")]);
+    let other = pages.url.replace("127.0.0.1", "localhost");
+    let project = TempProject::with(&[
+        (
+            "casebook.yaml",
+            &format!("environments: {{demo: {{base_url: '{}', hosts: ['{other}'], retries: 1}}}}", pages.url),
+        ),
+        ("a.yaml", "steps: [check_rules: no_broken_images]"),
+        ("b.yaml", "steps: [{http: GET /count, expect: {body: '2'}}]"),
+    ]);
+    assert_eq!(["a.yaml", "b.yaml"].map(|file| project.casebook(&["run", file]).code), [1, 0]);
+}

@@ -97,7 +97,10 @@ impl Page {
     ) -> Result<Vec<String>> {
         let (clock, query) = (Clock::start(timeout), Query::new(&"".into(), Purpose::Point, 0));
         let top: Visit<Document> = self.visit("originAndAxe", &query, Value::Null, clock).await?;
-        let is_own = |visit: &&Visit<Document>| own.iter().any(|it| it.ascii_serialization() == visit.answer.origin);
+        // A frame with no origin even in its address holds what its parent gave it.
+        let is_own = |visit: &&Visit<Document>| {
+            visit.answer.origin == "null" || own.iter().any(|it| it.ascii_serialization() == visit.answer.origin)
+        };
         let (mut waiting, mut violations) = (vec![&top], Vec::new());
         while let Some(visit) = waiting.pop() {
             if !visit.answer.has_axe {

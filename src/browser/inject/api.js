@@ -190,12 +190,17 @@ Object.assign(globalThis, {
       const typed = fields
         .filter((field) => field.type !== 'password' && field.checkVisibility())
         .map((field) => field.value);
-      const hints = fields.map((field) => field.placeholder);
+      const hints = [...fields.map((field) => field.placeholder), ...brokenImages().map((image) => image.alt)];
+      // A style sheet can show an attribute, as for a tooltip.
+      const tips = selectAll('*')
+        .filter((element) => element.getAttributeNames().some((name) => /^(data-|title|aria-label)/.test(name)))
+        .flatMap((element) => [generatedText(element, '::before'), generatedText(element, '::after')]);
       return [
         document.body?.innerText ?? document.documentElement.textContent,
         shownText(hosts),
         ...typed,
         ...hints,
+        ...tips,
       ].join('\n');
     },
   },

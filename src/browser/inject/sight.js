@@ -84,6 +84,11 @@ function isExposed(box, owner, mayBeTransparent = false) {
       (position === 'fixed' || (position === 'absolute' && style.position === 'static')) && !anchorsFixed(style);
     if (escapes) continue;
     position = style.position;
+    // Far from the window, such a section has no room for its content yet.
+    if (style.contentVisibility === 'auto' && !hasArea(inWindow(element.getBoundingClientRect()))) {
+      const { left, top, right } = element.getBoundingClientRect();
+      box = { left, top: top - 2, right, bottom: top + 2 };
+    }
     if (style.overflow !== 'visible' && style.display !== 'inline' && element !== root && element !== windowOwner) {
       box = throughScroller(box, element.getBoundingClientRect(), element, style, [style.overflowX, style.overflowY]);
     }
@@ -152,8 +157,8 @@ function isBehindDialog(element) {
   for (const layer of document.elementsFromPoint(x, y)) {
     if (holds(layer, element) || holds(element, layer)) return false;
     const { width, height } = layer.getBoundingClientRect();
-    const isPinned = (/** @type {Element | null} */ each) => each && getComputedStyle(each).position === 'fixed';
-    const isBackdrop = () => isPinned(layer) || (!layer.hasChildNodes() && isPinned(parentOf(layer)));
+    const isFixed = (/** @type {Element | null} */ each) => each && getComputedStyle(each).position === 'fixed';
+    const isBackdrop = () => isFixed(layer) || (!layer.hasChildNodes() && isFixed(parentOf(layer)));
     if (width * height >= 0.9 * innerWidth * innerHeight && isBackdrop()) return true;
   }
   return false;

@@ -25,7 +25,7 @@ function elementsCalled(query, { with_hidden, attribute }) {
   const matches = query.label.startsWith('css=')
     ? selectAll(query.label.slice(4)).filter((element) => with_hidden || surfacesOf(element).length)
     : // A better match outside the region must not hide the one within it.
-      [...areasCalled(query, null), ...(scopes ? areasCalled(query, scopes) : [])]
+      [...allCalled(query, null), ...(scopes ? allCalled(query, scopes) : [])]
         .filter(({ doubt }) => doubt === NO_DOUBT)
         .map(({ element }) => element);
   const held = [...new Set(matches)].filter((element) => !scopes || scopes.some((scope) => isInScope(scope, element)));
@@ -37,17 +37,17 @@ function elementsCalled(query, { with_hidden, attribute }) {
 }
 
 function linksShown() {
-  const links = /** @type {HTMLAnchorElement[]} */ (selectAll('a[href]:not([data-method],[data-turbo-method])'));
-  const own = links.filter((link) => typeof link.href === 'string' && !link.getAttribute('href')?.startsWith('#'));
-  return foundHere(own.map((link) => ({ name: describe(link), value: link.href })));
+  const links = selectAll('a[href]:not([href^="#"],[data-method],[data-turbo-method])');
+  // A link in a drawing does not resolve its own address.
+  const addressOf = (/** @type {Element} */ link) => URL.parse(link.getAttribute('href') ?? '', link.baseURI)?.href;
+  return foundHere(links.map((link) => ({ name: describe(link), value: addressOf(link) })));
 }
 
 /** @param {Query} query @param {number} patience */
 async function imagesNotShown(query, patience) {
   await fontsAndImagesArrive(patience);
-  const images = /** @type {HTMLImageElement[]} */ (selectAll('img')).filter((image) => image.src || image.srcset);
   const found = [];
-  for (const image of images.filter((each) => !each.naturalWidth && each.checkVisibility())) {
+  for (const image of brokenImages().filter((each) => each.currentSrc || each.src || each.srcset)) {
     // A drawing may have no width of its own.
     const isWhole = image.complete && (await image.decode().then(() => true, () => false));
     if (!isWhole) found.push({ name: image.alt, value: image.currentSrc || image.src, is_awaited: !image.complete });
@@ -56,7 +56,8 @@ async function imagesNotShown(query, patience) {
 }
 
 function originAndAxe() {
-  return { origin, has_axe: 'runPartial' in (window.axe ?? {}), frames: visibleFrames(null, []) };
+  // A sandboxed frame has no origin, but its address has.
+  return { origin: origin === 'null' ? location.origin : origin, has_axe: 'runPartial' in (window.axe ?? {}), frames: visibleFrames(null, []) };
 }
 
 /** @param {string[]} standards @param {string[]} ignored */
@@ -66,7 +67,9 @@ async function violations(standards, ignored) {
   if (unknown) throw new Error(`axe-core knows no standard \`${unknown}\`.`);
   const exclude = ignored.filter((each) => each.startsWith('css=')).map((each) => each.slice(4));
   const options = { runOnly: { type: 'tag', values: standards }, resultTypes: ['violations'], iframes: false, preload: false };
-  const results = await axe.run(exclude.length ? { exclude } : document, options);
+  // Text that is fading in has too little contrast.
+  stillAnimations();
+  const results = await axe.run(exclude.length ? { exclude } : document, options).finally(endPose);
   // A frame is no page of its own, so it needs no title or language.
   const waived = window === top ? ignored : [...ignored, 'document-title', 'html-has-lang', 'bypass'];
   return results.violations

@@ -86,6 +86,9 @@ impl Performer<'_> {
         is_settled.iter_mut().for_each(|is_settled| **is_settled |= outcome.is_pass());
         let mut judgement = Judgement::new(outcome, message);
         remarks(&look).iter().for_each(|remark| judgement.note(remark));
+        for part in &look.shot.left_out {
+            judgement.add(Judgement::new(Outcome::Warning, self.foreign(&format!("The picture lacks {part}."))));
+        }
 
         let message = judgement.message.clone();
         let mut capture =
@@ -125,7 +128,7 @@ impl Performer<'_> {
         };
         let threshold = command.text("threshold").parse().unwrap_or(Threshold::Pixels(0));
         let (masks, deadline) = (command.list("mask"), Instant::now() + *timeout);
-        let finds_secret = |text: &str| self.redactor.finds_secret(text);
+        let finds_secret = |text: &str| self.redactor.finds_secret_shown(text);
         // After a check, the page is in the state that the case has waited for.
         if !self.sessions[&self.user].was_checked {
             page.let_show_answer(*timeout).await?;

@@ -12,6 +12,7 @@ use url::{Position, Url};
 
 use super::rules::{Inspector, is_ignored};
 use crate::browser::{Error, Page, Result};
+use crate::patterns::pattern;
 use crate::probe::{self, http};
 use crate::run::steps::server::cookie_header;
 use crate::run::steps::web_address;
@@ -20,11 +21,14 @@ const MOST_LINKS: usize = 1000;
 const AT_ONCE: usize = 6;
 const MOST_REDIRECTS: usize = 10;
 
-/// Some applications act on a mere link.
-static ACTING: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "(log|sign)[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|cancel|revoke|deactivate|disable|reset|reboot|restart";
-    Regex::new(&format!("(?i){words}")).expect("the pattern is valid")
-});
+/// Some applications act on a mere link. Its verb may be part of a word, as in `bulkdelete`.
+fn may_act(text: &str) -> bool {
+    static ACTING: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "(log|sign)[-_ ]?(out|off)|delete|destroy|remove|unsubscribe|cancel|revoke|deactivate|disable|reset|reboot|restart";
+        pattern(&format!(r"(?i)(?<harmless>\bpreset)|{words}"))
+    });
+    ACTING.captures_iter(text).any(|found| found.name("harmless").is_none())
+}
 
 /// Sends the page's cookies, and changes none.
 struct Borrowed<'a>(&'a Page);
@@ -45,7 +49,7 @@ pub(super) async fn add_broken_links(
     broken: &mut Vec<String>,
 ) -> Result<()> {
     let mut links = BTreeMap::new();
-    for link in inspector.page.links().await?.into_iter().filter(|link| !ACTING.is_match(&link.name)) {
+    for link in inspector.page.links().await?.into_iter().filter(|link| !may_act(&link.name)) {
         let address = link.value.as_deref().and_then(|address| address.split('#').next()).unwrap_or_default();
         if let Some(url) = web_address(address, None).ok().filter(|url| may_ask(inspector, url, ignored)) {
             links.entry(url).or_insert(link.name);
@@ -72,7 +76,7 @@ pub(super) async fn add_broken_links(
 
 fn may_ask(inspector: &Inspector<'_>, url: &Url, ignored: &[String]) -> bool {
     inspector.own.contains(&url.origin())
-        && !ACTING.is_match(&url[Position::BeforePath..])
+        && !may_act(&url[Position::BeforePath..])
         && !is_ignored(url.as_str(), ignored)
 }
 
