@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::connection::text_at;
 use super::error::unless_replaced;
 use super::frames::Visit;
 use super::locate::{Purpose, Query, Search};
-use super::picture::decode;
+use super::screenshot::Clip;
 use super::target::Clock;
 use super::traffic::DEBOUNCE;
 use super::{Error, Page, Result, Target};
@@ -95,6 +95,7 @@ impl Page {
         extent: &Extent,
         masks: &[String],
         is_secret: SecretTest<'_>,
+        is_baseline: impl Fn(&[u8]) -> bool,
         timeout: Duration,
     ) -> Result<Option<Shot>> {
         let clock = Clock::start(timeout);
@@ -109,6 +110,11 @@ impl Page {
         self.wait_until(clock.at(0.25), |state| !state.journal.awaits_drawing()).await?;
         let query = Query::new(&"".into(), Purpose::Area, 0);
         let taken = unless_replaced(self.shoot(extent, masks, is_secret, &query, clock).await);
+        // No cover has slipped in a picture that is its baseline, so the page is let go without waiting for its answer.
+        if matches!(&taken, Ok(Some((shot, _))) if is_baseline(&shot.png)) && !self.has_frames() {
+            self.ask::<Value>(&self.main_frame(), "endCapture", json!([query, false]), clock.end()).now_or_never();
+            return Ok(taken?.map(|(shot, _)| shot));
+        }
         let released = self.visit::<Release>("endCapture", &query, is_secret.is_some().into(), clock).await;
         let (Some((shot, texts)), Some(released)) = (taken?, unless_replaced(released)?) else { return Ok(None) };
         let is_new_secret = |text: &String| !texts.contains(text) && is_secret.is_some_and(|is_secret| is_secret(text));
@@ -148,11 +154,11 @@ impl Page {
         if let Some(is_secret) = is_secret {
             self.cover_secrets(&poses, is_secret, clock).await?;
         }
-        let answer = self.call("Page.captureScreenshot", self.framing(extent, &poses)?, clock.answer_by()).await?;
+        let png = self.exact_picture(Self::framing(extent, &poses)?, clock.answer_by()).await?;
         let poses = poses.answers();
         let is_unfound = |mask: &&String| poses.iter().all(|pose| !pose.found_masks.contains(mask));
         let shot = Shot {
-            png: decode(text_at(&answer, "/data"))?,
+            png,
             is_loaded: poses.iter().all(|pose| pose.loaded),
             covers_secret: is_secret.is_some(),
             unfound_masks: masks.iter().filter(is_unfound).cloned().collect(),
@@ -183,11 +189,11 @@ impl Page {
             .map(drop)
     }
 
-    /// The parameters of `Page.captureScreenshot`.
-    fn framing(&self, extent: &Extent, poses: &Visit<Pose>) -> Result<Value> {
+    /// `None` for the window.
+    fn framing(extent: &Extent, poses: &Visit<Pose>) -> Result<Option<Clip>> {
         let Pose { size: [width, height], scrolled, .. } = poses.answer;
         let area = match extent {
-            Extent::Viewport => return Ok(json!({"optimizeForSpeed": true})),
+            Extent::Viewport => return Ok(None),
             Extent::Page => Area { left: 0.0, top: 0.0, right: width, bottom: height },
             Extent::Element(_) => poses.area().ok_or(Error::Refused("the element has gone".into()))?.moved(scrolled),
         };
@@ -205,10 +211,7 @@ impl Page {
                 "This is {width} × {height}, and a capture has at most {limits}. Capture a part."
             )));
         }
-        let clip = json!({"x": x, "y": y, "width": width, "height": height, "scale": 1});
-        Ok(
-            json!({"optimizeForSpeed": true, "clip": clip, "captureBeyondViewport": !self.habitat.manner.paints_whole_pages}),
-        )
+        Ok(Some(Clip { x: x as u32, y: y as u32, width: width as u32, height: height as u32, scale: 1 }))
     }
 }
 

@@ -40,7 +40,7 @@ impl Browser {
     pub(super) async fn borrow(grid: &Grid, manner: Manner, fence: Option<Arc<Fence>>) -> Result<Self> {
         let rules = fence.as_ref().map(|fence| format!("--host-resolver-rules={}", fence.resolver_rules()));
         let session = grid.open(launch::common_flags(manner).chain(rules).collect()).await?;
-        let habitat = Habitat { is_remote: true, scratch: session.profile.clone(), manner, is_loopback_only: false };
+        let habitat = Habitat { is_remote: true, scratch: session.profile.clone(), manner, ..Habitat::default() };
         let connection = session.connection.clone();
         connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await?;
         Self::guarded(Owner::Session(session), connection, habitat, fence).await

@@ -175,7 +175,8 @@ async fn start(program: &Path, sandbox: Sandbox, manner: Manner) -> Result<Launc
     tokio::spawn(read_pipe(child.stdout.take().expect("it is piped"), connection.clone()));
     let log = tokio::spawn(last_lines(child.stderr.take().expect("it is piped")));
     let scratch = profile.path().display().to_string();
-    let habitat = Habitat { is_loopback_only: sandbox == Sandbox::Unusable, is_remote: false, scratch, manner };
+    let (is_loopback_only, is_shell) = (sandbox == Sandbox::Unusable, is_shell(program));
+    let habitat = Habitat { is_loopback_only, is_remote: false, is_shell, scratch, manner };
     let process = Process(Mutex::new(Some(Group { child, log, _profile: profile })));
     match connection.call("", "Browser.getVersion", json!({}), Instant::now() + START_TIMEOUT).await {
         Ok(_) => Ok((process, connection, habitat)),

@@ -30,6 +30,7 @@ mod navigation;
 mod page;
 mod picture;
 pub mod record;
+mod screenshot;
 mod scripts;
 mod site_relay;
 mod snapshot;

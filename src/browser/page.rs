@@ -29,6 +29,8 @@ const UNSEEN_WIDTH: u32 = 160;
 pub struct Habitat {
     pub is_loopback_only: bool,
     pub is_remote: bool,
+    /// It is the headless shell, on this machine.
+    pub is_shell: bool,
     /// A folder on the browser's machine that goes when the browser does.
     pub scratch: String,
     pub manner: Manner,

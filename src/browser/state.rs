@@ -48,6 +48,8 @@ pub struct State {
     pub main_frame: String,
     pub frames: HashMap<String, Frame>,
     pub sessions: Vec<String>,
+    /// One more of the main frame's, which only takes pictures.
+    pub camera_session: Option<String>,
     pub traffic: Traffic,
     pub window: Window,
     /// A password field has been typed into.

@@ -5,11 +5,14 @@
 
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::error::unless_replaced;
 use super::target::Clock;
 use super::{Done, Page, Result};
+use crate::case::DEFAULT_TIMEOUT;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Window {
@@ -25,6 +28,15 @@ impl Default for Window {
 }
 
 impl Window {
+    /// The parameters of `Emulation.setDeviceMetricsOverride`.
+    pub fn metrics(self) -> Value {
+        let Self { width, height, scale } = self;
+        json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height, "positionX": 0, "positionY": 0,
+            "deviceScaleFactor": 1, "mobile": false, "scale": scale, "dontSetVisibleSize": true,
+        })
+    }
+
     /// The mouse is addressed to the pixels that are drawn. The browser's own drag and drop is not.
     pub fn aim(self, method: &str, event: &mut Value) {
         if method == "Input.dispatchMouseEvent" {
@@ -50,6 +62,7 @@ impl Page {
 
     /// Draws the window only so many pixels wide, until a picture needs more.
     pub async fn draw_at(&self, width: u32) -> Result<()> {
+        self.tabs.leave_closed();
         let window = self.look(|state| state.window);
         self.set_window(Window { scale: (f64::from(width) / f64::from(window.width)).min(1.0), ..window }).await
     }
@@ -60,15 +73,11 @@ impl Page {
         if is_enough { Ok(()) } else { self.draw_at(width).await }
     }
 
-    pub(super) async fn set_window(&self, window: Window) -> Result<()> {
-        let Window { width, height, scale } = window;
-        let drawn = |length: u32| (f64::from(length) * scale).round() as u32;
+    /// Takes effect before any later command, awaited or not.
+    pub(super) fn set_window(&self, window: Window) -> impl Future<Output = Result<()>> + use<> {
+        let drawn = |length: u32| (f64::from(length) * window.scale).round() as u32;
         self.change(|state| state.window = window);
-        self.send("Emulation.setVisibleSize", json!({"width": drawn(width), "height": drawn(height)}));
-        let metrics = json!({
-            "width": width, "height": height, "screenWidth": width, "screenHeight": height, "positionX": 0, "positionY": 0,
-            "deviceScaleFactor": 1, "mobile": false, "scale": scale, "dontSetVisibleSize": true,
-        });
-        self.command("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+        self.send("Emulation.setVisibleSize", json!({"width": drawn(window.width), "height": drawn(window.height)}));
+        self.call("Emulation.setDeviceMetricsOverride", window.metrics(), Instant::now() + DEFAULT_TIMEOUT).map_ok(drop)
     }
 }

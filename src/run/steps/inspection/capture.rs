@@ -138,6 +138,7 @@ impl Performer<'_> {
         let mut spares_search = !self.redactor.is_empty()
             && !self.engine.pictures_every_step()
             && baseline.is_some_and(|png| masks::named_in(png).iter().all(|mask| mask != OVER_SECRETS));
+        let is_baseline = |png: &[u8]| baseline.is_some_and(|baseline| masks::is_but_for_names(png, baseline));
         let mut before: Option<(Vec<u8>, Option<Difference>)> = None;
         let mut last: Option<Look> = None;
         loop {
@@ -145,7 +146,7 @@ impl Performer<'_> {
             let may_keep = !std::mem::take(&mut spares_search);
             let is_searched = may_keep && !self.redactor.is_empty();
             let is_secret = is_searched.then_some(&finds_secret as &(dyn Fn(&str) -> bool + Sync));
-            if let Some(mut shot) = page.capture(&extent, &masks, is_secret, left).await? {
+            if let Some(mut shot) = page.capture(&extent, &masks, is_secret, is_baseline, left).await? {
                 let mut names = mask_names.to_vec();
                 names.extend(shot.covers_secret.then(|| OVER_SECRETS.to_owned()));
                 masks::name_in(&mut shot.png, &names).map_err(Judgement::blocked)?;

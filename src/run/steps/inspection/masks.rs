@@ -43,6 +43,11 @@ pub(super) fn name_in(png: &mut Vec<u8>, masks: &[String]) -> Result<(), png::En
     Ok(())
 }
 
+/// True if `named` is `png`, with or without the names of masks.
+pub(super) fn is_but_for_names(png: &[u8], named: &[u8]) -> bool {
+    png.split_at_checked(HEADER_BYTES).is_some_and(|(header, rest)| named.starts_with(header) && named.ends_with(rest))
+}
+
 pub(super) fn named_in(png: &[u8]) -> Vec<String> {
     let Ok(reader) = png::Decoder::new(Cursor::new(png)).read_info() else { return Vec::new() };
     let own = reader.info().utf8_text.iter().filter(|chunk| chunk.keyword == KEYWORD && !chunk.compressed);
