@@ -193,7 +193,7 @@ Object.assign(globalThis, {
       const hints = [...fields.map((field) => field.placeholder), ...brokenImages().map((image) => image.alt)];
       // A style sheet can show an attribute, as for a tooltip.
       const tips = selectAll('*')
-        .filter((element) => element.getAttributeNames().some((name) => /^(data-|title|aria-label)/.test(name)))
+        .filter((element) => element.getAttributeNames().some((name) => /^(data-|title|aria-label)/.test(name)) && element.checkVisibility())
         .flatMap((element) => [generatedText(element, '::before'), generatedText(element, '::after')]);
       return [
         document.body?.innerText ?? document.documentElement.textContent,

@@ -198,6 +198,16 @@ async fn a_broken_file_is_listed_with_its_error_and_repaired_as_text() {
 }
 
 #[tokio::test]
+async fn an_ai_step_has_its_words_on_its_first_line() {
+    let site = TestSite::with(&[("c.yaml", "steps:\n  - type: ai_step\n    action: Pay\n")]);
+    let tab = site.browser("Ana", "/cases/c.yaml").await;
+    tab.fill(Target::from("css=.step .words textarea"), "Pay twice").await;
+    tab.click("Save").await;
+    tab.sees("Saved.").await;
+    assert_eq!(site.project.read("c.yaml"), "steps:\n  - type: ai_step\n    action: Pay twice\n");
+}
+
+#[tokio::test]
 async fn an_edit_on_disk_shows_in_an_open_page() {
     let site = TestSite::with(&[("c.yaml", CASE)]);
     let tab = site.browser("Vic", "/cases/c.yaml").await;

@@ -63,7 +63,8 @@ function onPress(event) {
     return;
   }
   const element = meantBy(hit);
-  if (event.button === 1 || isDisabled(element) || isWholePage(element)) return;
+  if (event.button === 1 || isDisabled(element)) return;
+  if (isWholePage(element)) return noteBackground();
   if (event.button === 0 && fillsWindow(hit)) return tellBackdrop(hit);
   if (event.button === 0 && isOnSlider(hit) && !isThumb(element)) return noteSlider();
   if (isBackground(element)) return noteBackground();
