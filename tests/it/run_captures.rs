@@ -244,6 +244,25 @@ fn an_element_is_captured_whole_and_from_under_bars() {
             &format!("<dialog id=modal><div id=it>TOTAL{far}</div></dialog><script>modal.showModal()</script>"),
             element,
         ),
+        (
+            "loose",
+            &format!(
+                "<main style='position: relative; height: 300px; overflow: auto'><div id=it style='position: absolute'>{far}TOTAL"
+            ),
+            element,
+        ),
+        (
+            "drawer",
+            "<aside style='position: fixed; right: 0; width: 400px; overflow: auto'><p id=it style='width: 1800px'>TOTAL</aside>",
+            element,
+        ),
+        (
+            "side",
+            &format!(
+                "<aside id=it style='position: fixed; bottom: 0'>TOTAL</aside><nav style='position: fixed; bottom: 0; {bar}'><p role=menu>Home"
+            ),
+            element,
+        ),
         ("start", &format!("{row}<b id=it>TOTAL</b><b>End</b></div>"), element),
         ("end", &format!("{row}<b>Start</b><b id=it>TOTAL</b></div>"), element),
         (
@@ -260,10 +279,20 @@ fn an_element_is_captured_whole_and_from_under_bars() {
 fn a_capture_hides_no_dialog_or_message_and_leaves_the_page_as_it_was() {
     let toast = "<style>@keyframes go { 80% { opacity: 1 } to { opacity: 0 } }</style>
         <p style='animation: go 60s' onanimationend='this.remove()'>TOTAL</p>";
+    let countdown = "<style>@keyframes go { from { width: 90px } to { width: 0 } } p::after { content: ''; display: block; animation: go 60s }</style>
+        <p onanimationend='this.remove()'>TOTAL</p>";
+    let splash = "<style>@keyframes go { to { opacity: 0 } }</style>TOTAL
+        <div style='position: fixed; inset: 0; background: white; animation: go .5s 60s forwards'>Loading</div>";
+    let panes = "<div style='display: flex; height: 90vh'><nav id=side style='overflow: auto'><p style='height: 1500px'>Home</nav>
+        <main style='overflow: auto'><button onclick='this.append(` At ${side.scrollTop}`)'>Where</button><p style='height: 2000px'>TOTAL</main></div>
+        <script>side.scrollTop = 300</script>";
     let wary = "<p id=menu>TOTAL</p><div style='height: 2000px'></div>
         <script>setTimeout(() => onresize = matchMedia('(max-width: 600px)').onchange = () => menu.remove(), 200)</script>";
     catches_the_change(&[
         ("toast", toast, "capture: NAME, wait: 100ms, expect_text: Total"),
+        ("countdown", countdown, "capture: NAME, wait: 100ms, expect_text: Total"),
+        ("splash", splash, "capture: NAME"),
+        ("panes", panes, "{capture: NAME, kind: page}, click: Where, expect_text: At 300"),
         ("menu", wary, "wait: 300ms, {capture: NAME, kind: page}, wait: 100ms, expect_text: Total"),
         (
             "above",
@@ -304,6 +333,16 @@ fn a_secret_is_masked_however_it_is_drawn() {
         let (.., pixels) = captures.baseline(&path[1..]);
         assert!(pixels.contains(&MASK_COLOUR) && !pixels.iter().any(is_red), "{path}");
     }
+}
+
+#[test]
+fn a_secret_stays_masked_in_a_popover_whose_bar_is_cleared() {
+    let page = "<header style='position: fixed; top: 0; width: 100%; height: 60px'><button popovertarget=key>Account</button>
+        <div popover id=key style='position: absolute; color: red; border: 0'>hunter2-hunter2</div></header><main style='height: 600px'>Hi</main>";
+    let captures = Captures::of(&[("/", page)]);
+    captures.accept(&["click: Account, {capture: main, target: css=main}"]);
+    let (.., pixels) = captures.baseline("main");
+    assert!(pixels.contains(&MASK_COLOUR) && !pixels.iter().any(is_red));
 }
 
 #[test]

@@ -52,6 +52,8 @@ function chooseArea(query) {
   if (region) capturedNodes = region.nodes;
   else if (!heading) capturedNodes = [match.element];
   else capturedNodes = heading.matches(HEADINGS) ? scopeAround(heading).nodes : [ownerOf(heading.parentNode ?? heading)];
+  // While a dialog slides in, how far the page scrolls would depend on the moment.
+  stillAnimations();
   ownerOf(capturedNodes[0]).scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   return { state: 'ready' };
 }

@@ -21,7 +21,8 @@ function opaquePanels() {
   return selectAll(DIALOGS).flatMap((dialog) => {
     const panel = isRendered(dialog) && [dialog, ...selectAll('*', dialog)].find(isOpaque);
     if (!panel) return [];
-    const { left, top, right, bottom } = panel.getBoundingClientRect();
+    const openings = clippersOf(panel).map((clipper) => clipper.getBoundingClientRect());
+    const { left, top, right, bottom } = openings.reduce(shared, panel.getBoundingClientRect());
     // A round corner takes less than a third of its radius off each side.
     const edge = 1 + parseFloat(getComputedStyle(panel).borderRadius) / 3;
     const box = { left: left + edge, top: top + edge, right: right - edge, bottom: bottom - edge };
@@ -34,7 +35,10 @@ function opaquePanels() {
 function besidePanel(box, element, { panel, box: hole }) {
   const { left, top, right, bottom } = shared(box, hole);
   const hit = right > left && bottom > top && elementAt((left + right) / 2, (top + bottom) / 2);
-  if (!hit || !holds(panel, hit) || holds(element, panel) || heightOf(element) >= heightOf(panel) || holds(panel, element)) return [box];
+  if (!hit || !holds(panel, hit) || holds(element, panel) || holds(panel, element)) return [box];
+  // The element may let the pointer through.
+  const isLower = heightOf(element) < heightOf(panel) || !climb(element, (each) => getComputedStyle(each).position !== 'static');
+  if (!isLower) return [box];
   return [{ ...box, bottom: top }, { ...box, top: bottom }, { ...box, top, bottom, right: left }, { ...box, top, bottom, left: right }];
 }
 
@@ -44,7 +48,9 @@ function areasOf(things) {
   const [panels, [x, y]] = [things.length ? opaquePanels() : [], scrolledBy()];
   const areasOfOne = (/** @type {Coverable} */ thing) => {
     const holder = holderOf(thing);
-    if (pose.hidden.some((bar) => holds(bar, holder))) return [];
+    // A popover stays drawn when its bar is cleared.
+    const layer = climb(holder, (each) => each.matches(TOP_LAYER));
+    if (pose.hidden.some((bar) => holds(bar, holder) && (!layer || holds(layer, bar)))) return [];
     const boxes = [...thing.getClientRects(), ...(thing instanceof Element ? [rangeOver(thing).getBoundingClientRect()] : [])];
     const openings = clippersOf(holder).map((clipper) => clipper.getBoundingClientRect());
     let areas = boxes

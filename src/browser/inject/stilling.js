@@ -10,7 +10,10 @@ function holdIfLingering(animation, end) {
   if (end < LINGERING || !(effect instanceof KeyframeEffect) || !effect.target) return false;
   const resume = () => Object.assign(animation, { currentTime, playbackRate });
   Object.assign(animation, { playbackRate: 0, currentTime: end - 0.01 });
-  const vanishes = !isVisible(effect.target);
+  const { width, height } = effect.target.getBoundingClientRect();
+  const isSplashScreen = width * height >= (innerWidth * innerHeight) / 2;
+  const bar = effect.pseudoElement && getComputedStyle(effect.target, effect.pseudoElement);
+  const vanishes = bar ? parseFloat(bar.width) < 1 : !isVisible(effect.target) && !isSplashScreen;
   animation.currentTime = end / 2;
   if (vanishes) pose.undo.push(resume);
   else resume();

@@ -2,18 +2,22 @@
 
 /** What a person has opened is meant to lie over the page. */
 const OPENED = ':modal,[aria-modal=true],[role=menu],[role=listbox],[role=tooltip]';
+const TOP_LAYER = ':modal,:popover-open';
 const NARROWEST_SECTION = 200;
 const MOST_STOPS = 50;
 
 /** The element and those around it that cut off what they hold. @param {Element} element */
 function clippersOf(element) {
   const clippers = [];
+  let isLoose = false;
   for (let each = /** @type {Element | null} */ (element); each && each !== document.documentElement; each = parentOf(each)) {
     const style = getComputedStyle(each);
+    if (isLoose && (style.display === 'contents' || (style.position === 'static' && !anchorsFixed(style)))) continue;
     const clips = style.overflowX !== 'visible' && style.overflowY !== 'visible' && !/^(inline|contents)$/.test(style.display);
     // The window takes its overflow from the root element, or else from the body.
     if (clips && (each !== document.body || getComputedStyle(document.documentElement).overflow !== 'visible')) clippers.push(each);
-    if (/absolute|fixed/.test(style.position)) break;
+    if (style.position === 'fixed' || each.matches(TOP_LAYER)) break;
+    isLoose = style.position === 'absolute';
   }
   return clippers;
 }
@@ -26,10 +30,14 @@ function isPinned(element) {
 /** Makes a scrolling box as large as its content along one axis, and all around it larger by as much.
  * @param {Element} scroller @param {'height' | 'width'} axis */
 function unfold(scroller, axis) {
-  const { scrollLeft, scrollTop, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
+  const { scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
   const lack = axis === 'height' ? scrollHeight - clientHeight : scrollWidth - clientWidth;
   if (lack <= 1) return;
-  pose.undo.push(() => scroller.scrollTo({ left: scrollLeft, top: scrollTop, behavior: 'instant' }));
+  // The panes beside it grow too.
+  for (const each of selectAll('*')) {
+    const { scrollLeft: left, scrollTop: top } = each;
+    if (left || top) pose.undo.push(() => each.scrollTo({ left, top, behavior: 'instant' }));
+  }
   pose.hasGrown = true;
   const sizeOf = (/** @type {Element} */ each) => parseFloat(getComputedStyle(each)[axis]);
   const chain = [];
@@ -39,10 +47,11 @@ function unfold(scroller, axis) {
   for (const { each, size } of chain) {
     if (sizeOf(each) < size - 1) restyle(each, { [axis === 'height' ? 'minHeight' : 'minWidth']: `${size}px` });
   }
-  // A centred dialog has grown upwards too.
+  // A centred dialog or a drawer may have grown out of the page.
   for (const { each } of chain.reverse()) {
-    const above = -(each.getBoundingClientRect().top + scrollY);
-    if (above > 0 && getComputedStyle(each).position === 'fixed') restyle(each, { translate: `0 ${Math.ceil(above)}px`, composite: 'add' });
+    const { left, top } = each.getBoundingClientRect();
+    const [x, y] = [left + scrolledBy()[0], top + scrollY].map((at) => Math.ceil(Math.max(-at, 0)));
+    if ((x || y) && getComputedStyle(each).position === 'fixed') restyle(each, { translate: `${x}px ${y}px`, composite: 'add' });
   }
 }
 
@@ -96,16 +105,25 @@ async function unfoldPage() {
   return panes.filter((pane) => pane.scrollHeight > pane.clientHeight + 2).map((pane) => `the rest of the scrolling ${describe(pane)}`);
 }
 
+/** A menu that lies within a long bar is the bar's own. @param {Element} bar @param {DOMRect} box */
+function holdsOpened(bar, box) {
+  const isLong = box.width > innerWidth / 2 || box.height > innerHeight * 0.9;
+  const isOwnMenu = (/** @type {Element} */ each) => isLong && each.role === 'menu' && encloses(box, each.getBoundingClientRect());
+  return bar.matches(OPENED) || selectAll(OPENED, bar).some((each) => isVisible(each) && !isOwnMenu(each));
+}
+
 /** Takes away the bars that lie over the captured nodes only because of where the page is scrolled to.
  * @param {Element} first @param {Box} area */
 function clearBars(first, area) {
-  for (const bar of selectAll('*', climb(first, isPinned) ?? document.documentElement).filter(isPinned)) {
+  const own = climb(first, isPinned);
+  for (const bar of selectAll('*').filter(isPinned)) {
     const box = bar.getBoundingClientRect();
-    if (holds(bar, first) || !hasArea(shared(box, area))) continue;
+    const isBeneath = own && !holds(own, bar) && heightOf(bar) < heightOf(own);
+    if (isBeneath || holds(bar, first) || !hasArea(shared(box, area))) continue;
     const isBackdrop = box.width * box.height > (innerWidth * innerHeight) / 2;
     if (capturedNodes.some((node) => holds(node, bar))) {
       if (getComputedStyle(bar).position === 'sticky' && !encloses(windowBox(), area)) restyle(bar, { inset: 'auto' });
-    } else if (!isBackdrop && !bar.matches(OPENED) && !selectAll(OPENED, bar).some((each) => isVisible(each))) {
+    } else if (!isBackdrop && !holdsOpened(bar, box)) {
       restyle(bar, { clipPath: 'inset(50%)' });
       pose.hidden.push(bar);
     }
