@@ -52,13 +52,8 @@ function reaches(hit, element) {
 }
 
 /** @param {Box} box @returns {Box} */
-function inWindow({ left, top, right, bottom }) {
-  return {
-    left: Math.max(left, 0),
-    top: Math.max(top, 0),
-    right: Math.min(right, innerWidth),
-    bottom: Math.min(bottom, innerHeight),
-  };
+function inWindow(box) {
+  return shared(box, windowBox());
 }
 
 /** Places to press, from the middle outwards. @param {Element} element @returns {Generator<Point, undefined>} */

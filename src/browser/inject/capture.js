@@ -70,11 +70,6 @@ function boxAround(boxes) {
   return boxes.length ? boxes.reduce(join, boxes[0]) : null;
 }
 
-/** @param {Box} a @param {Box} b @returns {Box} */
-function shared(a, b) {
-  return { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
-}
-
 function wholeArea() {
   const drawn = capturedNodes.flatMap((node) => (node instanceof Element ? boxesOf(node) : [...rangeOver(node).getClientRects()]));
   return boxAround(drawn.filter(hasArea));

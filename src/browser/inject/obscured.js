@@ -67,7 +67,7 @@ function hides(layer, owner, box) {
 /** The highest `z-index` of an element and its ancestors. @param {Element | null} element @returns {number} */
 function heightOf(element) {
   if (!element) return 0;
-  if (element.matches(':modal,:popover-open')) return Infinity;
+  if (element.matches(TOP_LAYER)) return Infinity;
   return Math.max(Number(getComputedStyle(element).zIndex) || 0, heightOf(parentOf(element)));
 }
 

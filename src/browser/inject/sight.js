@@ -3,10 +3,16 @@
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
 const FAINTEST = 0.05;
+const TOP_LAYER = ':modal,:popover-open';
 
 /** Boxes of one pixel are how pages hide text that is meant for screen readers. @param {Box} box */
 function hasArea(box) {
   return box.right - box.left > 1 && box.bottom - box.top > 1;
+}
+
+/** @param {Box} a @param {Box} b @returns {Box} */
+function shared(a, b) {
+  return { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -92,7 +98,7 @@ function isExposed(box, owner, mayBeTransparent = false) {
     if (style.overflow !== 'visible' && style.display !== 'inline' && element !== root && element !== windowOwner) {
       box = throughScroller(box, element.getBoundingClientRect(), element, style, [style.overflowX, style.overflowY]);
     }
-    if (position !== 'static' && element.matches(':modal, :popover-open')) break;
+    if (position !== 'static' && element.matches(TOP_LAYER)) break;
   }
   if (box.left >= 0 && box.top >= 0 && box.right <= innerWidth && box.bottom <= innerHeight) return hasArea(box);
   const locked = /hidden|clip/.test(getComputedStyle(windowOwner).overflowX);

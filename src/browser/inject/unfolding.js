@@ -2,7 +2,6 @@
 
 /** What a person has opened is meant to lie over the page. */
 const OPENED = ':modal,[aria-modal=true],[role=menu],[role=listbox],[role=tooltip]';
-const TOP_LAYER = ':modal,:popover-open';
 const NARROWEST_SECTION = 200;
 const MOST_STOPS = 50;
 
