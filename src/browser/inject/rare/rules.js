@@ -39,7 +39,8 @@ function elementsCalled(query, { with_hidden, attribute }) {
 function linksShown() {
   const links = selectAll('a[href]:not([href^="#"],[data-method],[data-turbo-method])');
   // A link in a drawing does not resolve its own address.
-  const addressOf = (/** @type {Element} */ link) => URL.parse(link.getAttribute('href') ?? '', link.baseURI)?.href;
+  const addressOf = (/** @type {Element} */ link) =>
+    link instanceof HTMLAnchorElement ? link.href : URL.parse(link.getAttribute('href') ?? '', link.baseURI)?.href;
   return foundHere(links.map((link) => ({ name: describe(link), value: addressOf(link) })));
 }
 
